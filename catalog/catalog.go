@@ -1,0 +1,156 @@
+// Package catalog describes accounts, pools, queues, prices and schedules: it reads them, checks their rules,
+// and says what is in force at an instant.
+package catalog
+
+import (
+	"math"
+	"math/big"
+
+	"poolmeter/catalog/civil"
+)
+
+// DefaultAccount owns the pools that name no account.
+var DefaultAccount = Name{Text: "default", Key: "default"}
+
+// Catalog is one revision of the whole, with every default filled in. It is never changed once read.
+type Catalog struct {
+	Zone     *civil.Zone
+	Accounts []Account
+	Pools    []*Pool
+}
+
+// Account receives one invoice a month.
+type Account struct {
+	Name       Name
+	Currency   Currency
+	Zone       *civil.Zone
+	TaxPercent Decimal
+	Budget     *big.Rat // a month; nil without one
+	ScanPrice  *Decimal // per GiB; nil without one
+}
+
+// Sizing says what decides a pool's size.
+type Sizing string
+
+// The sizings.
+const (
+	ByQueues Sizing = "queues"
+	ByPlans  Sizing = "plans"
+)
+
+// IdleRule says who bears idle capacity in chargeback.
+type IdleRule string
+
+// The idle rules.
+const (
+	IdleKeep    IdleRule = "keep"
+	IdleByUsage IdleRule = "by-usage"
+	IdleByMax   IdleRule = "by-max"
+)
+
+// Pool is capacity that is paid for.
+type Pool struct {
+	Name          Name
+	Account       Key
+	Zone          *civil.Zone
+	Sizing        Sizing
+	OnDemandPrice Decimal      // per CU-hour
+	Subscription  Subscription // of no CUs if the pool has none
+	Prices        []DatedPrice
+	HoldSeconds   int64
+	Idle          IdleRule
+	Headroom      Headroom
+	Queues        []Queue
+
+	// Only for ByQueues.
+	MinCU, MaxCU, StepCU CU
+
+	// Only for ByPlans.
+	Limits    Limits
+	Plans     []Plan
+	Schedules []Schedule
+}
+
+// Subscription is CUs prepaid by the month.
+type Subscription struct {
+	CU    CU
+	Price Decimal // per CU-month
+	Until civil.Date
+}
+
+// DatedPrice overrides a pool's prices on some dates. A nil price is left as it is.
+type DatedPrice struct {
+	From, Until            civil.Date
+	OnDemand, Subscription *Decimal
+}
+
+// Headroom is what a queue wants on top of its use: a percentage, but at least MinCU.
+type Headroom struct {
+	Percent int64
+	MinCU   CU
+}
+
+// Limits are the vendor's bounds on plans and schedules.
+type Limits struct {
+	ElasticCU        CU
+	ElasticRatio     Decimal
+	Plans, Schedules int
+}
+
+// Plan is an amount of elastic CUs that schedules can name.
+type Plan struct {
+	Name      Name
+	ElasticCU CU
+}
+
+// Purpose is the kind of work that a queue does.
+type Purpose string
+
+// The purposes.
+const (
+	Compute     Purpose = "compute"
+	Integration Purpose = "integration"
+	Service     Purpose = "service"
+	Development Purpose = "development"
+	Model       Purpose = "model"
+)
+
+// MayUseElastic reports whether such work can run on a plan's elastic CUs.
+func (p Purpose) MayUseElastic() bool { return p == Compute || p == Integration }
+
+// Queue is a tenant of a pool.
+type Queue struct {
+	Name     Name
+	Team     Name
+	Purpose  Purpose
+	Default  Policy
+	Policies []TimedPolicy
+
+	// These only describe it.
+	Type, Engine, Owner, Project string
+}
+
+// Unlimited is the MaxCU of a policy with no maximum.
+const Unlimited CU = math.MaxInt32
+
+// Policy bounds a queue's allocation. The higher priority wins.
+type Policy struct {
+	MinCU, MaxCU CU
+	Priority     int
+}
+
+// TimedPolicy replaces the default policy for a period of each day.
+type TimedPolicy struct {
+	Period Period
+	Policy
+}
+
+// PolicyAt returns the policy for an hour of the day, 0 to 23.
+func (q *Queue) PolicyAt(hour int) Policy {
+	for _, timed := range q.Policies {
+		if timed.Period.Covers(hour) {
+			return timed.Policy
+		}
+	}
+	return q.Default
+}

@@ -1,0 +1,132 @@
+package civil
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// Span is the time from From up to, but not including, To.
+type Span struct{ From, To Instant }
+
+// Always covers all time.
+var Always = Span{Dawn, Never}
+
+// Since is the span from t on.
+func Since(t Instant) Span { return Span{t, Never} }
+
+// Until is the span before t.
+func Until(t Instant) Span { return Span{Dawn, t} }
+
+// Bounds lets generic code reach the Span that a type embeds.
+func (s Span) Bounds() Span { return s }
+
+// Empty reports whether the span holds no second.
+func (s Span) Empty() bool { return s.To <= s.From }
+
+// Seconds is the span's length, never below zero.
+func (s Span) Seconds() int64 { return max(0, int64(s.To-s.From)) }
+
+// Contains reports whether t lies in the span.
+func (s Span) Contains(t Instant) bool { return s.From <= t && t < s.To }
+
+// Clip returns the part of s that lies in o, which may be empty.
+func (s Span) Clip(o Span) Span { return Span{max(s.From, o.From), min(s.To, o.To)} }
+
+// Overlaps reports whether the spans share a second.
+func (s Span) Overlaps(o Span) bool { return !s.Clip(o).Empty() }
+
+// Hull returns the shortest span that covers both.
+func (s Span) Hull(o Span) Span { return Span{min(s.From, o.From), max(s.To, o.To)} }
+
+// Widen moves both ends outward to multiples of seconds, counted in UTC.
+func (s Span) Widen(seconds int64) Span { return Span{s.From.Floor(seconds), s.To.Ceil(seconds)} }
+
+// Spanned is any type that embeds a Span.
+type Spanned interface{ Bounds() Span }
+
+// Within returns the items that overlap span. The items must be in order and not overlap each other.
+func Within[S ~[]T, T Spanned](items S, span Span) S {
+	if span.Empty() {
+		return nil
+	}
+	first := sort.Search(len(items), func(i int) bool { return items[i].Bounds().To > span.From })
+	end := sort.Search(len(items), func(i int) bool { return items[i].Bounds().From >= span.To })
+	return items[first:max(first, end)]
+}
+
+// Find returns the item that contains t, or nil. The items must be as for Within.
+func Find[S ~[]T, T Spanned](items S, t Instant) *T {
+	if found := Within(items, Span{t, t + 1}); len(found) > 0 {
+		return &found[0]
+	}
+	return nil
+}
+
+// Set is a set of seconds, as spans in order that neither overlap nor touch.
+type Set []Span
+
+// NewSet returns the union of spans.
+func NewSet(spans ...Span) Set {
+	sorted := slices.DeleteFunc(slices.Clone(spans), Span.Empty)
+	slices.SortFunc(sorted, func(a, b Span) int { return cmp.Compare(a.From, b.From) })
+	var set Set
+	for _, span := range sorted {
+		if last := len(set) - 1; last >= 0 && span.From <= set[last].To {
+			set[last] = set[last].Hull(span)
+		} else {
+			set = append(set, span)
+		}
+	}
+	return set
+}
+
+// With returns the set with spans added.
+func (s Set) With(spans ...Span) Set { return NewSet(slices.Concat(s, spans)...) }
+
+// Without returns the set with span taken out.
+func (s Set) Without(span Span) Set {
+	return s.Clip(Until(span.From)).With(s.Clip(Since(span.To))...)
+}
+
+// Clip returns the part of the set that lies in span.
+func (s Set) Clip(span Span) Set {
+	var clipped Set
+	for _, part := range Within(s, span) {
+		clipped = append(clipped, part.Clip(span))
+	}
+	return clipped
+}
+
+// Overlaps reports whether the set holds a second of span.
+func (s Set) Overlaps(span Span) bool { return len(Within(s, span)) > 0 }
+
+// SecondsIn counts the seconds of span that the set holds.
+func (s Set) SecondsIn(span Span) int64 {
+	var seconds int64
+	for _, part := range Within(s, span) {
+		seconds += part.Clip(span).Seconds()
+	}
+	return seconds
+}
+
+// Intersect returns the seconds that both sets hold.
+func (s Set) Intersect(o Set) Set {
+	var both Set
+	for _, span := range s {
+		both = append(both, o.Clip(span)...)
+	}
+	return both
+}
+
+// Gaps returns the seconds of span that the set does not hold.
+func (s Set) Gaps(span Span) Set {
+	var gaps Set
+	for _, part := range append(s.Clip(span), Span{span.To, span.To}) {
+		if part.From > span.From {
+			gaps = append(gaps, Span{span.From, part.From})
+		}
+		span.From = part.To
+	}
+	return gaps
+}

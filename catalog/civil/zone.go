@@ -1,0 +1,161 @@
+package civil
+
+import (
+	"errors"
+	"iter"
+	"strings"
+	"sync"
+	"time"
+	_ "time/tzdata" // A host without zone files must bill the same.
+)
+
+// Zone is a local clock. There is one Zone for each name, so pointers can be compared.
+type Zone struct{ location *time.Location }
+
+// UTC is the zone with no offset.
+var UTC = &Zone{time.UTC}
+
+var zonesByName sync.Map
+
+// widestOffset is more than any zone has ever differed from UTC.
+const widestOffset = 16 * Hour
+
+// LoadZone returns the zone with an IANA name. Errors read on from the quoted name.
+func LoadZone(name string) (*Zone, error) {
+	if strings.EqualFold(name, "UTC") {
+		return UTC, nil
+	}
+	cached, ok := zonesByName.Load(name)
+	if !ok {
+		location, err := time.LoadLocation(name)
+		// The host's own zone would make a bill depend on where it is computed.
+		if err != nil || name == "" || name == "Local" || name == "localtime" {
+			return nil, errors.New("is not an IANA time zone, such as UTC or Asia/Shanghai (letter case counts)")
+		}
+		cached, _ = zonesByName.LoadOrStore(name, &Zone{location})
+	}
+	return cached.(*Zone), nil
+}
+
+// String returns the IANA name.
+func (z *Zone) String() string { return z.location.String() }
+
+// Time returns t on this clock.
+func (z *Zone) Time(t Instant) time.Time { return time.Unix(int64(t), 0).In(z.location) }
+
+// Format prints t for people, with seconds only where there are any.
+func (z *Zone) Format(t Instant) string {
+	if t%Minute != 0 {
+		return z.Time(t).Format(time.DateTime)
+	}
+	return z.Time(t).Format("2006-01-02 15:04")
+}
+
+// offsetAt returns the offset at t, and an instant up to which it holds.
+func (z *Zone) offsetAt(t Instant) (offset, until Instant) {
+	local := z.Time(t)
+	_, seconds := local.Zone()
+	_, end := local.ZoneBounds()
+	if end.IsZero() {
+		return Instant(seconds), Never + widestOffset + Day
+	}
+	// Where a rule extends the zone's table, ZoneBounds ends a leap year a day early.
+	if FromTime(end) <= t {
+		return Instant(seconds), t.Floor(Day) + Day
+	}
+	return Instant(seconds), FromTime(end)
+}
+
+// Date returns the date on this clock at t.
+func (z *Zone) Date(t Instant) Date {
+	offset, _ := z.offsetAt(t)
+	return dateOfWall(t + offset)
+}
+
+// At returns the first instant at which the clock reads that many seconds after the date's midnight, or later.
+func (z *Zone) At(date Date, seconds int64) Instant {
+	return z.firstReading(date.wall().Add(seconds))
+}
+
+func (z *Zone) firstReading(wall Instant) Instant {
+	for t := wall - widestOffset; ; {
+		offset, until := z.offsetAt(t)
+		if first := max(t, wall-offset); first < until {
+			return first
+		}
+		t = until
+	}
+}
+
+// repeats reports whether the clock reads wall again after first.
+func (z *Zone) repeats(wall, first Instant) bool {
+	_, change := z.offsetAt(first)
+	if change > first+Day {
+		return false
+	}
+	offset, _ := z.offsetAt(change)
+	return wall-offset >= change
+}
+
+// FullHour returns the first instant, from t on, at which the clock reads :00.
+func (z *Zone) FullHour(t Instant) Instant {
+	for {
+		offset, until := z.offsetAt(t)
+		if full := (t + offset).Ceil(Hour) - offset; full < until {
+			return full
+		}
+		t = until
+	}
+}
+
+// Dates returns the time from the start of first to the end of last.
+func (z *Zone) Dates(first, last Date) Span {
+	if last >= NoEnd-1 {
+		return Since(z.At(first, 0))
+	}
+	return Span{z.At(first, 0), z.At(last+1, 0)}
+}
+
+// Month returns the time that a month lasts.
+func (z *Zone) Month(m Month) Span { return z.Dates(m.First(), (m+1).First()-1) }
+
+// Days yields each whole day that overlaps span.
+func (z *Zone) Days(span Span) iter.Seq2[Date, Span] {
+	return func(yield func(Date, Span) bool) {
+		for date := z.Date(span.From); ; date++ {
+			day := z.Dates(date, date)
+			if day.Overlaps(span) && !yield(date, day) || day.To >= span.To {
+				return
+			}
+		}
+	}
+}
+
+// Hours cuts span at every full hour. A repeated hour is two hours.
+func (z *Zone) Hours(span Span) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for t := span.From; t < span.To; {
+			next := min(z.FullHour(t+1), span.To)
+			if !yield(Span{t, next}) {
+				return
+			}
+			t = next
+		}
+	}
+}
+
+// HoursOfDay cuts span into hours numbered 0 to 23, as periods count them: a repeated hour is one long hour.
+func (z *Zone) HoursOfDay(span Span) iter.Seq2[int, Span] {
+	return func(yield func(int, Span) bool) {
+		local := z.Time(span.From)
+		hour := local.Hour()
+		date := NewDate(local.Date())
+		for t := span.From; t < span.To; hour++ {
+			next := min(z.At(date, int64(hour+1)*Hour), span.To)
+			if next > t && !yield(hour%24, Span{t, next}) {
+				return
+			}
+			t = max(t, next)
+		}
+	}
+}

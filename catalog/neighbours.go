@@ -1,0 +1,82 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+
+	"poolmeter/catalog/civil"
+)
+
+// Succession holds what the rules between neighbouring revisions need to know.
+type Succession struct {
+	AllowRemove bool
+	// ActualCU returns what a pool holds at t if it follows this timeline.
+	ActualCU func(pool *Timeline, t civil.Instant) (MilliCU, error)
+}
+
+// Check lists the rules that a new revision breaks toward the one before it and, if it is backdated, the one after.
+func (s Succession) Check(h *History, revision Revision) ([]Problem, error) {
+	top := newPlace()
+	earlier := h.revisions[:h.countBefore(revision.At)]
+	if len(earlier) > 0 {
+		if err := s.checkStep(top, revision.Catalog, earlier, revision); err != nil {
+			return nil, err
+		}
+	}
+	if next := h.After(revision.At); next != nil {
+		top.subject = fmt.Sprintf("against the later revision of %s", next.At)
+		if err := s.checkStep(top, revision.Catalog, append(slices.Clone(earlier), revision), *next); err != nil {
+			return nil, err
+		}
+	}
+	return top.problems, nil
+}
+
+// checkStep checks the step from the last of earlier to next. Problems are placed in file, which is one of the two.
+func (s Succession) checkStep(top place, file *Catalog, earlier []Revision, next Revision) error {
+	var standing *History
+	nextPools := next.Catalog.poolsByKey()
+	indexInFile := map[Key]int{}
+	for i, pool := range file.Pools {
+		indexInFile[pool.Name.Key] = i
+	}
+	for _, was := range earlier[len(earlier)-1].Catalog.Pools {
+		index, inFile := indexInFile[was.Name.Key]
+		if !inFile {
+			index = len(file.Pools)
+		}
+		at, now := top.enter("pools", index, named("pool", was.Name, index)), nextPools[was.Name.Key]
+		switch {
+		case now == nil:
+			if !s.AllowRemove {
+				at.report("name", "it would be removed, which ends its billing; if you mean that, pass --allow-remove")
+			}
+		case now.Sizing != was.Sizing:
+			at.report("sizing", "sizing cannot change from %s to %s; add a new pool instead", was.Sizing, now.Sizing)
+		case now.Sizing == ByPlans:
+			checkRemovedSchedules(at, was, now, next.At)
+		case now.MinCU > max(was.MinCU, now.Subscription.CU):
+			if standing == nil {
+				standing = NewHistory(earlier...)
+			}
+			actual, err := s.ActualCU(standing.Pool(was.Name.Key), next.At)
+			if err != nil {
+				return err
+			}
+			if now.MinCU.Milli() > actual {
+				at.report("min_cu", "min_cu cannot be raised from %d to %d, above the %s actual CUs at %s; let the pool grow first",
+					was.MinCU, now.MinCU, actual, next.At)
+			}
+		}
+	}
+	return nil
+}
+
+func checkRemovedSchedules(at place, was, now *Pool, t civil.Instant) {
+	for i := range was.Schedules {
+		if schedule := &was.Schedules[i]; now.Schedule(schedule.Name.Key) == nil && schedule.live(t, was.Zone) {
+			at.report("schedules", "schedule %s can be removed only once it is disabled or expired; apply it with disabled: true first",
+				Quote(schedule.Name.Text))
+		}
+	}
+}
