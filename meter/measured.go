@@ -1,0 +1,155 @@
+package meter
+
+import (
+	"iter"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+// Missing is the use in a minute for which no sample stands. It is never the same as zero.
+const Missing catalog.MilliCU = -1
+
+// Measured is what stands for one pool over a span of whole minutes.
+type Measured struct {
+	civil.Span
+	// Used is the pool's use in each minute: its own sample, else the sum of its queues', else Missing.
+	Used []catalog.MilliCU
+	// Unassigned is what the pool used in each minute beyond its queues.
+	Unassigned []catalog.MilliCU
+	Queues     []QueueMeasured
+	Readings   Readings
+}
+
+// QueueMeasured is what stands for one queue.
+type QueueMeasured struct {
+	Name     catalog.Name
+	Used     []catalog.MilliCU // in each minute; nil if it has only readings
+	Readings Readings
+}
+
+// Reading is a capacity reading. Its span is the time for which it stands.
+type Reading struct {
+	civil.Span
+	CU catalog.MilliCU
+}
+
+// Readings are in order.
+type Readings []Reading
+
+// At returns the reading that stands at t, or nil.
+func (r Readings) At(t civil.Instant) *Reading { return civil.Find(r, t) }
+
+// TakenIn returns the readings that were taken in span.
+func (r Readings) TakenIn(span civil.Span) Readings {
+	taken := civil.Within(r, span)
+	if len(taken) > 0 && taken[0].From < span.From {
+		return taken[1:]
+	}
+	return taken
+}
+
+// Index returns the position in Used of the minute that contains t.
+func (m *Measured) Index(t civil.Instant) int { return int((t - m.From) / civil.Minute) }
+
+// UsedAt returns the pool's use in the minute that contains t.
+func (m *Measured) UsedAt(t civil.Instant) catalog.MilliCU {
+	if !m.Contains(t) {
+		return Missing
+	}
+	return m.Used[m.Index(t)]
+}
+
+// Reach returns the hours whose facts can stand in span.
+func Reach(pool *catalog.Timeline, span civil.Span) civil.Span {
+	return civil.Span{From: span.From.Add(-pool.LongestHold(span)), To: span.To}.Widen(civil.Hour)
+}
+
+// Measure works out what stands in span. The blocks must be in order and cover its Reach.
+func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured {
+	m := &Measured{Span: span.Widen(civil.Minute)}
+	m.Used, m.Unassigned = m.missingMinutes(), make([]catalog.MilliCU, m.Seconds()/civil.Minute)
+	var own Series
+	queueIndex := map[catalog.Key]int{}
+	for _, series := range Join(civil.Within(blocks, Reach(pool, span))) {
+		if series.Queue.Key == "" {
+			if series.Kind == Used {
+				own = series
+			} else {
+				m.Readings = m.readings(pool, series)
+			}
+			continue
+		}
+		i, seen := queueIndex[series.Queue.Key]
+		if !seen {
+			i, queueIndex[series.Queue.Key] = len(m.Queues), len(m.Queues)
+			m.Queues = append(m.Queues, QueueMeasured{Name: series.Queue})
+		}
+		if series.Kind == Used {
+			m.Queues[i].Used = m.addQueue(pool, series)
+		} else {
+			m.Queues[i].Readings = m.readings(pool, series)
+		}
+	}
+	m.addOwn(pool, own)
+	return m
+}
+
+func (m *Measured) missingMinutes() []catalog.MilliCU {
+	minutes := make([]catalog.MilliCU, m.Seconds()/civil.Minute)
+	for i := range minutes {
+		minutes[i] = Missing
+	}
+	return minutes
+}
+
+func (m *Measured) addQueue(pool *catalog.Timeline, series Series) []catalog.MilliCU {
+	minutes := m.missingMinutes()
+	for span, cu := range standing(pool, series, m.Span) {
+		for i := m.Index(max(span.From, m.From)); i < m.Index(min(span.To, m.To)); i++ {
+			minutes[i] = cu
+			m.Used[i] = max(m.Used[i], 0) + cu
+		}
+	}
+	return minutes
+}
+
+func (m *Measured) addOwn(pool *catalog.Timeline, series Series) {
+	for span, cu := range standing(pool, series, m.Span) {
+		for i := m.Index(max(span.From, m.From)); i < m.Index(min(span.To, m.To)); i++ {
+			ofQueues := max(m.Used[i], 0)
+			if cu == Absent {
+				m.Used[i] = ofQueues
+			} else {
+				m.Used[i], m.Unassigned[i] = cu, max(0, cu-ofQueues)
+			}
+		}
+	}
+}
+
+func (m *Measured) readings(pool *catalog.Timeline, series Series) Readings {
+	var readings Readings
+	for span, cu := range standing(pool, series, m.Span) {
+		readings = append(readings, Reading{span, cu})
+	}
+	return readings
+}
+
+// standing yields each value that stands in span, with the whole time for which it stands.
+func standing(pool *catalog.Timeline, series Series, span civil.Span) iter.Seq2[civil.Span, catalog.MilliCU] {
+	return func(yield func(civil.Span, catalog.MilliCU) bool) {
+		for i, point := range series.Points {
+			stands := civil.Span{From: point.At, To: civil.Never}
+			if i+1 < len(series.Points) {
+				stands.To = series.Points[i+1].At
+			}
+			// No hold is shorter than a minute, so dense series need no look-up.
+			if stands.Seconds() > civil.Minute {
+				stands.To = min(stands.To, point.At.Add(pool.Near(point.At).HoldSeconds))
+			}
+			if point.CU != Ended && stands.Overlaps(span) && !yield(stands, point.CU) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package meter
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+// Batch is an Answer after screening: what one source said of one kind over a span of whole minutes.
+type Batch struct {
+	Source *Source
+	Kind   Kind
+	Span   civil.Span
+	// Dropped counts the series that were left out, whole or in part. Doubled counts those that repeat another.
+	Dropped, Doubled int64
+	// Warning describes the first of them.
+	Warning string
+
+	repeats bool
+	pools   map[catalog.Key]map[catalog.Key]*Series
+}
+
+// Screen keeps the good series of an answer, and counts the rest.
+func Screen(source *Source, kind Kind, span civil.Span, answer Answer, history *catalog.History) *Batch {
+	b := &Batch{Source: source, Kind: kind, Span: span, repeats: answer.Repeats, pools: map[catalog.Key]map[catalog.Key]*Series{}}
+	for _, raw := range answer.Series {
+		if pool := catalog.NameOf(raw.Pool).Key; pool == "" || source.Covers(pool) {
+			if problem := b.take(raw, pool, history); problem != "" {
+				b.Dropped++
+				b.warn(raw, problem)
+			}
+		}
+	}
+	return b
+}
+
+func (b *Batch) warn(raw RawSeries, problem string) {
+	if b.Warning == "" {
+		b.Warning = fmt.Sprintf("the series of pool %s, queue %s %s", catalog.Quote(raw.Pool), catalog.Quote(raw.Queue), problem)
+	}
+}
+
+// take adds what it can of a series, and says why if that is not all.
+func (b *Batch) take(raw RawSeries, pool catalog.Key, history *catalog.History) (problem string) {
+	if pool == "" {
+		return "has no pool label"
+	}
+	if history.Pool(pool) == nil {
+		return "names a pool that is not in the catalog"
+	}
+	var queue catalog.Name
+	if raw.Queue != "" {
+		var err error
+		if queue, err = catalog.ParseQueueName(raw.Queue); err != nil {
+			return "has a queue name that " + err.Error()
+		}
+	}
+	if b.pools[pool] == nil {
+		b.pools[pool] = map[catalog.Key]*Series{}
+	}
+	series := b.pools[pool][queue.Key]
+	if series == nil {
+		if len(b.pools[pool]) > catalog.MaxQueuesPerPool {
+			return fmt.Sprintf("is over the limit of %d queues in a pool", catalog.MaxQueuesPerPool)
+		}
+		series = &Series{Kind: b.Kind, Queue: queue, Points: make([]Point, 0, len(raw.Points))}
+		b.pools[pool][queue.Key] = series
+	}
+	earlier := len(series.Points)
+	for _, point := range raw.Points {
+		if point.CU == Unusable {
+			problem = "has a value that is NaN, infinite, negative or too large"
+		}
+		if b.Span.Contains(point.At) {
+			series.Points = append(series.Points, Point{At: point.At.Floor(civil.Minute), CU: point.CU})
+		}
+	}
+	series.Queue = series.Queue.Respell(queue)
+	if keepLargest(series) && earlier > 0 {
+		b.Doubled++
+		b.warn(raw, "is in the answer more than once; the largest value counts, never the sum")
+	}
+	return problem
+}
+
+// keepLargest sorts the points and leaves one for each time. It reports whether any had to go.
+func keepLargest(series *Series) bool {
+	slices.SortFunc(series.Points, func(a, b Point) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(b.CU, a.CU)) })
+	count := len(series.Points)
+	series.Points = slices.CompactFunc(series.Points, func(a, b Point) bool { return a.At == b.At })
+	return len(series.Points) < count
+}
+
+// Concerns reports whether the batch says anything of a pool, if only by its silence.
+func (b *Batch) Concerns(pool *catalog.Timeline) bool {
+	silenceCounts := b.repeats || b.zeroWhenAbsent()
+	return b.pools[pool.Name.Key] != nil || silenceCounts && b.Source.Covers(pool.Name.Key) && pool.Life.Overlaps(b.Span)
+}
+
+func (b *Batch) zeroWhenAbsent() bool { return b.Source.AbsentIsZero && b.Kind == Used }
+
+// Facts returns what the batch adds to a pool: its values, and the ends of the series that left the answer.
+// The stored blocks must cover the Reach of the batch's span.
+func (b *Batch) Facts(pool *catalog.Timeline, stored []Block, from Provenance) []Block {
+	answered := b.pools[pool.Name.Key]
+	if answered == nil {
+		answered = map[catalog.Key]*Series{}
+	}
+	holdsPool := make([]bool, b.Span.Seconds()/civil.Minute)
+	for _, series := range answered {
+		for _, point := range series.Points {
+			holdsPool[(point.At-b.Span.From)/civil.Minute] = true
+		}
+	}
+	open := b.openSeries(stored, from.Origin)
+	for key, last := range open {
+		if answered[key] == nil {
+			answered[key] = &Series{Kind: b.Kind, Queue: last.Queue}
+		}
+	}
+	if b.zeroWhenAbsent() && answered[""] == nil {
+		answered[""] = &Series{Kind: b.Kind}
+	}
+	var facts []Series
+	for key, series := range answered {
+		standsUntil := civil.Dawn
+		if last, ok := open[key]; ok {
+			standsUntil = heldUntil(pool, last.Points[0].At)
+		}
+		facts = append(facts, Series{b.Kind, series.Queue, b.complete(pool, series, holdsPool, standsUntil, from)})
+	}
+	return Split(facts)
+}
+
+func heldUntil(pool *catalog.Timeline, t civil.Instant) civil.Instant {
+	return t.Add(pool.Near(t).HoldSeconds)
+}
+
+// openSeries returns the series whose last fact before the batch came from this origin, each with just that fact.
+func (b *Batch) openSeries(stored []Block, origin OriginID) map[catalog.Key]Series {
+	open := map[catalog.Key]Series{}
+	for _, block := range stored {
+		for _, series := range block.Series {
+			count, _ := slices.BinarySearchFunc(series.Points, b.Span.From, func(p Point, t civil.Instant) int { return cmp.Compare(p.At, t) })
+			if series.Kind != b.Kind || count == 0 {
+				continue
+			}
+			series.Points = series.Points[count-1 : count]
+			if last := series.Points[0]; last.Origin == origin && last.CU != Ended {
+				open[series.Queue.Key] = series
+			} else {
+				delete(open, series.Queue.Key)
+			}
+		}
+	}
+	return open
+}
+
+// complete walks a series through the batch's minutes, and fills in what its absence means.
+func (b *Batch) complete(pool *catalog.Timeline, series *Series, holdsPool []bool, standsUntil civil.Instant, from Provenance) []Point {
+	points, rest := make([]Point, 0, len(series.Points)+1), series.Points
+	for i, held := range holdsPool {
+		point := Point{At: b.Span.From.Add(int64(i) * civil.Minute), Provenance: from}
+		idle := !held && b.zeroWhenAbsent() && pool.At(point.At) != nil
+		switch {
+		case len(rest) > 0 && rest[0].At == point.At:
+			if point.CU, rest = rest[0].CU, rest[1:]; point.CU == Unusable {
+				continue // It has not left the answer, so its last good value stands on.
+			}
+		case idle && series.Queue.Key == "":
+			point.CU = Absent
+		case (held || idle || b.repeats) && point.At < standsUntil:
+			point.CU = Ended
+		default:
+			continue
+		}
+		points, standsUntil = append(points, point), civil.Dawn
+		if point.CU != Ended {
+			standsUntil = heldUntil(pool, point.At)
+		}
+	}
+	return points
+}

@@ -1,0 +1,213 @@
+package usagefile
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"poolmeter/catalog"
+)
+
+const (
+	maxRowBytes    = 1 << 20
+	maxHeaderBytes = 64 << 10 // the header and everything above it
+)
+
+var errLongRow = fmt.Errorf("a row is longer than the limit of %d MiB, or a quote is never closed", maxRowBytes>>20)
+
+// table is a CSV file from its header on.
+type table struct {
+	columns   map[string]int // by normalised name
+	header    []string
+	delimiter rune
+
+	rows       *csv.Reader
+	guard      *rowGuard
+	linesAbove int
+}
+
+// openTable finds the first row that has a time column, and with it the delimiter.
+func openTable(r io.Reader) (*table, error) {
+	text, err := decompress(r)
+	if err != nil {
+		return nil, err
+	}
+	buffered := bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), maxHeaderBytes)
+	head, err := buffered.Peek(maxHeaderBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	t, lineEnd, body := &table{}, "\n", io.Reader(buffered)
+	if !bytes.Contains(head, []byte("\n")) {
+		lineEnd, body = "\r", transform.NewReader(buffered, runes.Map(carriageReturnToNewline))
+	}
+	consumed := 0
+	for line := range strings.SplitAfterSeq(string(head), lineEnd) {
+		consumed += len(line)
+		t.linesAbove++
+		if t.readHeader(line) {
+			_, _ = buffered.Discard(consumed) // It cannot fail: the bytes were peeked.
+			t.guard = &rowGuard{reader: body}
+			t.rows = csv.NewReader(bufio.NewReaderSize(t.guard, 64<<10))
+			t.rows.Comma, t.rows.FieldsPerRecord, t.rows.ReuseRecord = t.delimiter, -1, true
+			t.rows.TrimLeadingSpace = t.delimiter != '\t' // It would swallow empty fields between tabs.
+			return t, t.checkHeader()
+		}
+	}
+	return nil, explainNoHeader(head)
+}
+
+func decompress(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		return gzip.NewReader(buffered)
+	}
+	return buffered, nil
+}
+
+func carriageReturnToNewline(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
+}
+
+var columnWords = strings.NewReplacer(" ", "_", "-", "_")
+
+func columnName(cell string) string {
+	return columnWords.Replace(strings.ToLower(strings.Trim(strings.TrimSpace(cell), "\ufeff")))
+}
+
+func (t *table) readHeader(line string) bool {
+	for _, delimiter := range ",;\t|" {
+		reader := csv.NewReader(strings.NewReader(line))
+		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = delimiter, true, delimiter != '\t'
+		cells, _ := reader.Read() // A title need not be valid CSV.
+		columns := map[string]int{}
+		for i, cell := range cells {
+			columns[columnName(cell)] = i
+		}
+		// A title such as "Time, 2026-03-01" has one of the names by chance, but not two.
+		count := 0
+		for _, name := range knownColumns {
+			if _, ok := columns[name]; ok {
+				count++
+			}
+		}
+		if count >= 2 {
+			t.columns, t.header, t.delimiter = columns, cells, delimiter
+			return true
+		}
+	}
+	return false
+}
+
+var knownColumns = []string{"time", "pool", "queue", "used_cu", "actual_cu", "job_id", "bytes", "status"}
+
+func (t *table) checkHeader() error {
+	for i, cell := range t.header {
+		for _, name := range knownColumns {
+			if columnName(cell) == name && t.columns[name] != i {
+				return fmt.Errorf("row %d: the header has the column %s twice", t.linesAbove, name)
+			}
+		}
+	}
+	return nil
+}
+
+// column returns a column's position, or -1.
+func (t *table) column(name string) int {
+	if i, ok := t.columns[name]; ok {
+		return i
+	}
+	return -1
+}
+
+func (t *table) lacks(what string) error {
+	return fmt.Errorf("row %d: the header has no column %s; it reads %s", t.linesAbove, what, catalog.Quote(strings.Join(t.header, ", ")))
+}
+
+func explainNoHeader(head []byte) error {
+	switch {
+	case len(bytes.TrimSpace(head)) == 0:
+		return errors.New("the file is empty")
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return errors.New("this is a workbook or a ZIP archive: save the sheet as CSV")
+	case bytes.Contains(head, []byte{0}):
+		return errors.New("the file is not text, or is UTF-16 without a byte order mark: save it as UTF-8")
+	}
+	first, _, _ := strings.Cut(string(head), "\n")
+	return fmt.Errorf("no header with the columns time, pool and used_cu or actual_cu in the first %d KiB; the file begins %s",
+		maxHeaderBytes>>10, catalog.Quote(strings.TrimSpace(first)))
+}
+
+// next returns the trimmed cells of the next row that has any, and its line. They are valid until the next call.
+func (t *table) next() (cells []string, line int, err error) {
+	for {
+		t.guard.rowStart = t.rows.InputOffset()
+		if cells, err = t.rows.Read(); err != nil {
+			return nil, 0, t.explain(err)
+		}
+		blank := true
+		for i, cell := range cells {
+			cells[i] = strings.TrimSpace(cell)
+			blank = blank && cells[i] == ""
+		}
+		if !blank {
+			line, _ = t.rows.FieldPos(0)
+			return cells, t.linesAbove + line, nil
+		}
+	}
+}
+
+func (t *table) explain(err error) error {
+	if t.guard.tripped {
+		return errLongRow
+	}
+	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+		return fmt.Errorf("row %d: %w; put a cell with a quote in quotes, and double the quote", t.linesAbove+syntax.StartLine, syntax.Err)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the compressed file is cut short")
+	}
+	return err
+}
+
+// isHeader reports whether a row repeats the header, as in files that were joined.
+func (t *table) isHeader(cells []string) bool {
+	if len(cells) != len(t.header) {
+		return false
+	}
+	for i, cell := range cells {
+		if columnName(cell) != columnName(t.header[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// rowGuard stops encoding/csv, which has no limit of its own, from reading an endless row into memory.
+type rowGuard struct {
+	reader         io.Reader
+	read, rowStart int64
+	tripped        bool
+}
+
+func (g *rowGuard) Read(p []byte) (int, error) {
+	if g.read-g.rowStart > maxRowBytes {
+		g.tripped = true
+		return 0, errLongRow
+	}
+	n, err := g.reader.Read(p)
+	g.read += int64(n)
+	return n, err
+}
