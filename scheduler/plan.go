@@ -1,0 +1,112 @@
+// Package scheduler says how large a pool is planned to be, who gets its CUs, and what becomes of each run.
+package scheduler
+
+import (
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+// Plan is everything that decides a pool's planned size.
+type Plan struct {
+	*catalog.Timeline
+	Stops []civil.Instant // in order
+}
+
+// Step is a time in which a pool's planned CUs and its queues' policies stay the same.
+type Step struct {
+	civil.Span
+	Phase     *catalog.Phase
+	Hour      int // an hour of the day whose policies apply
+	PlannedCU catalog.CU
+}
+
+// Steps cuts the part of span that lies in the pool's life into steps.
+func (p Plan) Steps(span civil.Span) []Step {
+	var steps []Step
+	var runs []Run
+	if p.hasPlans(span) {
+		runs = slices.DeleteFunc(p.Runs(civil.Span{From: span.From - longestRun, To: span.To}), func(r Run) bool {
+			return r.Dropped != "" || r.Bounds().Empty()
+		})
+	}
+	phases := civil.Within(p.Phases, span)
+	for i := range phases {
+		for _, step := range policySteps(&phases[i], span) {
+			steps = appendWithRuns(steps, step, runs)
+		}
+	}
+	return steps
+}
+
+// StepAt returns the step at t, cut to that second, or nil outside the pool's life.
+func (p Plan) StepAt(t civil.Instant) *Step {
+	return civil.Find(p.Steps(civil.Span{From: t, To: t + 1}), t)
+}
+
+// hasPlans reports whether runs can matter to span.
+func (p Plan) hasPlans(span civil.Span) bool {
+	near := civil.Span{From: span.From - longestRun - maxScaleIn, To: span.To}
+	return slices.ContainsFunc(civil.Within(p.Phases, near), func(phase catalog.Phase) bool { return phase.Pool.Sizing == catalog.ByPlans })
+}
+
+// policySteps cuts a phase where a queue's policy starts or ends.
+func policySteps(phase *catalog.Phase, span civil.Span) []Step {
+	pool := phase.Pool
+	var boundary [24]bool
+	timed := false
+	for i := range pool.Queues {
+		for _, policy := range pool.Queues[i].Policies {
+			boundary[policy.Period.StartMinute/60], boundary[policy.Period.EndMinute/60%24], timed = true, true, true
+		}
+	}
+	if !timed {
+		return []Step{{phase.Clip(span), phase, 0, baseCU(phase, 0)}}
+	}
+	var steps []Step
+	sizes := map[int]catalog.CU{}
+	for hour, part := range pool.Zone.HoursOfDay(phase.Clip(span)) {
+		for !boundary[hour] {
+			hour = (hour + 23) % 24
+		}
+		if last := len(steps) - 1; last >= 0 && steps[last].Hour == hour {
+			steps[last].To = part.To
+			continue
+		}
+		if _, known := sizes[hour]; !known {
+			sizes[hour] = baseCU(phase, hour)
+		}
+		steps = append(steps, Step{part, phase, hour, sizes[hour]})
+	}
+	return steps
+}
+
+// baseCU is the planned size in an hour of the day, runs aside.
+func baseCU(phase *catalog.Phase, hour int) catalog.CU {
+	pool := phase.Pool
+	if pool.Sizing == catalog.ByPlans {
+		return phase.SubscribedCU
+	}
+	var maximums catalog.CU
+	for i := range pool.Queues {
+		maximums += pool.Queues[i].PolicyAt(hour).MaxCU
+	}
+	size := max(min(maximums, pool.MaxCU), pool.MinCU)
+	return (size + pool.StepCU - 1) / pool.StepCU * pool.StepCU
+}
+
+func appendWithRuns(steps []Step, step Step, runs []Run) []Step {
+	add := func(until civil.Instant, elastic catalog.CU) {
+		if until = min(until, step.To); until > step.From {
+			steps = append(steps, Step{civil.Span{From: step.From, To: until}, step.Phase, step.Hour, step.PlannedCU + elastic})
+			step.From = until
+		}
+	}
+	for _, run := range civil.Within(runs, step.Span) {
+		add(run.PlanStart, 0)
+		add(run.Bounds().To, run.ElasticCU)
+	}
+	add(step.To, 0)
+	return steps
+}
