@@ -1,0 +1,47 @@
+package rating
+
+import (
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/meter"
+	"poolmeter/scheduler"
+)
+
+// Afresh rates the whole hours that overlap span, a day at a time so that memory stays small.
+func Afresh(plan scheduler.Plan, facts Facts, span civil.Span, now civil.Instant) ([]Tally, error) {
+	var hours []Tally
+	for _, day := range Days(plan.Timeline, span.Clip(civil.Until(now))) {
+		rated, err := Rate(plan, facts, day.Only(span), now)
+		if err != nil {
+			return nil, err
+		}
+		hours = append(hours, rated.Hours...)
+	}
+	return hours, nil
+}
+
+// FromBlocks serves facts from memory.
+func FromBlocks(blocks []meter.Block) Facts {
+	return func(span civil.Span) ([]meter.Block, error) { return civil.Within(blocks, span), nil }
+}
+
+// Planned returns what a span within one month and tenure costs if the pool holds exactly its planned CUs.
+// It has quantities only, and takes time by the step and not by the minute.
+func Planned(plan scheduler.Plan, span civil.Span) Tally {
+	tally := Tally{Span: span, Account: plan.Tenure(span.From).Account}
+	for _, step := range plan.Steps(span) {
+		phase, above := step.Phase, OnDemand
+		if phase.Pool.Sizing == catalog.ByPlans {
+			above = Elastic
+		}
+		for _, q := range []Quantity{
+			{Subscription, phase.SubscriptionPrice, over(phase.SubscribedCU.Milli(), step.Seconds())},
+			{above, phase.OnDemandPrice, over((step.PlannedCU - phase.SubscribedCU).Milli(), step.Seconds())},
+		} {
+			if q.Billed > 0 {
+				tally.addQuantity(q)
+			}
+		}
+	}
+	return tally
+}

@@ -1,0 +1,79 @@
+package rating
+
+import (
+	"math/big"
+	"slices"
+	"strings"
+
+	"lukechampine.com/uint128"
+
+	"poolmeter/catalog"
+)
+
+// Amount is money in whole minor units. Its Int is never changed.
+type Amount struct {
+	Minor    *big.Int
+	Currency catalog.Currency
+}
+
+// Zero is no money.
+func Zero(currency catalog.Currency) Amount { return Amount{new(big.Int), currency} }
+
+// Round rounds an exact value once, half away from zero.
+func Round(value *big.Rat, currency catalog.Currency) Amount {
+	minor, _ := new(big.Int).SetString(strings.Replace(value.FloatString(currency.Digits()), ".", "", 1), 10)
+	return Amount{minor, currency}
+}
+
+// Rat returns the amount in whole units of its currency.
+func (a Amount) Rat() *big.Rat {
+	return new(big.Rat).SetFrac(a.Minor, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(a.Currency.Digits())), nil))
+}
+
+// Plus adds an amount of the same currency.
+func (a Amount) Plus(b Amount) Amount { return Amount{new(big.Int).Add(a.Minor, b.Minor), a.Currency} }
+
+// Minus subtracts an amount of the same currency.
+func (a Amount) Minus(b Amount) Amount { return Amount{new(big.Int).Sub(a.Minor, b.Minor), a.Currency} }
+
+// IsZero reports whether the amount is no money.
+func (a Amount) IsZero() bool { return a.Minor.Sign() == 0 }
+
+// String prints every decimal of the minor unit, and no currency.
+func (a Amount) String() string { return a.Rat().FloatString(a.Currency.Digits()) }
+
+// Cost is money in ten-billionths of a unit of the currency. It weighs shares; no invoice line comes from it.
+type Cost = uint128.Uint128
+
+// CostRat returns a cost in whole units of its currency.
+func CostRat(cost Cost) *big.Rat {
+	return new(big.Rat).SetFrac(cost.Big(), big.NewInt(int64(catalog.DecimalOne)))
+}
+
+// apportion splits an amount of at least zero by weight, so that the parts add up to it exactly.
+// The largest remainders get the odd units, and of equal ones the earlier.
+func apportion(total Amount, weights []Cost) []Amount {
+	if len(weights) == 0 {
+		return nil
+	}
+	sum := new(big.Int)
+	for _, weight := range weights {
+		sum.Add(sum, weight.Big())
+	}
+	if sum.Sign() == 0 {
+		return apportion(total, slices.Repeat([]Cost{uint128.From64(1)}, len(weights)))
+	}
+	parts, remainders, order := make([]Amount, len(weights)), make([]*big.Int, len(weights)), make([]int, len(weights))
+	odd := new(big.Int).Set(total.Minor)
+	for i, weight := range weights {
+		part := weight.Big()
+		part, remainders[i] = part.QuoRem(part.Mul(part, total.Minor), sum, new(big.Int))
+		parts[i], order[i] = Amount{part, total.Currency}, i
+		odd.Sub(odd, part)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return remainders[b].Cmp(remainders[a]) })
+	for _, i := range order[:odd.Int64()] {
+		parts[i].Minor.Add(parts[i].Minor, big.NewInt(1))
+	}
+	return parts
+}
