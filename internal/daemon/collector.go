@@ -1,0 +1,108 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
+	"poolmeter/meter"
+)
+
+const (
+	// A range is fetched in parts of about this many values, and of at most a day: Prometheus refuses 11,000 points a series.
+	valuesPerPart    = 1_000_000
+	maxPartMinutes   = 24 * 60
+	firstPartMinutes = 10
+
+	// settleSeconds is how long a source may take to show all that it read at an instant: a scrape can still be under way.
+	// The cursor stays before a younger minute, so that the next pass reads it once more.
+	settleSeconds = 30
+)
+
+// Collector fetches one kind of fact from one source into the ledger.
+type Collector struct {
+	ledger      *ledger.Ledger
+	sources     []*meter.Source
+	source      *meter.Source
+	kind        meter.Kind
+	partMinutes int64
+}
+
+// NewCollector returns the collector for one of sources.
+func NewCollector(l *ledger.Ledger, sources []*meter.Source, source *meter.Source, kind meter.Kind) *Collector {
+	return &Collector{l, sources, source, kind, firstPartMinutes}
+}
+
+// dueBefore returns the end of the facts that can be fetched at t.
+func (c *Collector) dueBefore(t civil.Instant) civil.Instant {
+	return t.Add(-c.source.DueAfter(c.kind)).Floor(civil.Minute) + civil.Minute
+}
+
+// CatchUp fetches from the stored cursor up to now. Closing stop ends it after the part in hand.
+func (c *Collector) CatchUp(ctx context.Context, stop <-chan struct{}) (total ledger.Recorded, err error) {
+	for now := c.ledger.Now(); ; {
+		move, err := c.ledger.Resume(ctx, c.source, c.kind)
+		wanted := civil.Span{From: move.To, To: c.dueBefore(now)}
+		if err != nil || wanted.Empty() {
+			return total, err
+		}
+		fetched, err := c.fetch(ctx, wanted)
+		if err != nil {
+			return total, errors.Join(err, c.ledger.RecordFailure(ctx, c.source, c.kind, err))
+		}
+		settled := c.dueBefore(min(now, cmp.Or(fetched.Answer.AsOf, now)) - settleSeconds)
+		move.To = max(move.To, min(fetched.Span.To, settled))
+		fetched.Move = &move
+		if err := c.record(ctx, fetched, &total); err != nil || move.To >= min(wanted.To, settled) {
+			return total, err
+		}
+		select {
+		case <-stop:
+			return total, nil
+		default:
+		}
+	}
+}
+
+// Backfill fetches the due part of span again. It leaves the cursor alone.
+func (c *Collector) Backfill(ctx context.Context, span civil.Span) (total ledger.Recorded, err error) {
+	span = span.Widen(civil.Minute).Clip(civil.Until(c.dueBefore(c.ledger.Now())))
+	for !span.Empty() {
+		fetched, err := c.fetch(ctx, span)
+		if err != nil || fetched.Span.Empty() {
+			return total, err
+		}
+		if err := c.record(ctx, fetched, &total); err != nil {
+			return total, err
+		}
+		span.From = fetched.Span.To
+	}
+	return total, nil
+}
+
+// fetch asks for the first part of span, and sizes the next part by the answer.
+func (c *Collector) fetch(ctx context.Context, span civil.Span) (ledger.Fetched, error) {
+	span.To = min(span.To, span.From.Add(c.partMinutes*civil.Minute))
+	answer, err := c.source.Fetch(ctx, c.kind, span)
+	if err != nil {
+		// The part may have been too large for the source.
+		c.partMinutes = max(2, c.partMinutes/4)
+		return ledger.Fetched{}, err
+	}
+	c.partMinutes = min(max(2, valuesPerPart/int64(len(answer.Series)+1)), 8*c.partMinutes, maxPartMinutes)
+	if answer.AsOf != 0 {
+		// What a source says of its own future is a guess.
+		span.To = max(span.From, min(span.To, c.dueBefore(answer.AsOf+settleSeconds)))
+	}
+	return ledger.Fetched{Source: c.source, Kind: c.kind, Span: span, Answer: answer}, nil
+}
+
+func (c *Collector) record(ctx context.Context, fetched ledger.Fetched, total *ledger.Recorded) error {
+	recorded, err := c.ledger.Record(ctx, fetched, c.sources)
+	if err == nil {
+		total.Add(recorded)
+	}
+	return err
+}

@@ -1,0 +1,159 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/rating"
+	"poolmeter/scheduler"
+)
+
+// ApplyRequest asks for a new revision of the catalog.
+type ApplyRequest struct {
+	Document    *catalog.Document
+	At          *civil.Instant // nil for now
+	Author      string
+	AllowRemove bool
+	DryRun      bool
+}
+
+// Applied is what a revision does.
+type Applied struct {
+	catalog.LogEntry       // Number is 0 in a dry run
+	Replaces         int64 // the number of the revision with the same time, or 0
+	// Until is the time of the next revision, or civil.Never.
+	Until    civil.Instant
+	Changes  []catalog.Change
+	Warnings []string
+	Costs    []rating.CostChange
+}
+
+// Apply stores a revision of the catalog, unless it breaks a rule.
+func (l *Ledger) Apply(ctx context.Context, request ApplyRequest) (applied *Applied, err error) {
+	apply := l.in(func(s *session) (err error) {
+		applied, err = s.apply(request)
+		return err
+	})
+	if request.DryRun {
+		err = l.store.Read(ctx, apply)
+	} else {
+		err = l.store.Write(ctx, apply)
+	}
+	return applied, err
+}
+
+func (s *session) apply(request ApplyRequest) (*Applied, error) {
+	at, err := s.pastOrNow(request.At)
+	if err != nil {
+		return nil, err
+	}
+	revision := catalog.Revision{At: at}
+	if revision.Catalog, err = request.Document.Check(at); err != nil {
+		return nil, err
+	}
+	problems, err := catalog.Succession{AllowRemove: request.AllowRemove, ActualCU: s.actualCU}.Check(s.history, revision)
+	if err != nil {
+		return nil, err
+	}
+	if err := request.Document.Refuse(problems); err != nil {
+		return nil, err
+	}
+	after := s.history.With(revision)
+	applied, err := s.describe(after, revision)
+	if err != nil {
+		return nil, err
+	}
+	applied.LogEntry = catalog.LogEntry{At: at, AppliedAt: s.now, Author: request.Author}
+	if request.DryRun {
+		return applied, nil
+	}
+	if applied.Number, err = s.tx.AddRevision(applied.LogEntry, request.Document.Text); err != nil {
+		return nil, err
+	}
+	return applied, s.markRevised(after)
+}
+
+func (s *session) actualCU(pool *catalog.Timeline, t civil.Instant) (catalog.MilliCU, error) {
+	step := s.plan(pool).StepAt(t)
+	m, err := s.facts(pool).Measure(pool, civil.Span{From: t, To: t + 1})
+	if err != nil || step == nil {
+		return 0, err
+	}
+	cu, _ := scheduler.ActualCU(step, m.Readings, t)
+	return cu, nil
+}
+
+func (s *session) describe(after *catalog.History, revision catalog.Revision) (*Applied, error) {
+	applied := &Applied{Until: civil.Never, Changes: catalog.Changes(s.history, after, revision)}
+	if standing := s.log.At(revision.At); standing != nil && standing.At == revision.At {
+		applied.Replaces = standing.Number
+	}
+	if next := after.After(revision.At); next != nil {
+		applied.Until = next.At
+	}
+	for _, pool := range revision.Catalog.Pools {
+		was, now := s.history.Pool(pool.Name.Key), after.Pool(pool.Name.Key)
+		if catalog.FirstDifference(was, now) == civil.Never {
+			continue
+		}
+		applied.Warnings = append(applied.Warnings, scheduler.Warnings(s.plan(was), s.plan(now), revision.At)...)
+		if until := pool.Subscription.Until; until < pool.Zone.Date(revision.At) {
+			applied.Warnings = append(applied.Warnings, fmt.Sprintf("pool %s: its subscription ran out on %s, so %s", catalog.Quote(pool.Name.Text), until,
+				map[catalog.Sizing]string{catalog.ByQueues: "everything is billed on demand", catalog.ByPlans: "the pool has ended"}[pool.Sizing]))
+		}
+	}
+	var err error
+	applied.Costs, err = rating.CompareCosts(s.history, after, s.plan, revision.At)
+	return applied, err
+}
+
+// markRevised marks stale whatever the next history rates differently.
+func (s *session) markRevised(after *catalog.History) error {
+	gainedLife := civil.Never
+	for _, was := range s.history.Pools() {
+		if after.Pool(was.Name.Key) == nil {
+			if err := s.tx.DeleteTallies(was.Name.Key, civil.Always); err != nil {
+				return err
+			}
+		}
+	}
+	for _, pool := range after.Pools() {
+		was := s.history.Pool(pool.Name.Key)
+		from := catalog.FirstDifference(was, pool)
+		if from == civil.Never {
+			continue
+		}
+		if err := s.markStale(pool, sinceRunBefore(from)); err != nil {
+			return err
+		}
+		var lived civil.Set
+		if was != nil {
+			lived = was.Life
+		}
+		if gained := pool.Life.Intersect(lived.Gaps(civil.Until(s.now))); len(gained) > 0 {
+			gainedLife = min(gainedLife, gained[0].From)
+		}
+	}
+	if gainedLife == civil.Never {
+		return nil
+	}
+	// Sources dropped the series of a pool that the catalog did not have then.
+	return s.tx.RewindFeeds(replayFrom(gainedLife, s.now))
+}
+
+// sinceRunBefore is the time that a change at t can reach: it can alter the run, the hour and the day that it falls in.
+func sinceRunBefore(t civil.Instant) civil.Span {
+	return civil.Since(max(civil.Dawn, t-2*civil.Day))
+}
+
+// Log returns who made each revision, and when.
+func (l *Ledger) Log(ctx context.Context) (catalog.Log, error) {
+	return read(ctx, l, func(s *session) (catalog.Log, error) { return s.log, nil })
+}
+
+// RevisionYAML returns the file of a revision in the Log.
+func (l *Ledger) RevisionYAML(ctx context.Context, number int64) (string, error) {
+	return read(ctx, l, func(s *session) (string, error) { return s.tx.RevisionYAML(number) })
+}

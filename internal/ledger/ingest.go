@@ -1,0 +1,160 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/store"
+	"poolmeter/meter"
+)
+
+// Imported is what became of the values of a file or push.
+type Imported struct {
+	meter.Counts
+	// Superseded values were followed by a later row for the same minute.
+	Superseded int64
+	// OutsideLife lists the pools with values that nothing bills.
+	OutsideLife []OutsideLife
+	// Touched is the time of each pool whose cost may have changed.
+	Touched map[catalog.Key]civil.Set
+}
+
+// OutsideLife counts one pool's values from times at which the catalog does not have it.
+type OutsideLife struct {
+	Pool        catalog.Name
+	Count       int64
+	First, Last civil.Instant
+}
+
+// Import stores the facts of files or a push, all or none. A later one corrects an earlier one.
+func (l *Ledger) Import(ctx context.Context, deliveries meter.Deliveries, author string) (*Imported, error) {
+	imported := &Imported{}
+	err := l.write(ctx, func(s *session) error {
+		w, err := s.newFactWriter(nil)
+		if err != nil {
+			return err
+		}
+		origins := map[string]meter.OriginID{}
+		err = deliveries.Blocks(func(d meter.Delivery) error {
+			pool, err := s.history.FindPool(string(d.Pool))
+			if err != nil {
+				return err
+			}
+			if origins[d.From] == 0 {
+				if origins[d.From], err = s.tx.Origin(false, fmt.Sprintf("%s, from %s", d.From, author)); err != nil {
+					return err
+				}
+			}
+			from := meter.Provenance{Origin: origins[d.From], Recorded: s.now}
+			d.Block.Stamp(from)
+			imported.note(pool, d)
+			stored, err := s.tx.Blocks(d.Pool, d.Block.Bounds())
+			if err != nil {
+				return err
+			}
+			return w.put(pool, stored, d.Block, from)
+		})
+		if err != nil {
+			return err
+		}
+		imported.Add(w.counts)
+		imported.Touched, err = w.markTouched()
+		return err
+	})
+	return imported, err
+}
+
+func (im *Imported) note(pool *catalog.Timeline, d meter.Delivery) {
+	im.Repeated += d.Repeated
+	im.Superseded += d.Superseded
+	if hour := d.Block.Bounds(); pool.Life.SecondsIn(hour) == hour.Seconds() {
+		return
+	}
+	for _, series := range d.Block.Series {
+		for _, point := range series.Points {
+			taken := civil.Span{From: point.At, To: point.At + 1}
+			if series.Kind == meter.Used {
+				taken = taken.Widen(civil.Minute)
+			}
+			if pool.Life.Overlaps(taken) {
+				continue
+			}
+			if last := len(im.OutsideLife) - 1; last < 0 || im.OutsideLife[last].Pool != pool.Name {
+				im.OutsideLife = append(im.OutsideLife, OutsideLife{Pool: pool.Name, First: point.At, Last: point.At})
+			}
+			outside := &im.OutsideLife[len(im.OutsideLife)-1]
+			outside.Count, outside.First, outside.Last = outside.Count+1, min(outside.First, point.At), max(outside.Last, point.At)
+		}
+	}
+}
+
+// factWriter merges arriving blocks into the store, and remembers what they change.
+type factWriter struct {
+	*session
+	ranks   meter.Precedence
+	counts  meter.Counts
+	changed map[catalog.Key]*[2]civil.Set // by meter.Kind
+}
+
+// newFactWriter ranks the live sources in the order given, and those that are no longer listed after them.
+func (s *session) newFactWriter(sources []*meter.Source) (*factWriter, error) {
+	w := &factWriter{session: s, ranks: meter.Precedence{}, changed: map[catalog.Key]*[2]civil.Set{}}
+	origins, err := s.tx.Origins(true)
+	for _, origin := range origins {
+		w.ranks[origin.ID] = len(sources) + 1
+		for i, source := range sources {
+			if string(source.Name.Key) == origin.Name {
+				w.ranks[origin.ID] = i + 1
+			}
+		}
+	}
+	return w, err
+}
+
+// put merges a block into the one for its hour among stored, if that is there.
+func (w *factWriter) put(pool *catalog.Timeline, stored []meter.Block, arriving meter.Block, from meter.Provenance) error {
+	key := pool.Name.Key
+	var old meter.Block
+	if found := civil.Find(stored, arriving.Hour); found != nil {
+		old = *found
+	}
+	merged := meter.Merge(old, arriving, w.ranks)
+	w.counts.Add(merged.Counts)
+	if !merged.Rewritten {
+		return nil
+	}
+	if w.changed[key] == nil {
+		w.changed[key] = &[2]civil.Set{}
+	}
+	for kind, span := range merged.Changed {
+		// Whole hours keep the set small, and rating works by the hour anyway.
+		w.changed[key][kind] = w.changed[key][kind].With(span.Widen(civil.Hour))
+	}
+	if len(merged.Replaced.Series) > 0 {
+		if err := w.tx.AddReplacedBlock(key, store.ReplacedBlock{Block: merged.Replaced, By: from}); err != nil {
+			return err
+		}
+	}
+	return w.tx.PutBlock(key, merged.Block)
+}
+
+// markTouched marks stale all that the changed facts reach, and returns it.
+func (w *factWriter) markTouched() (map[catalog.Key]civil.Set, error) {
+	touched := map[catalog.Key]civil.Set{}
+	for key, byKind := range w.changed {
+		plan := w.plan(w.history.Pool(key))
+		var spans []civil.Span
+		for kind, changed := range byKind {
+			for _, span := range changed {
+				spans = append(spans, plan.Affected(meter.Kind(kind), span))
+			}
+		}
+		touched[key] = civil.NewSet(spans...)
+		if err := w.markStale(plan.Timeline, touched[key]...); err != nil {
+			return nil, err
+		}
+	}
+	return touched, nil
+}

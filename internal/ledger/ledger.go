@@ -1,0 +1,172 @@
+// Package ledger holds poolmeter's use cases. Every write goes through it, as one transaction with no outside call.
+package ledger
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/store"
+	"poolmeter/meter"
+	"poolmeter/rating"
+	"poolmeter/scheduler"
+)
+
+// Clock returns the current time.
+type Clock func() civil.Instant
+
+// Ledger is safe for concurrent use, and beside other processes on the same database.
+type Ledger struct {
+	store *store.Store
+	clock Clock
+
+	mu     sync.Mutex
+	cached *terms
+}
+
+// New returns the ledger in a store.
+func New(s *store.Store, clock Clock) *Ledger { return &Ledger{store: s, clock: clock} }
+
+// Now reads the ledger's clock.
+func (l *Ledger) Now() civil.Instant { return l.clock() }
+
+// terms are the revisions and stops of one version, parsed. They are never changed.
+type terms struct {
+	version   store.CatalogVersion
+	log       catalog.Log
+	revisions []catalog.Revision
+	parsed    map[[sha256.Size]byte]*catalog.Catalog // by file, since many revisions repeat another
+	history   *catalog.History
+	stops     map[catalog.Key][]civil.Instant
+}
+
+// session is one transaction, with the terms that it sees and one reading of the clock.
+type session struct {
+	*terms
+	tx  *store.Tx
+	now civil.Instant
+}
+
+func (l *Ledger) in(fn func(*session) error) func(*store.Tx) error {
+	return func(tx *store.Tx) error {
+		current, err := l.terms(tx)
+		if err != nil {
+			return err
+		}
+		return fn(&session{current, tx, l.clock()})
+	}
+}
+
+// read returns what fn makes of a snapshot.
+func read[T any](ctx context.Context, l *Ledger, fn func(*session) (T, error)) (result T, err error) {
+	err = l.store.Read(ctx, l.in(func(s *session) (err error) {
+		result, err = fn(s)
+		return err
+	}))
+	return result, err
+}
+
+func (l *Ledger) write(ctx context.Context, fn func(*session) error) error {
+	return l.store.Write(ctx, l.in(fn))
+}
+
+func (l *Ledger) terms(tx *store.Tx) (*terms, error) {
+	version, err := tx.CatalogVersion()
+	if err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	base := l.cached
+	if base != nil && base.version == version {
+		return base, nil
+	}
+	// A snapshot can be older than the cache.
+	if base == nil || base.version.LastRevision > version.LastRevision {
+		base = &terms{history: catalog.NewHistory(), parsed: map[[sha256.Size]byte]*catalog.Catalog{}}
+	}
+	next := *base
+	next.version = version
+	if next.stops, err = tx.Stops(); err != nil {
+		return nil, err
+	}
+	if version.LastRevision > base.version.LastRevision {
+		if err := next.loadRevisions(tx, base.version.LastRevision); err != nil {
+			return nil, err
+		}
+	}
+	l.cached = &next
+	return &next, nil
+}
+
+func (t *terms) loadRevisions(tx *store.Tx, after int64) error {
+	entries, err := tx.RevisionsAfter(after)
+	if err != nil {
+		return err
+	}
+	t.log, t.revisions, t.parsed = slices.Concat(t.log, entries), slices.Clone(t.revisions), maps.Clone(t.parsed)
+	for _, entry := range entries {
+		text, err := tx.RevisionYAML(entry.Number)
+		if err != nil {
+			return err
+		}
+		hash := sha256.Sum256([]byte(text))
+		if t.parsed[hash] == nil {
+			document, err := catalog.Read(fmt.Sprintf("stored revision %d", entry.Number), strings.NewReader(text))
+			if err != nil {
+				return err
+			}
+			if t.parsed[hash], err = document.Stored(); err != nil {
+				return err
+			}
+		}
+		t.revisions = append(t.revisions, catalog.Revision{At: entry.At, Catalog: t.parsed[hash]})
+	}
+	t.history = catalog.NewHistory(t.revisions...)
+	return nil
+}
+
+func (t *terms) plan(pool *catalog.Timeline) scheduler.Plan {
+	if pool == nil {
+		return scheduler.Plan{}
+	}
+	return scheduler.Plan{Timeline: pool, Stops: t.stops[pool.Name.Key]}
+}
+
+// findPlan returns the plan of a pool that a user named.
+func (t *terms) findPlan(name string) (scheduler.Plan, error) {
+	pool, err := t.history.FindPool(name)
+	return t.plan(pool), err
+}
+
+func (s *session) facts(pool *catalog.Timeline) rating.Facts {
+	return func(span civil.Span) ([]meter.Block, error) { return s.tx.Blocks(pool.Name.Key, span) }
+}
+
+// Catalog returns the history of the catalog.
+func (l *Ledger) Catalog(ctx context.Context) (*catalog.History, error) {
+	return read(ctx, l, func(s *session) (*catalog.History, error) { return s.history, nil })
+}
+
+// Ping fails unless the database can be read.
+func (l *Ledger) Ping(ctx context.Context) error {
+	_, err := l.Catalog(ctx)
+	return err
+}
+
+// pastOrNow returns the time of a change that may be backdated, which nil makes now.
+func (s *session) pastOrNow(at *civil.Instant) (civil.Instant, error) {
+	if at == nil {
+		return s.now, nil
+	}
+	if *at > s.now {
+		return 0, fmt.Errorf("%s is in the future, but a change can only be backdated; it is now %s", *at, s.now)
+	}
+	return *at, nil
+}

@@ -1,0 +1,198 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/store"
+	"poolmeter/rating"
+	"poolmeter/scheduler"
+)
+
+// daysPerTransaction keeps a long re-rating from locking out other writers.
+const daysPerTransaction = 200
+
+func (s *session) markStale(pool *catalog.Timeline, spans ...civil.Span) error {
+	stale, err := s.tx.Stale(pool.Name.Key)
+	if err != nil {
+		return err
+	}
+	if marked := stale.With(spans...); !slices.Equal(marked, stale) {
+		return s.tx.SetStale(pool.Name.Key, marked)
+	}
+	return nil
+}
+
+// unsettled is the time whose tallies cannot be final yet, whatever is stored: the clock may have gone back.
+func (s *session) unsettled(plan scheduler.Plan) civil.Span {
+	return civil.Since(plan.Settled(s.now.Floor(civil.Minute)))
+}
+
+// RateAll brings every pool's stored tallies up to now.
+func (l *Ledger) RateAll(ctx context.Context) error {
+	history, err := l.Catalog(ctx)
+	if err != nil {
+		return err
+	}
+	everything := map[catalog.Key]civil.Set{}
+	for _, pool := range history.Pools() {
+		everything[pool.Name.Key] = civil.Set{civil.Always}
+	}
+	return l.Rate(ctx, everything)
+}
+
+// Rate rebuilds the stale tallies in some times of some pools. A pool that fails does not hold up the others.
+//
+// Invoices are right without it, since they rate what is stale as they are read. It makes them fast.
+func (l *Ledger) Rate(ctx context.Context, wanted map[catalog.Key]civil.Set) error {
+	wanted = maps.Clone(wanted)
+	var failures []error
+	for queue := slices.Sorted(maps.Keys(wanted)); len(queue) > 0; {
+		left, done, broken := map[catalog.Key]civil.Set{}, 0, catalog.Key("")
+		err := l.write(ctx, func(s *session) (err error) {
+			for budget := daysPerTransaction; budget > 0 && done < len(queue); {
+				key := queue[done]
+				if left[key], err = s.ratePool(key, wanted[key], &budget); err != nil {
+					broken = key
+					return err
+				}
+				if len(left[key]) == 0 {
+					done++
+				}
+			}
+			return nil
+		})
+		switch {
+		case err == nil:
+			maps.Copy(wanted, left)
+			queue = queue[done:]
+		case broken == "" || ctx.Err() != nil:
+			return errors.Join(append(failures, err)...)
+		default:
+			failures = append(failures, fmt.Errorf("rating pool %s: %w", catalog.Quote(string(broken)), err))
+			queue = slices.Delete(queue, done, done+1)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// ratePool rates as many days as the budget allows, and returns what is left of the wanted time.
+func (s *session) ratePool(key catalog.Key, wanted civil.Set, budget *int) (civil.Set, error) {
+	plan := s.plan(s.history.Pool(key))
+	if plan.Timeline == nil {
+		return nil, nil
+	}
+	before, err := s.tx.Stale(key)
+	if err != nil {
+		return nil, err
+	}
+	stale, err := s.skipPrehistory(plan.Timeline, before)
+	if err != nil {
+		return nil, err
+	}
+	wanted = wanted.Clip(civil.Until(s.now.Floor(civil.Minute)))
+	for ; *budget > 0; *budget-- {
+		if wanted = wanted.Intersect(stale); len(wanted) == 0 {
+			break
+		}
+		day := rating.Days(plan.Timeline, civil.Span{From: wanted[0].From, To: wanted[0].From + 1})[0]
+		part := day.Only(wanted[0])
+		wanted, stale = wanted.Without(part.Span), stale.Without(part.Span).With(s.unsettled(plan))
+		if err := s.rateDay(plan, day, part, !stale.Overlaps(day.Span)); err != nil {
+			return nil, err
+		}
+	}
+	if slices.Equal(stale, before) {
+		return wanted, nil
+	}
+	return wanted, s.tx.SetStale(key, stale)
+}
+
+// skipPrehistory settles at one stroke the time before a pool's life and its first fact.
+func (s *session) skipPrehistory(pool *catalog.Timeline, stale civil.Set) (civil.Set, error) {
+	if len(stale) == 0 || stale[0].From >= civil.Earliest {
+		return stale, nil
+	}
+	first, err := s.tx.FirstBlockHour(pool.Name.Key)
+	if err != nil {
+		return nil, err
+	}
+	if len(pool.Life) > 0 {
+		first = min(first, pool.Life[0].From)
+	}
+	empty := civil.Until(min(first, s.now) - 2*civil.Day)
+	return stale.Without(empty), s.tx.DeleteTallies(pool.Name.Key, empty)
+}
+
+// rateDay replaces the tallies of a part of a day, and sums up the day if that completes it.
+func (s *session) rateDay(plan scheduler.Plan, day, part rating.Day, complete bool) error {
+	key := plan.Name.Key
+	rated, err := rating.Rate(plan, s.facts(plan.Timeline), part, s.now)
+	if err != nil {
+		return err
+	}
+	if err := s.tx.DeleteTallies(key, part.Span); err != nil {
+		return err
+	}
+	for _, hour := range rated.Hours {
+		if err := s.tx.AddTally(key, store.Hourly, hour); err != nil {
+			return err
+		}
+	}
+	if !complete {
+		return nil
+	}
+	hours := rated.Hours
+	if part.Span != day.Span {
+		if hours, err = s.tx.Tallies(key, store.Hourly, day.Span); err != nil {
+			return err
+		}
+	}
+	if len(hours) == 0 {
+		return nil
+	}
+	sum := rating.Sum(hours)
+	sum.Span = day.Span
+	return s.tx.AddTally(key, store.Daily, sum)
+}
+
+// tallies reads stored days and hours where they are good, and rates the rest. It implements rating.Tallies.
+func (s *session) tallies(pool *catalog.Timeline, span civil.Span) ([]rating.Tally, error) {
+	plan := s.plan(pool)
+	stale, err := s.tx.Stale(pool.Name.Key)
+	if err != nil {
+		return nil, err
+	}
+	stale = rating.WholeHours(pool, stale.With(s.unsettled(plan)).Clip(civil.Span{From: span.From, To: span.To + civil.Day}))
+	tallies, err := s.tx.Tallies(pool.Name.Key, store.Daily, span)
+	if err != nil {
+		return nil, err
+	}
+	tallies = slices.DeleteFunc(tallies, func(day rating.Tally) bool { return stale.Overlaps(day.Span) })
+	known := slices.Clone(stale)
+	for _, day := range tallies {
+		known = append(known, day.Span)
+	}
+	for _, gap := range civil.NewSet(known...).Gaps(span) {
+		hours, err := s.tx.Tallies(pool.Name.Key, store.Hourly, gap)
+		if err != nil {
+			return nil, err
+		}
+		tallies = append(tallies, hours...)
+	}
+	for _, part := range stale.Clip(span) {
+		hours, err := rating.Afresh(plan, s.facts(pool), part, s.now)
+		if err != nil {
+			return nil, err
+		}
+		tallies = append(tallies, hours...)
+	}
+	slices.SortFunc(tallies, func(a, b rating.Tally) int { return cmp.Compare(a.From, b.From) })
+	return tallies, nil
+}

@@ -1,0 +1,54 @@
+package store
+
+import (
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+// CatalogVersion changes with every new revision and stop.
+type CatalogVersion struct{ LastRevision, Stops int64 }
+
+// CatalogVersion returns the current version.
+func (t *Tx) CatalogVersion() (CatalogVersion, error) {
+	rows, err := query(t, "CatalogVersion", func(scan scanner, v *CatalogVersion) error { return scan(&v.LastRevision, &v.Stops) })
+	if err != nil {
+		return CatalogVersion{}, err
+	}
+	return rows[0], nil
+}
+
+// RevisionsAfter returns the revisions numbered above a number, in the order they were made.
+func (t *Tx) RevisionsAfter(number int64) ([]catalog.LogEntry, error) {
+	return query(t, "RevisionsAfter", func(scan scanner, e *catalog.LogEntry) error {
+		return scan(&e.Number, &e.At, &e.AppliedAt, &e.Author)
+	}, number)
+}
+
+// RevisionYAML returns a revision's file.
+func (t *Tx) RevisionYAML(number int64) (string, error) {
+	text, _, err := value[string](t, "RevisionYAML", number)
+	return text, err
+}
+
+// AddRevision stores a revision, and returns its number.
+func (t *Tx) AddRevision(entry catalog.LogEntry, yaml string) (int64, error) {
+	number, _, err := value[int64](t, "AddRevision", entry.At, entry.AppliedAt, entry.Author, yaml)
+	return number, err
+}
+
+// Stops returns each pool's stops, in order.
+func (t *Tx) Stops() (map[catalog.Key][]civil.Instant, error) {
+	stops := map[catalog.Key][]civil.Instant{}
+	_, err := query(t, "Stops", func(scan scanner, at *civil.Instant) error {
+		var pool catalog.Key
+		err := scan(&pool, at)
+		stops[pool] = append(stops[pool], *at)
+		return err
+	})
+	return stops, err
+}
+
+// AddStop stores a stop.
+func (t *Tx) AddStop(pool catalog.Key, at, now civil.Instant, author string) error {
+	return t.exec("AddStop", pool, at, now, author)
+}

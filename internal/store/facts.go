@@ -1,0 +1,74 @@
+package store
+
+import (
+	"database/sql"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/meter"
+)
+
+// Origin is a live source, or a file or push with its author.
+type Origin struct {
+	ID   meter.OriginID
+	Live bool
+	Name string
+}
+
+// Origins returns all origins, or only the live ones.
+func (t *Tx) Origins(onlyLive bool) ([]Origin, error) {
+	return query(t, "Origins", func(scan scanner, o *Origin) error { return scan(&o.ID, &o.Live, &o.Name) }, onlyLive)
+}
+
+// Origin returns an origin's ID, and stores the origin if it is new.
+func (t *Tx) Origin(live bool, name string) (meter.OriginID, error) {
+	id, found, err := value[meter.OriginID](t, "FindOrigin", live, name)
+	if err == nil && !found {
+		id, _, err = value[meter.OriginID](t, "AddOrigin", live, name)
+	}
+	return id, err
+}
+
+// Blocks returns a pool's blocks that start in span, in order.
+func (t *Tx) Blocks(pool catalog.Key, span civil.Span) ([]meter.Block, error) {
+	return query(t, "Blocks", func(scan scanner, block *meter.Block) (err error) {
+		var packed sql.RawBytes
+		if err = scan(&block.Hour, &packed); err == nil {
+			*block, err = unpackBlock(block.Hour, packed)
+		}
+		return err
+	}, pool, span.From, span.To)
+}
+
+// FirstBlockHour returns the start of a pool's first block, or civil.Never.
+func (t *Tx) FirstBlockHour(pool catalog.Key) (civil.Instant, error) {
+	hour, _, err := value[civil.Instant](t, "FirstBlockHour", pool)
+	return hour, err
+}
+
+// PutBlock stores a block in place of the one for its hour.
+func (t *Tx) PutBlock(pool catalog.Key, block meter.Block) error {
+	return t.exec("PutBlock", pool, block.Hour, packBlock(block))
+}
+
+// ReplacedBlock is the values of one hour that one write corrected.
+type ReplacedBlock struct {
+	meter.Block
+	By meter.Provenance
+}
+
+// AddReplacedBlock keeps corrected values on record.
+func (t *Tx) AddReplacedBlock(pool catalog.Key, replaced ReplacedBlock) error {
+	return t.exec("AddReplacedBlock", pool, replaced.Hour, replaced.By.Recorded, replaced.By.Origin, packBlock(replaced.Block))
+}
+
+// ReplacedBlocks returns those of a pool that start in span, in the order they were written.
+func (t *Tx) ReplacedBlocks(pool catalog.Key, span civil.Span) ([]ReplacedBlock, error) {
+	return query(t, "ReplacedBlocks", func(scan scanner, r *ReplacedBlock) (err error) {
+		var packed sql.RawBytes
+		if err = scan(&r.Hour, &r.By.Recorded, &r.By.Origin, &packed); err == nil {
+			r.Block, err = unpackBlock(r.Hour, packed)
+		}
+		return err
+	}, pool, span.From, span.To)
+}

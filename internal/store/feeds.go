@@ -1,0 +1,46 @@
+package store
+
+import (
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/meter"
+)
+
+// Feeds returns the feeds that the daemon is configured with, in its order.
+func (t *Tx) Feeds() ([]meter.Feed, error) {
+	return query(t, "Feeds", func(scan scanner, f *meter.Feed) error {
+		var name string
+		err := scan(&name, &f.Kind, &f.Cursor, &f.DueAfterSeconds, &f.LastSuccess, &f.Error, &f.Warning, &f.Dropped, &f.Doubled)
+		f.Source = catalog.NameOf(name)
+		return err
+	})
+}
+
+// SetFeeds makes these the configured feeds. One that leaves and comes back keeps its cursor.
+func (t *Tx) SetFeeds(feeds []meter.Feed) error {
+	if err := t.exec("RetireFeeds"); err != nil {
+		return err
+	}
+	for position, f := range feeds {
+		if err := t.exec("PutFeed", f.Source.Key, f.Kind, f.Source.Text, position, f.DueAfterSeconds); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CursorMove takes a feed's cursor from where it was read to a new place.
+type CursorMove struct{ From, To civil.Instant }
+
+// FeedSucceeded notes a batch, and moves the cursor unless another writer has.
+func (t *Tx) FeedSucceeded(batch *meter.Batch, move CursorMove, now civil.Instant) error {
+	return t.exec("FeedSucceeded", batch.Source.Name.Key, batch.Kind, orNull(move.From), move.To, now, batch.Warning, batch.Dropped, batch.Doubled)
+}
+
+// FeedFailed notes why a fetch failed.
+func (t *Tx) FeedFailed(source catalog.Key, kind meter.Kind, cause string) error {
+	return t.exec("FeedFailed", source, kind, cause)
+}
+
+// RewindFeeds moves back the cursors that are past an instant.
+func (t *Tx) RewindFeeds(to civil.Instant) error { return t.exec("RewindFeeds", to) }

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"strings"
+
+	"lukechampine.com/uint128"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/rating"
+)
+
+// Stale returns the time in which a pool's tallies are missing or out of date.
+func (t *Tx) Stale(pool catalog.Key) (civil.Set, error) {
+	return query(t, "Stale", func(scan scanner, s *civil.Span) error { return scan(&s.From, &s.To) }, pool)
+}
+
+// SetStale replaces that time.
+func (t *Tx) SetStale(pool catalog.Key, stale civil.Set) error {
+	if err := t.exec("ClearStale", pool); err != nil {
+		return err
+	}
+	for _, span := range stale {
+		if err := t.exec("AddStale", pool, span.From, span.To); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Grain tells hourly tallies from their daily sums.
+type Grain bool
+
+// The grains.
+const (
+	Hourly Grain = false
+	Daily  Grain = true
+)
+
+// longestTally is more seconds than any day has had since civil.Earliest.
+const longestTally = 2 * civil.Day
+
+// DeleteTallies removes a pool's tallies of both grains that overlap span.
+func (t *Tx) DeleteTallies(pool catalog.Key, span civil.Span) error {
+	return t.exec("DeleteTallies", pool, span.From, span.To, span.From-longestTally)
+}
+
+// tallyArrays are a tally's quantities and shares as columns.
+type tallyArrays struct {
+	kinds, prices, billed  []int64
+	queues, teams          string // Names are printable, so a line end can part them.
+	used, units, fractions []int64
+}
+
+// AddTally stores a tally.
+func (t *Tx) AddTally(pool catalog.Key, grain Grain, tally rating.Tally) error {
+	var a tallyArrays
+	for _, q := range tally.Quantities {
+		a.kinds, a.prices, a.billed = append(a.kinds, int64(q.Kind)), append(a.prices, int64(q.Price)), append(a.billed, int64(q.Billed))
+	}
+	queues, teams := make([]string, len(tally.Shares)), make([]string, len(tally.Shares))
+	for i, share := range tally.Shares {
+		queues[i], teams[i] = share.Queue.Text, share.Team.Text
+		units, fraction := share.Cost.QuoRem64(uint64(catalog.DecimalOne))
+		a.used, a.units, a.fractions = append(a.used, int64(share.Used)), append(a.units, int64(units.Lo)), append(a.fractions, int64(fraction))
+	}
+	return t.exec("AddTally", pool, grain, tally.From, tally.To, tally.Account,
+		tally.Minutes, tally.MissingMinutes, tally.AssumedMinutes, tally.Unbilled,
+		a.kinds, a.prices, a.billed, strings.Join(queues, "\n"), strings.Join(teams, "\n"), a.used, a.units, a.fractions)
+}
+
+// Tallies returns a pool's tallies that start in span, in order.
+func (t *Tx) Tallies(pool catalog.Key, grain Grain, span civil.Span) ([]rating.Tally, error) {
+	return query(t, "Tallies", func(scan scanner, tally *rating.Tally) error {
+		var a tallyArrays
+		err := scan(&tally.From, &tally.To, &tally.Account, &tally.Minutes, &tally.MissingMinutes, &tally.AssumedMinutes, &tally.Unbilled,
+			&a.kinds, &a.prices, &a.billed, &a.queues, &a.teams, &a.used, &a.units, &a.fractions)
+		if err != nil {
+			return err
+		}
+		return a.fill(tally)
+	}, pool, grain, span.From, span.To)
+}
+
+func (a *tallyArrays) fill(tally *rating.Tally) error {
+	queues, teams := strings.Split(a.queues, "\n"), strings.Split(a.teams, "\n")
+	if min(len(a.prices), len(a.billed)) < len(a.kinds) || min(len(queues), len(teams), len(a.units), len(a.fractions)) < len(a.used) {
+		return errDamaged
+	}
+	for i, kind := range a.kinds {
+		tally.Quantities = append(tally.Quantities, rating.Quantity{
+			Kind: rating.Kind(kind), Price: catalog.Decimal(a.prices[i]), Billed: rating.MilliCUSeconds(a.billed[i]),
+		})
+	}
+	for i, used := range a.used {
+		tally.Shares = append(tally.Shares, rating.Share{
+			Queue: catalog.NameOf(queues[i]), Team: catalog.NameOf(teams[i]), Used: rating.MilliCUSeconds(used),
+			Cost: uint128.From64(uint64(a.units[i])).Mul64(uint64(catalog.DecimalOne)).Add64(uint64(a.fractions[i])),
+		})
+	}
+	return nil
+}

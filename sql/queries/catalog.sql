@@ -1,0 +1,19 @@
+-- name: CatalogVersion
+SELECT (SELECT coalesce(max(id), 0) FROM revisions), (SELECT count(*) FROM stops);
+
+-- name: RevisionsAfter
+SELECT id, counts_from, applied_at, author FROM revisions WHERE id > $1 ORDER BY id;
+
+-- name: RevisionYAML
+SELECT yaml FROM revisions WHERE id = $1;
+
+-- name: AddRevision
+INSERT INTO revisions (id, counts_from, applied_at, author, yaml)
+VALUES ((SELECT coalesce(max(id), 0) + 1 FROM revisions), $1, $2, $3, $4)
+RETURNING id;
+
+-- name: Stops
+SELECT pool, stopped_at FROM stops ORDER BY pool, stopped_at;
+
+-- name: AddStop
+INSERT INTO stops (pool, stopped_at, recorded_at, author) VALUES ($1, $2, $3, $4);

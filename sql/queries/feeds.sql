@@ -1,0 +1,24 @@
+-- name: Feeds
+SELECT name, kind, fetch_from, due_after_seconds, last_success, error, warning, dropped, doubled
+FROM feeds WHERE position IS NOT NULL ORDER BY position, kind;
+
+-- name: RetireFeeds
+UPDATE feeds SET position = NULL;
+
+-- name: PutFeed
+INSERT INTO feeds (source, kind, name, position, due_after_seconds) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (source, kind) DO UPDATE
+SET name = excluded.name, position = excluded.position, due_after_seconds = excluded.due_after_seconds;
+
+-- name: FeedSucceeded
+-- The cursor stays if another writer has moved it since $3 was read.
+UPDATE feeds
+SET fetch_from = CASE WHEN fetch_from IS NOT DISTINCT FROM $3 THEN $4 ELSE fetch_from END,
+    last_success = $5, error = '', warning = $6, dropped = dropped + $7, doubled = doubled + $8
+WHERE source = $1 AND kind = $2;
+
+-- name: FeedFailed
+UPDATE feeds SET error = $3 WHERE source = $1 AND kind = $2;
+
+-- name: RewindFeeds
+UPDATE feeds SET fetch_from = $1 WHERE fetch_from > $1;
