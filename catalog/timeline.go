@@ -45,6 +45,11 @@ func (tl *Timeline) Near(t civil.Instant) *Pool {
 	return tl.versions[max(0, count-1)].pool
 }
 
+// ZoneOn returns the pool's clock on a date.
+func (tl *Timeline) ZoneOn(date civil.Date) *civil.Zone {
+	return tl.Near(civil.UTC.At(date, 12*civil.Hour)).Zone
+}
+
 // Tenure returns the tenure at t.
 func (tl *Timeline) Tenure(t civil.Instant) Tenure { return *civil.Find(tl.Tenures, t) }
 

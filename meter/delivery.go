@@ -1,6 +1,9 @@
 package meter
 
-import "poolmeter/catalog"
+import (
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
 
 // Delivery is one block of a file or a push. Its points have no provenance yet.
 type Delivery struct {
@@ -22,6 +25,49 @@ func (b Block) Stamp(from Provenance) {
 	for _, series := range b.Series {
 		for i := range series.Points {
 			series.Points[i].Provenance = from
+		}
+	}
+}
+
+// Imported is what became of the values of a file or push.
+type Imported struct {
+	Counts
+	// Superseded values were followed by a later row for the same minute.
+	Superseded int64
+	// OutsideLife lists the pools with values that nothing bills.
+	OutsideLife []OutsideLife
+	// Touched is the time of each pool whose cost may have changed.
+	Touched map[catalog.Key]civil.Set
+}
+
+// OutsideLife counts one pool's values from times at which the catalog does not have it.
+type OutsideLife struct {
+	Pool        catalog.Name
+	Count       int64
+	First, Last civil.Instant
+}
+
+// Note counts the rows that a delivery folded together, and its values outside the pool's life.
+func (im *Imported) Note(pool *catalog.Timeline, d Delivery) {
+	im.Repeated += d.Repeated
+	im.Superseded += d.Superseded
+	if hour := d.Block.Bounds(); pool.Life.SecondsIn(hour) == hour.Seconds() {
+		return
+	}
+	for _, series := range d.Block.Series {
+		for _, point := range series.Points {
+			taken := civil.Span{From: point.At, To: point.At + 1}
+			if series.Kind == Used {
+				taken = taken.Widen(civil.Minute)
+			}
+			if pool.Life.Overlaps(taken) {
+				continue
+			}
+			if last := len(im.OutsideLife) - 1; last < 0 || im.OutsideLife[last].Pool != pool.Name {
+				im.OutsideLife = append(im.OutsideLife, OutsideLife{Pool: pool.Name, First: point.At, Last: point.At})
+			}
+			outside := &im.OutsideLife[len(im.OutsideLife)-1]
+			outside.Count, outside.First, outside.Last = outside.Count+1, min(outside.First, point.At), max(outside.Last, point.At)
 		}
 	}
 }

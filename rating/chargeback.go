@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -89,4 +90,15 @@ func totalByTeam(rows []QueueCharge) []TeamCharge {
 	return slices.SortedFunc(maps.Values(totals), func(a, b TeamCharge) int {
 		return cmp.Or(cmp.Compare(rank(a.Team), rank(b.Team)), a.Team.Compare(b.Team))
 	})
+}
+
+// TeamNames lists the teams that the queue had.
+func (c QueueCharge) TeamNames() string {
+	var names []string
+	for _, part := range c.Teams {
+		if part.Team.Key != "" {
+			names = append(names, part.Team.Text)
+		}
+	}
+	return strings.Join(names, ", ")
 }

@@ -8,6 +8,17 @@ import (
 	"poolmeter/scheduler"
 )
 
+// Impact is what a revision of the catalog does.
+type Impact struct {
+	catalog.LogEntry       // Number is 0 in a dry run
+	Replaces         int64 // the number of the revision with the same time, or 0
+	// Until is the time of the next revision, or civil.Never.
+	Until    civil.Instant
+	Changes  []catalog.Change
+	Warnings []string
+	Costs    []CostChange
+}
+
 // CostChange is an account's planned cost for a month, before tax, without and with a revision.
 type CostChange struct {
 	Account       catalog.Name

@@ -30,7 +30,9 @@ func Warnings(before, after Plan, t civil.Instant) []string {
 			known[identity{run.Schedule.Key, run.PlanStart, run.Dropped}] = run.PlanEnd
 		}
 	}
-	isNew := func(run Run) bool { return known[identity{run.Schedule.Key, run.PlanStart, run.Dropped}] != run.PlanEnd }
+	isNew := func(run Run) bool {
+		return known[identity{run.Schedule.Key, run.PlanStart, run.Dropped}] != run.PlanEnd
+	}
 
 	var warnings []string
 	warn := func(run Run, format string, args ...any) {

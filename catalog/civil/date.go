@@ -25,6 +25,9 @@ func (d Date) wall() Instant { return Instant(d) * Day }
 // Weekday returns the day of the week.
 func (d Date) Weekday() time.Weekday { return d.wall().Time().Weekday() }
 
+// Monday returns the first day of the date's week.
+func (d Date) Monday() Date { return d - Date((d.Weekday()+6)%7) }
+
 // Month returns the month that the date lies in.
 func (d Date) Month() Month {
 	year, month, _ := d.wall().Time().Date()
@@ -48,6 +51,9 @@ func ParseMonth(text string) (Month, error) {
 
 // First returns the month's first day.
 func (m Month) First() Date { return NewDate(int(m)/12, time.Month(m%12+1), 1) }
+
+// Last returns the month's last day.
+func (m Month) Last() Date { return (m + 1).First() - 1 }
 
 // String formats the month as 2026-03.
 func (m Month) String() string { return fmt.Sprintf("%04d-%02d", m/12, m%12+1) }

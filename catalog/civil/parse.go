@@ -2,7 +2,6 @@ package civil
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -155,13 +154,3 @@ func clockSeconds(hour, minute, second int, half string) (seconds Instant, ok bo
 }
 
 func micros(fraction string) int32 { return int32(digits((fraction + "000000")[:6])) }
-
-// ParseInstant reads a time that a person typed. Without an offset it is on the zone's clock.
-func ParseInstant(text string, zone *Zone) (Instant, error) {
-	stamp, err := ParseStamp(strings.TrimSpace(text), UnknownOrder)
-	if err != nil {
-		return 0, fmt.Errorf("%q %w", text, err)
-	}
-	t, _ := stamp.In(zone)
-	return t, nil
-}

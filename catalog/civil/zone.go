@@ -117,7 +117,7 @@ func (z *Zone) Dates(first, last Date) Span {
 }
 
 // Month returns the time that a month lasts.
-func (z *Zone) Month(m Month) Span { return z.Dates(m.First(), (m+1).First()-1) }
+func (z *Zone) Month(m Month) Span { return z.Dates(m.First(), m.Last()) }
 
 // Days yields each whole day that overlaps span.
 func (z *Zone) Days(span Span) iter.Seq2[Date, Span] {

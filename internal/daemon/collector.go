@@ -23,34 +23,41 @@ const (
 
 // Collector fetches one kind of fact from one source into the ledger.
 type Collector struct {
+	Source *meter.Source
+	Kind   meter.Kind
+
 	ledger      *ledger.Ledger
 	sources     []*meter.Source
-	source      *meter.Source
-	kind        meter.Kind
 	partMinutes int64
 }
 
-// NewCollector returns the collector for one of sources.
-func NewCollector(l *ledger.Ledger, sources []*meter.Source, source *meter.Source, kind meter.Kind) *Collector {
-	return &Collector{l, sources, source, kind, firstPartMinutes}
+// Collectors returns one for each kind of fact that each source has. The sources are in order of precedence.
+func Collectors(l *ledger.Ledger, sources []*meter.Source) []*Collector {
+	var collectors []*Collector
+	for _, source := range sources {
+		for _, kind := range source.Poller.Kinds() {
+			collectors = append(collectors, &Collector{source, kind, l, sources, firstPartMinutes})
+		}
+	}
+	return collectors
 }
 
 // dueBefore returns the end of the facts that can be fetched at t.
 func (c *Collector) dueBefore(t civil.Instant) civil.Instant {
-	return t.Add(-c.source.DueAfter(c.kind)).Floor(civil.Minute) + civil.Minute
+	return t.Add(-c.Source.DueAfter(c.Kind)).Floor(civil.Minute) + civil.Minute
 }
 
 // CatchUp fetches from the stored cursor up to now. Closing stop ends it after the part in hand.
 func (c *Collector) CatchUp(ctx context.Context, stop <-chan struct{}) (total ledger.Recorded, err error) {
 	for now := c.ledger.Now(); ; {
-		move, err := c.ledger.Resume(ctx, c.source, c.kind)
+		move, err := c.ledger.Resume(ctx, c.Source, c.Kind)
 		wanted := civil.Span{From: move.To, To: c.dueBefore(now)}
 		if err != nil || wanted.Empty() {
 			return total, err
 		}
 		fetched, err := c.fetch(ctx, wanted)
 		if err != nil {
-			return total, errors.Join(err, c.ledger.RecordFailure(ctx, c.source, c.kind, err))
+			return total, errors.Join(err, c.ledger.RecordFailure(ctx, c.Source, c.Kind, err))
 		}
 		settled := c.dueBefore(min(now, cmp.Or(fetched.Answer.AsOf, now)) - settleSeconds)
 		move.To = max(move.To, min(fetched.Span.To, settled))
@@ -85,7 +92,7 @@ func (c *Collector) Backfill(ctx context.Context, span civil.Span) (total ledger
 // fetch asks for the first part of span, and sizes the next part by the answer.
 func (c *Collector) fetch(ctx context.Context, span civil.Span) (ledger.Fetched, error) {
 	span.To = min(span.To, span.From.Add(c.partMinutes*civil.Minute))
-	answer, err := c.source.Fetch(ctx, c.kind, span)
+	answer, err := c.Source.Fetch(ctx, c.Kind, span)
 	if err != nil {
 		// The part may have been too large for the source.
 		c.partMinutes = max(2, c.partMinutes/4)
@@ -96,7 +103,7 @@ func (c *Collector) fetch(ctx context.Context, span civil.Span) (ledger.Fetched,
 		// What a source says of its own future is a guess.
 		span.To = max(span.From, min(span.To, c.dueBefore(answer.AsOf+settleSeconds)))
 	}
-	return ledger.Fetched{Source: c.source, Kind: c.kind, Span: span, Answer: answer}, nil
+	return ledger.Fetched{Source: c.Source, Kind: c.Kind, Span: span, Answer: answer}, nil
 }
 
 func (c *Collector) record(ctx context.Context, fetched ledger.Fetched, total *ledger.Recorded) error {

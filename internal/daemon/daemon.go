@@ -28,7 +28,7 @@ type Daemon struct {
 
 // Run works until ctx ends, and then finishes the work in hand.
 func (d *Daemon) Run(ctx context.Context) error {
-	if err := d.Ledger.SetSources(ctx, d.Sources); err != nil {
+	if err := d.Ledger.SetSources(context.WithoutCancel(ctx), d.Sources); err != nil {
 		return err
 	}
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
@@ -39,17 +39,15 @@ func (d *Daemon) Run(ctx context.Context) error {
 	pass := newWorker()
 	workers := []worker{pass}
 	var running sync.WaitGroup
-	for _, source := range d.Sources {
-		for _, kind := range source.Poller.Kinds() {
-			feed, collector := newWorker(), NewCollector(d.Ledger, d.Sources, source, kind)
-			workers = append(workers, feed)
-			running.Go(func() {
-				feed.run(ctx, func() {
-					d.Collect(work, collector, ctx.Done())
-					pass.wake()
-				})
+	for _, collector := range Collectors(d.Ledger, d.Sources) {
+		feed := newWorker()
+		workers = append(workers, feed)
+		running.Go(func() {
+			feed.run(ctx, func() {
+				d.Collect(work, collector, ctx.Done())
+				pass.wake()
 			})
-		}
+		})
 	}
 	running.Go(func() { pass.run(ctx, func() { d.Pass(work, ctx) }) })
 
@@ -95,7 +93,7 @@ func (w worker) run(ctx context.Context, job func()) {
 
 // Collect brings one feed up to date, or as far as it gets before stop is closed.
 func (d *Daemon) Collect(ctx context.Context, c *Collector, stop <-chan struct{}) {
-	log := d.Log.With("source", c.source.Name.Text, "kind", c.kind.String())
+	log := d.Log.With("source", c.Source.Name.Text, "kind", c.Kind.String())
 	total, err := c.CatchUp(ctx, stop)
 	if total.New+total.Corrected > 0 {
 		log.Info("sampled", "new", total.New, "corrected", total.Corrected)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -19,19 +20,13 @@ type ApplyRequest struct {
 	DryRun      bool
 }
 
-// Applied is what a revision does.
-type Applied struct {
-	catalog.LogEntry       // Number is 0 in a dry run
-	Replaces         int64 // the number of the revision with the same time, or 0
-	// Until is the time of the next revision, or civil.Never.
-	Until    civil.Instant
-	Changes  []catalog.Change
-	Warnings []string
-	Costs    []rating.CostChange
-}
-
 // Apply stores a revision of the catalog, unless it breaks a rule.
-func (l *Ledger) Apply(ctx context.Context, request ApplyRequest) (applied *Applied, err error) {
+func (l *Ledger) Apply(ctx context.Context, request ApplyRequest) (applied *rating.Impact, err error) {
+	if request.At == nil && !request.DryRun {
+		if err := l.awaitNewSecond(ctx); err != nil {
+			return nil, err
+		}
+	}
 	apply := l.in(func(s *session) (err error) {
 		applied, err = s.apply(request)
 		return err
@@ -44,7 +39,16 @@ func (l *Ledger) Apply(ctx context.Context, request ApplyRequest) (applied *Appl
 	return applied, err
 }
 
-func (s *session) apply(request ApplyRequest) (*Applied, error) {
+// awaitNewSecond keeps a script's revision from taking the place of the one that it made just before.
+func (l *Ledger) awaitNewSecond(ctx context.Context) error {
+	log, err := l.Log(ctx)
+	if newest := log.At(civil.Never); newest != nil && newest.At == l.clock() {
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	}
+	return err
+}
+
+func (s *session) apply(request ApplyRequest) (*rating.Impact, error) {
 	at, err := s.pastOrNow(request.At)
 	if err != nil {
 		return nil, err
@@ -85,8 +89,8 @@ func (s *session) actualCU(pool *catalog.Timeline, t civil.Instant) (catalog.Mil
 	return cu, nil
 }
 
-func (s *session) describe(after *catalog.History, revision catalog.Revision) (*Applied, error) {
-	applied := &Applied{Until: civil.Never, Changes: catalog.Changes(s.history, after, revision)}
+func (s *session) describe(after *catalog.History, revision catalog.Revision) (*rating.Impact, error) {
+	applied := &rating.Impact{Until: civil.Never, Changes: catalog.Changes(s.history, after, revision)}
 	if standing := s.log.At(revision.At); standing != nil && standing.At == revision.At {
 		applied.Replaces = standing.Number
 	}

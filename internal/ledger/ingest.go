@@ -10,27 +10,9 @@ import (
 	"poolmeter/meter"
 )
 
-// Imported is what became of the values of a file or push.
-type Imported struct {
-	meter.Counts
-	// Superseded values were followed by a later row for the same minute.
-	Superseded int64
-	// OutsideLife lists the pools with values that nothing bills.
-	OutsideLife []OutsideLife
-	// Touched is the time of each pool whose cost may have changed.
-	Touched map[catalog.Key]civil.Set
-}
-
-// OutsideLife counts one pool's values from times at which the catalog does not have it.
-type OutsideLife struct {
-	Pool        catalog.Name
-	Count       int64
-	First, Last civil.Instant
-}
-
 // Import stores the facts of files or a push, all or none. A later one corrects an earlier one.
-func (l *Ledger) Import(ctx context.Context, deliveries meter.Deliveries, author string) (*Imported, error) {
-	imported := &Imported{}
+func (l *Ledger) Import(ctx context.Context, deliveries meter.Deliveries, author string) (*meter.Imported, error) {
+	imported := &meter.Imported{}
 	err := l.write(ctx, func(s *session) error {
 		w, err := s.newFactWriter(nil)
 		if err != nil {
@@ -49,7 +31,7 @@ func (l *Ledger) Import(ctx context.Context, deliveries meter.Deliveries, author
 			}
 			from := meter.Provenance{Origin: origins[d.From], Recorded: s.now}
 			d.Block.Stamp(from)
-			imported.note(pool, d)
+			imported.Note(pool, d)
 			stored, err := s.tx.Blocks(d.Pool, d.Block.Bounds())
 			if err != nil {
 				return err
@@ -64,30 +46,6 @@ func (l *Ledger) Import(ctx context.Context, deliveries meter.Deliveries, author
 		return err
 	})
 	return imported, err
-}
-
-func (im *Imported) note(pool *catalog.Timeline, d meter.Delivery) {
-	im.Repeated += d.Repeated
-	im.Superseded += d.Superseded
-	if hour := d.Block.Bounds(); pool.Life.SecondsIn(hour) == hour.Seconds() {
-		return
-	}
-	for _, series := range d.Block.Series {
-		for _, point := range series.Points {
-			taken := civil.Span{From: point.At, To: point.At + 1}
-			if series.Kind == meter.Used {
-				taken = taken.Widen(civil.Minute)
-			}
-			if pool.Life.Overlaps(taken) {
-				continue
-			}
-			if last := len(im.OutsideLife) - 1; last < 0 || im.OutsideLife[last].Pool != pool.Name {
-				im.OutsideLife = append(im.OutsideLife, OutsideLife{Pool: pool.Name, First: point.At, Last: point.At})
-			}
-			outside := &im.OutsideLife[len(im.OutsideLife)-1]
-			outside.Count, outside.First, outside.Last = outside.Count+1, min(outside.First, point.At), max(outside.Last, point.At)
-		}
-	}
 }
 
 // factWriter merges arriving blocks into the store, and remembers what they change.

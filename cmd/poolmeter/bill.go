@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/exporter/report"
+	"poolmeter/internal/ledger"
+)
+
+func (a *app) bill() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "bill -f CATALOG [FILE...]",
+		Short:   "Work out a month's invoices from files, with no database",
+		Long:    "Does what invoice show does, from a catalog and any usage files. The catalog is taken to have always been in force.",
+		Example: "  poolmeter bill -f catalog.yaml --month 2026-03 march.csv.gz",
+		Args:    cobra.ArbitraryArgs,
+	}
+	file, monthFlag, account, flags := a.catalogFlag(cmd), newMonthFlag(cmd), accountFlag(cmd), newUsageFlags(cmd)
+	return a.viewing(cmd, func(cmd *cobra.Command, paths []string) (report.View, error) {
+		document, err := file.read()
+		if err != nil {
+			return nil, err
+		}
+		month := monthFlag.in(document.Zone(), a.clock())
+		always, err := document.Check(document.Zone().Month(month).From)
+		if err != nil {
+			return nil, err
+		}
+		history := catalog.NewHistory(catalog.Revision{At: civil.Dawn, Catalog: always})
+		files, err := a.readUsage(cmd.Context(), paths, history, flags)
+		if err != nil {
+			return nil, err
+		}
+		defer files.Close()
+		invoices, err := ledger.Bill(history, files, month, *account, a.clock())
+		return report.NewInvoices(invoices), err
+	})
+}

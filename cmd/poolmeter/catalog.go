@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/exporter/report"
+	"poolmeter/internal/ledger"
+)
+
+func (a *app) catalog() *cobra.Command {
+	return parent("catalog", "Read the stored catalog and its revisions", a.catalogShow(), a.catalogLog())
+}
+
+func (a *app) catalogShow() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "show",
+		Short:   "Print the catalog, now or at a past time",
+		Long:    "Prints a revision as it was applied, comments included, so that it can be edited and applied again.",
+		Example: "  poolmeter catalog show > catalog.yaml\n  poolmeter catalog show --at 2026-03-01",
+	}
+	at := newTimeFlag(cmd, "at", "show the revision that counted at this time")
+	number := cmd.Flags().Int("revision", 0, "show the revision with this `number`")
+	cmd.MarkFlagsMutuallyExclusive("at", "revision")
+	return a.viewing(cmd, func(cmd *cobra.Command, _ []string) (report.View, error) {
+		l, log, zone, err := a.openLog(cmd.Context())
+		if err != nil {
+			return nil, err
+		}
+		t := at.or(civil.Never, zone)
+		switch entry := log.At(t); {
+		case len(log) == 0:
+			return nil, errors.New("no catalog has been applied")
+		case cmd.Flags().Changed("revision"):
+			if *number < 1 || *number > len(log) {
+				return nil, fmt.Errorf("there is no revision %d; they are numbered 1 to %d", *number, len(log))
+			}
+		case entry == nil:
+			return nil, fmt.Errorf("no revision counts at %s; catalog log lists them", zone.Format(t))
+		default:
+			*number = int(entry.Number)
+		}
+		revision := report.NewLog(log, zone)[*number-1]
+		revision.YAML, err = l.RevisionYAML(cmd.Context(), revision.Revision)
+		return revision, err
+	})
+}
+
+func (a *app) catalogLog() *cobra.Command {
+	cmd := &cobra.Command{Use: "log", Short: "List the revisions, with who made each and when"}
+	return a.viewing(cmd, func(cmd *cobra.Command, _ []string) (report.View, error) {
+		_, log, zone, err := a.openLog(cmd.Context())
+		return report.NewLog(log, zone), err
+	})
+}
+
+func (a *app) openLog(ctx context.Context) (*ledger.Ledger, catalog.Log, *civil.Zone, error) {
+	l, history, err := a.openCatalog(ctx)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	log, err := l.Log(ctx)
+	return l, log, history.Zone(), err
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"poolmeter/catalog"
+	"poolmeter/exporter/report"
+	"poolmeter/internal/demo"
+	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
+	"poolmeter/meter"
+)
+
+func (a *app) demo() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Bill two months of generated usage, then meter it live",
+		Long: "Generates two whole months of history, and this one so far, for one pool of each sizing. It prints last month's invoice,\n" +
+			"and then runs the daemon on generated usage. The database is a temporary one, unless --db names an empty one.",
+		Args: cobra.NoArgs,
+	}
+	address := listenFlag(cmd)
+	noServe := cmd.Flags().Bool("no-serve", false, "exit after the invoice")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		var listener net.Listener
+		if !*noServe {
+			if listener, err = listen(cmd.Context(), *address); err != nil {
+				return err
+			}
+			defer listener.Close()
+		}
+		if a.db == "" {
+			dir, failure := os.MkdirTemp("", "poolmeter-demo-")
+			if failure != nil {
+				return failure
+			}
+			defer func() { err = errors.Join(err, a.close(), os.RemoveAll(dir)) }()
+			a.db = filepath.Join(dir, "demo.db")
+		}
+		return a.runDemo(cmd.Context(), listener)
+	}
+	return cmd
+}
+
+func (a *app) runDemo(ctx context.Context, listener net.Listener) error {
+	l, err := a.adopt(store.Open(ctx, a.db, true))
+	if err != nil {
+		return err
+	}
+	if log, err := l.Log(ctx); err != nil {
+		return err
+	} else if len(log) > 0 {
+		return fmt.Errorf("the database %s holds a catalog, but the demo needs an empty one; leave out --db for a temporary one", a.db)
+	}
+	a.tell("Generating usage for the demo. None of it is real.\n")
+	source, lastMonth, err := demo.Load(ctx, l)
+	if err != nil {
+		return err
+	}
+	invoices, err := l.Invoices(ctx, lastMonth, "")
+	if err != nil {
+		return err
+	}
+	if err := a.print(report.NewInvoices(invoices)); err != nil || listener == nil {
+		return err
+	}
+	token, err := l.CreateToken(ctx, catalog.NameOf("demo"), ledger.RoleAdmin, demo.Author)
+	if err != nil {
+		return err
+	}
+	a.tell(`
+The daemon now meters generated usage every minute. Ctrl-C ends it. In another terminal, try:
+
+  export POOLMETER_DB=%s
+  %[2]s status
+  %[2]s preview --pool warehouse
+  %[2]s history --pool nightly
+  curl -H 'Authorization: Bearer %s' http://%s/metrics
+`, a.db, os.Args[0], token, listener.Addr())
+	return runDaemon(ctx, l, &config{sources: []*meter.Source{source}}, listener, slog.New(slog.NewTextHandler(a.stderr, nil)))
+}

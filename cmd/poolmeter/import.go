@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"poolmeter/exporter/report"
+)
+
+func (a *app) importFiles() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "import FILE...",
+		Short: "Import usage from CSV files",
+		Long: "Imports CSV files, plain or gzipped, with the columns time, pool, queue, used_cu and actual_cu. A FILE of - is standard input.\n" +
+			"The files are taken whole or not at all. Importing one again changes nothing, and a later file corrects an earlier one.",
+		Example: "  poolmeter import march.csv.gz",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	flags := newUsageFlags(cmd)
+	return a.viewing(a.signed(cmd), func(cmd *cobra.Command, paths []string) (report.View, error) {
+		ctx := cmd.Context()
+		l, history, err := a.openCatalog(ctx)
+		if err != nil {
+			return nil, err
+		}
+		files, err := a.readUsage(ctx, paths, history, flags)
+		if err != nil {
+			return nil, err
+		}
+		defer files.Close()
+		imported, err := l.Import(ctx, files, a.author)
+		if err != nil {
+			return nil, err
+		}
+		// The facts are in, so this is no refusal. What stays unrated is rated when it is read.
+		if err := l.Rate(ctx, imported.Touched); err != nil {
+			a.tell("Warning: the facts are stored, but not yet rated: %v", err)
+		}
+		return report.NewImported(imported, history.Zone()), nil
+	})
+}

@@ -1,0 +1,36 @@
+// Command poolmeter meters, schedules and bills pools of compute units.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"poolmeter/catalog/civil"
+)
+
+func main() {
+	os.Exit(run(func() civil.Instant { return civil.FromTime(time.Now()) }))
+}
+
+func run(clock func() civil.Instant) (exitCode int) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal asks for a clean end. A second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, clock: clock}
+	err := errors.Join(a.root().ExecuteContext(ctx), a.close())
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "poolmeter:", err)
+	return 1
+}

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"poolmeter/exporter/report"
+)
+
+func (a *app) stop() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "stop --pool POOL",
+		Short:   "End a pool's run early",
+		Long:    "Moves the plan end of the run that is under way to the next full minute. Use above the subscription is billed on until it falls.",
+		Example: "  poolmeter stop --pool nightly",
+	}
+	pool := poolFlag(cmd)
+	at := newTimeFlag(cmd, "at", "backdate the stop; a time without an offset is on the pool's clock")
+	return a.viewing(a.signed(cmd), func(cmd *cobra.Command, _ []string) (report.View, error) {
+		l, plan, err := a.openPlan(cmd.Context(), *pool)
+		if err != nil {
+			return nil, err
+		}
+		run, err := l.Stop(cmd.Context(), *pool, at.in(plan.Near(a.clock()).Zone), a.author)
+		return report.NewStopped(plan.Timeline, run), err
+	})
+}

@@ -1,0 +1,52 @@
+// Package demo fills a ledger with generated usage, through the same path as a live source.
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"strings"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/daemon"
+	"poolmeter/internal/ledger"
+	"poolmeter/meter"
+)
+
+// Author signs what the demo stores.
+const Author = "demo"
+
+//go:embed catalog.yaml
+var catalogYAML string
+
+// Load gives an empty ledger two whole months of history, and the running one so far. The source goes on from there.
+func Load(ctx context.Context, l *ledger.Ledger) (source *meter.Source, lastMonth civil.Month, err error) {
+	document, err := catalog.Read("the demo's catalog", strings.NewReader(catalogYAML))
+	if err != nil {
+		return nil, 0, err
+	}
+	lastMonth = document.Zone().Date(l.Now()).Month() - 1
+	start := document.Zone().Month(lastMonth - 1).From
+	if _, err := l.Apply(ctx, ledger.ApplyRequest{Document: document, At: &start, Author: Author}); err != nil {
+		return nil, 0, err
+	}
+	source = &meter.Source{Name: catalog.NameOf("generated"), Poller: generator{l}}
+	sources := []*meter.Source{source}
+	if err := l.SetSources(ctx, sources); err != nil {
+		return nil, 0, err
+	}
+	for _, collector := range daemon.Collectors(l, sources) {
+		// By itself a source goes back only so far.
+		resume, err := l.Resume(ctx, source, collector.Kind)
+		if err != nil {
+			return nil, 0, err
+		}
+		if _, err := collector.Backfill(ctx, civil.Span{From: start, To: resume.To}); err != nil {
+			return nil, 0, err
+		}
+		if _, err := collector.CatchUp(ctx, nil); err != nil {
+			return nil, 0, err
+		}
+	}
+	return source, lastMonth, l.RateAll(ctx)
+}
