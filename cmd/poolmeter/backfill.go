@@ -37,7 +37,7 @@ func (a *app) backfill() *cobra.Command {
 			return nil, err
 		}
 		var fetches report.Fetches
-		for _, collector := range daemon.Collectors(l, c.sources) {
+		for _, collector := range daemon.Collectors(l, c.Sources) {
 			if *only != "" && collector.Source.Name.Key != catalog.NameOf(*only).Key {
 				continue
 			}
@@ -52,6 +52,7 @@ func (a *app) backfill() *cobra.Command {
 		if len(fetches) == 0 {
 			return nil, errors.New("there is no such source to fetch from; --config names the file that lists the sources")
 		}
-		return fetches, l.RateAll(ctx)
+		a.warnIfUnrated(l.RateAll(ctx))
+		return fetches, nil
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"poolmeter/catalog"
+	"poolmeter/internal/daemon"
 	"poolmeter/meter"
 	"poolmeter/meter/prometheus"
 )
@@ -34,7 +35,7 @@ type sourceConfig struct {
 
 // config is a configFile, checked and wired.
 type config struct {
-	sources []*meter.Source
+	daemon.Settings
 }
 
 // loadConfig reads a file. Without one there are no sources.
@@ -90,7 +91,7 @@ func (f configFile) wire(dir string) (*config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("source %s: %w", catalog.Quote(name.Text), err)
 		}
-		c.sources = append(c.sources, source)
+		c.Sources = append(c.Sources, source)
 	}
 	return c, nil
 }

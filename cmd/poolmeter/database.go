@@ -20,7 +20,7 @@ func (a *app) location() string { return cmp.Or(a.db, os.Getenv("POOLMETER_DB"),
 
 // open opens a database that exists.
 func (a *app) open(ctx context.Context) (*ledger.Ledger, error) {
-	l, err := a.adopt(store.Open(ctx, a.location(), false))
+	l, err := a.openWith(ctx, store.Options{Busy: a.tellBusy()})
 	if errors.Is(err, store.ErrNoDatabase) {
 		return nil, fmt.Errorf("%w; apply creates one, and --db or POOLMETER_DB names another", err)
 	}
@@ -29,20 +29,31 @@ func (a *app) open(ctx context.Context) (*ledger.Ledger, error) {
 
 // create opens the database, and makes it first if need be.
 func (a *app) create(ctx context.Context) (*ledger.Ledger, error) {
-	l, err := a.adopt(store.Open(ctx, a.location(), true))
-	if err == nil && a.store.Created {
-		a.tell("Created the database %s.", a.location())
-	}
-	return l, err
+	return a.openWith(ctx, store.Options{Create: true, Busy: a.tellBusy()})
+}
+
+func (a *app) tellBusy() func() {
+	return sync.OnceFunc(func() { a.tell("Waiting for another process that is writing to the database.") })
+}
+
+func (a *app) openWith(ctx context.Context, options store.Options) (*ledger.Ledger, error) {
+	options.Created = func() { a.tell("Created the database %s.", store.Redact(a.location())) }
+	return a.adopt(store.Open(ctx, a.location(), options))
 }
 
 func (a *app) adopt(s *store.Store, err error) (*ledger.Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.OnBusy = sync.OnceFunc(func() { a.tell("Waiting for another process that is writing to the database.") })
 	a.store = s
 	return ledger.New(s, a.clock), nil
+}
+
+// warnIfUnrated reports a failure to rate after a write. That is no refusal: what stays unrated is rated when it is read.
+func (a *app) warnIfUnrated(err error) {
+	if err != nil {
+		a.tell("Warning: the facts are stored, but not all are rated yet: %v", err)
+	}
 }
 
 func (a *app) close() error {

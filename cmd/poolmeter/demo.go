@@ -13,6 +13,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/daemon"
 	"poolmeter/internal/demo"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
@@ -51,14 +52,15 @@ func (a *app) demo() *cobra.Command {
 }
 
 func (a *app) runDemo(ctx context.Context, listener net.Listener) error {
-	l, err := a.adopt(store.Open(ctx, a.db, true))
+	name := daemon.NewName()
+	l, err := a.adopt(store.Open(ctx, a.db, store.Options{Create: true, Client: name}))
 	if err != nil {
 		return err
 	}
-	if log, err := l.Log(ctx); err != nil {
+	if empty, err := l.Empty(ctx); err != nil {
 		return err
-	} else if len(log) > 0 {
-		return fmt.Errorf("the database %s holds a catalog, but the demo needs an empty one; leave out --db for a temporary one", a.db)
+	} else if !empty {
+		return fmt.Errorf("the database %s is in use, but the demo needs an empty one; leave out --db for a temporary one", store.Redact(a.db))
 	}
 	a.tell("Generating usage for the demo. None of it is real.\n")
 	source, lastMonth, err := demo.Load(ctx, l)
@@ -84,6 +86,9 @@ The daemon now meters generated usage every minute. Ctrl-C ends it. In another t
   %[2]s preview --pool warehouse
   %[2]s history --pool nightly
   curl -H 'Authorization: Bearer %s' http://%s/metrics
-`, a.db, os.Args[0], token, listener.Addr())
-	return runDaemon(ctx, l, &config{sources: []*meter.Source{source}}, listener, slog.New(slog.NewTextHandler(a.stderr, nil)))
+`, store.Redact(a.db), os.Args[0], token, listener.Addr())
+	c := &config{Settings: daemon.Settings{Sources: []*meter.Source{source}}}
+	s := &service{name: name, ledger: l, listener: listener, log: slog.New(slog.NewTextHandler(a.stderr, nil))}
+	s.load = func() (*config, error) { return c, nil }
+	return s.run(ctx, c)
 }

@@ -31,10 +31,7 @@ func (a *app) importFiles() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		// The facts are in, so this is no refusal. What stays unrated is rated when it is read.
-		if err := l.Rate(ctx, imported.Touched); err != nil {
-			a.tell("Warning: the facts are stored, but not yet rated: %v", err)
-		}
+		a.warnIfUnrated(l.Rate(ctx, imported.Touched))
 		return report.NewImported(imported, history.Zone()), nil
 	})
 }

@@ -49,7 +49,7 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.PersistentFlags().StringVar(&a.db, "db", "", "the database: a file `path` (default $POOLMETER_DB, or else "+defaultDatabase+")")
+	root.PersistentFlags().StringVar(&a.db, "db", "", "the database: a file `path` or a postgres:// URL (default $POOLMETER_DB, or else "+defaultDatabase+")")
 	cobra.EnableCommandSorting = false
 	for _, group := range []struct {
 		title    string
@@ -58,7 +58,7 @@ func (a *app) root() *cobra.Command {
 		{"Catalog and plans", []*cobra.Command{a.check(), a.apply(), a.catalog(), a.preview(), a.history(), a.stop()}},
 		{"Usage", []*cobra.Command{a.importFiles(), a.backfill(), a.usage(), a.corrections()}},
 		{"Money", []*cobra.Command{a.invoice(), a.bill()}},
-		{"Running", []*cobra.Command{a.demo(), a.serve(), a.status(), a.token()}},
+		{"Running", []*cobra.Command{a.demo(), a.serve(), a.status(), a.token(), a.backup(), a.restore(), a.verify()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {

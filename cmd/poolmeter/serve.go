@@ -8,8 +8,11 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
+	"github.com/prometheus/exporter-toolkit/web"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -17,39 +20,46 @@ import (
 	"poolmeter/internal/api"
 	"poolmeter/internal/daemon"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
+	"poolmeter/internal/systemd"
 )
 
 func (a *app) serve() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the daemon",
-		Long: "Samples the sources every minute, moves the pools to their planned size, rates what arrived, and serves /metrics.\n" +
-			"After downtime it catches up by itself. On SIGTERM it finishes the work in hand and exits 0.",
+		Long: "Samples the sources every minute, moves the pools to their planned size, rates what arrived, and serves HTTP.\n" +
+			"After downtime it catches up by itself. Of several daemons on one database, one does the scheduled work.\n" +
+			"SIGHUP reloads the config. On SIGTERM it finishes the work in hand and exits 0.",
 		Example: "  poolmeter serve --config poolmeter.yaml",
 		Args:    cobra.NoArgs,
 	}
 	path, address := configFlag(cmd), listenFlag(cmd)
+	webConfig := cmd.Flags().String("web-config", "", "the `path` of a Prometheus web configuration, for TLS")
 	level := choice[string]{"info", []string{"debug", "info", "warn", "error"}}
 	cmd.Flags().Var(&level, "log-level", "the least severe messages to log")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		c, err := loadConfig(*path)
-		if err != nil {
-			return err
-		}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		var least slog.Level
 		if err := least.UnmarshalText([]byte(level.value)); err != nil {
 			return err
 		}
-		listener, err := listen(cmd.Context(), *address)
+		s := &service{name: daemon.NewName(), webConfig: *webConfig, log: slog.New(systemd.LogHandler(a.stderr, least))}
+		s.load = func() (*config, error) { return loadConfig(*path) }
+		c, err := s.load()
 		if err != nil {
 			return err
 		}
-		defer listener.Close()
-		l, err := a.create(cmd.Context())
-		if err != nil {
+		if err := web.Validate(*webConfig); err != nil {
+			return fmt.Errorf("%s: %w", *webConfig, err)
+		}
+		if s.listener, err = listen(cmd.Context(), *address); err != nil {
 			return err
 		}
-		return runDaemon(cmd.Context(), l, c, listener, slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: least})))
+		defer s.listener.Close()
+		if s.ledger, err = a.openWith(cmd.Context(), store.Options{Create: true, Patient: true, Client: s.name}); err != nil {
+			return err
+		}
+		return s.run(cmd.Context(), c)
 	}
 	return cmd
 }
@@ -72,29 +82,69 @@ func listen(ctx context.Context, address string) (net.Listener, error) {
 	return listener, nil
 }
 
-// runDaemon serves and meters until ctx ends.
-func runDaemon(ctx context.Context, l *ledger.Ledger, c *config, listener net.Listener, log *slog.Logger) error {
-	routes := api.Server{Ledger: l, Metrics: metrics.Handler(l.Status, log), Log: log}
+// service is the daemon with its HTTP server.
+type service struct {
+	name      string
+	ledger    *ledger.Ledger
+	listener  net.Listener
+	webConfig string
+	load      func() (*config, error)
+	log       *slog.Logger
+}
+
+// run serves and meters until ctx ends.
+func (s *service) run(ctx context.Context, c *config) error {
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	defer signal.Stop(hangUps)
+
+	d := daemon.New(s.ledger, s.name, &c.Settings, s.log)
+	routes := api.Server{Ledger: s.ledger, Metrics: metrics.Handler(s.ledger.Status, s.log), Log: s.log}
 	server := &http.Server{
 		Handler: routes.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
-	log.Info("serving", "address", listener.Addr().String(), "version", version, "sources", len(c.sources))
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return (&daemon.Daemon{Ledger: l, Sources: c.sources, Log: log}).Run(ctx) })
 	group.Go(func() error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		d.Run(ctx)
+		return nil
+	})
+	group.Go(func() error { return systemd.Watchdog(ctx, d.Stuck, s.log) })
+	group.Go(func() error {
+		if err := web.Serve(s.listener, server, &web.FlagConfig{WebConfigFile: &s.webConfig}, slog.New(slog.DiscardHandler)); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
 	})
-	<-ctx.Done()
+	s.log.Info("serving", "address", s.listener.Addr().String(), "version", version, "name", s.name)
+	systemd.Ready("serving", s.log)
+	for ctx.Err() == nil {
+		select {
+		case <-hangUps:
+			s.reload(d)
+		case <-ctx.Done():
+		}
+	}
+	systemd.Stopping(s.log)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
 	if err := server.Shutdown(grace); err != nil {
-		log.Warn("some requests were cut off", "err", err)
+		s.log.Warn("some requests were cut off", "err", errors.Join(err, server.Close()))
 	}
 	err := group.Wait()
-	log.Info("stopped")
+	s.log.Info("stopped")
 	return err
+}
+
+func (s *service) reload(d *daemon.Daemon) {
+	systemd.Reloading(s.log)
+	c, err := s.load()
+	if err != nil {
+		s.log.Error("the new config is refused, and the old one stays in force", "err", err)
+		systemd.Ready("serving with the old config; the journal says why", s.log)
+		return
+	}
+	d.Reload(&c.Settings)
+	s.log.Info("reloaded the config", "sources", len(c.Sources))
+	systemd.Ready("serving", s.log)
 }

@@ -95,11 +95,8 @@ func NewUsage(plan scheduler.Plan, m *meter.Measured, zone *civil.Zone) Usage {
 	steps, usage := plan.Steps(m.Span), make(Usage, len(m.Used))
 	for i := range usage {
 		t := m.From.Add(int64(i) * civil.Minute)
-		minute := Minute{Time: Time{t, zone}, ActualCU: CU(meter.Missing), UsedCU: CU(m.Used[i]), Queues: map[string]CU{}}
-		if step := civil.Find(steps, t); step != nil {
-			actual, assumed := scheduler.ActualCU(step, m.Readings, t)
-			minute.ActualCU, minute.ActualAssumed = CU(actual), assumed
-		}
+		size := scheduler.CapacityAt(steps, m.Readings, t)
+		minute := Minute{Time: Time{t, zone}, ActualCU: CU(size.Actual), ActualAssumed: size.Assumed, UsedCU: CU(m.Used[i]), Queues: map[string]CU{}}
 		for _, queue := range m.Queues {
 			if queue.Used != nil && queue.Used[i] != meter.Missing {
 				minute.Queues[queue.Name.Text] = CU(queue.Used[i])

@@ -4,118 +4,125 @@ package daemon
 import (
 	"context"
 	"log/slog"
-	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/robfig/cron/v3"
 
 	"poolmeter/internal/ledger"
 	"poolmeter/meter"
-	"poolmeter/scheduler"
 )
 
 // shutdownGrace is how long the work in hand may take once the daemon is told to stop.
 const shutdownGrace = 20 * time.Second
 
-// Daemon samples the sources, follows the pools' plans, and rates what arrived.
-type Daemon struct {
-	Ledger  *ledger.Ledger
+// Settings are what a reload can change.
+type Settings struct {
 	Sources []*meter.Source // in order of precedence
-	Log     *slog.Logger
+}
 
-	last *scheduler.Overview // of the previous pass
+// Daemon contests the lease, and does the scheduled work while it holds it.
+type Daemon struct {
+	elector  Elector
+	log      *slog.Logger
+	settings atomic.Pointer[Settings]
+	reloaded chan struct{}
+
+	loop    pulse
+	running atomic.Pointer[crew]
+}
+
+// New returns a daemon. Its name must be the one that the database was opened with.
+func New(l *ledger.Ledger, name string, settings *Settings, log *slog.Logger) *Daemon {
+	d := &Daemon{elector: Elector{Ledger: l, Name: name}, log: log, reloaded: make(chan struct{}, 1)}
+	d.settings.Store(settings)
+	d.loop.beat()
+	return d
+}
+
+// Settings returns those in force.
+func (d *Daemon) Settings() *Settings { return d.settings.Load() }
+
+// Reload replaces the settings.
+func (d *Daemon) Reload(settings *Settings) {
+	d.settings.Store(settings)
+	signal(d.reloaded)
+}
+
+// Leading reports whether this daemon does the scheduled work.
+func (d *Daemon) Leading() bool { return d.running.Load() != nil }
+
+// Stuck names a loop that has stopped coming round, or else returns "". An outage does not stop them, as all their work has deadlines.
+func (d *Daemon) Stuck() string {
+	if d.loop.silentFor(2 * time.Minute) {
+		return "election"
+	}
+	if running := d.running.Load(); running != nil {
+		return running.stuck()
+	}
+	return ""
 }
 
 // Run works until ctx ends, and then finishes the work in hand.
-func (d *Daemon) Run(ctx context.Context) error {
-	if err := d.Ledger.SetSources(context.WithoutCancel(ctx), d.Sources); err != nil {
-		return err
-	}
-	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, abandon) })()
-
-	// Each feed has a worker of its own, so that a slow one holds up nothing else.
-	pass := newWorker()
-	workers := []worker{pass}
-	var running sync.WaitGroup
-	for _, collector := range Collectors(d.Ledger, d.Sources) {
-		feed := newWorker()
-		workers = append(workers, feed)
-		running.Go(func() {
-			feed.run(ctx, func() {
-				d.Collect(work, collector, ctx.Done())
-				pass.wake()
-			})
-		})
-	}
-	running.Go(func() { pass.run(ctx, func() { d.Pass(work, ctx) }) })
-
-	wakeAll := func() {
-		for _, w := range workers {
-			w.wake()
+func (d *Daemon) Run(ctx context.Context) {
+	ticker := time.NewTicker(electEvery)
+	defer ticker.Stop()
+	for failing := false; ctx.Err() == nil; d.loop.beat() {
+		err := d.elect(ctx)
+		switch {
+		case ctx.Err() != nil:
+		case err != nil && !failing:
+			d.log.Error("cannot use the database; the daemon waits, and will catch up", "err", err)
+		case err == nil && failing:
+			d.log.Info("the database is back")
 		}
-	}
-	// Policies change on the hour and runs on 10-minute marks, in every zone a full minute of UTC.
-	clock := cron.New(cron.WithLocation(time.UTC))
-	if _, err := clock.AddFunc("* * * * *", wakeAll); err != nil {
-		return err
-	}
-	clock.Start()
-	wakeAll()
-	<-ctx.Done()
-	clock.Stop()
-	running.Wait()
-	return nil
-}
-
-// worker runs a job once for any number of wake-ups that came while it was busy.
-type worker chan struct{}
-
-func newWorker() worker { return make(worker, 1) }
-
-func (w worker) wake() {
-	select {
-	case w <- struct{}{}:
-	default:
-	}
-}
-
-func (w worker) run(ctx context.Context, job func()) {
-	for ctx.Err() == nil {
+		if running := d.running.Load(); running != nil {
+			running.wakeIfDue(err == nil && failing)
+		}
+		failing = err != nil
 		select {
-		case <-w:
-			job()
+		case <-ticker.C:
+		case <-d.reloaded:
 		case <-ctx.Done():
 		}
 	}
+	d.dismiss(shutdownGrace)
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if err := d.elector.Resign(last); err != nil {
+		d.log.Warn("cannot release the lease; it will run out", "err", err)
+	}
 }
 
-// Collect brings one feed up to date, or as far as it gets before stop is closed.
-func (d *Daemon) Collect(ctx context.Context, c *Collector, stop <-chan struct{}) {
-	log := d.Log.With("source", c.Source.Name.Text, "kind", c.Kind.String())
-	total, err := c.CatchUp(ctx, stop)
-	if total.New+total.Corrected > 0 {
-		log.Info("sampled", "new", total.New, "corrected", total.Corrected)
+// elect makes the running crew match the lease and the settings.
+func (d *Daemon) elect(ctx context.Context) error {
+	step, cancel := context.WithTimeout(ctx, leaseTimeout)
+	defer cancel()
+	lease, err := d.elector.Step(step, time.Now())
+	settings, running := d.settings.Load(), d.running.Load()
+	switch {
+	case running == nil:
+	case lease == nil || lease.Term != running.term.lease.Term:
+		d.log.Warn("lost the lease to another daemon")
+		d.dismiss(0)
+	case settings != running.term.settings:
+		d.dismiss(0) // What is cut short is done again.
+	default:
+		return err
 	}
-	if total.Warning != "" {
-		log.Warn("series dropped or doubled", "dropped", total.Dropped, "doubled", total.Doubled, "example", total.Warning)
+	if lease == nil || err != nil {
+		return err
 	}
+	term, err := NewTerm(step, d.elector.Ledger, *lease, settings, d.log)
 	if err != nil {
-		log.Error("fetch failed; it will be tried again", "err", err)
+		return err
 	}
+	d.log.Info("leading", "term", lease.Term, "sources", len(settings.Sources))
+	d.running.Store(startCrew(context.WithoutCancel(ctx), term))
+	return nil
 }
 
-// Pass moves the pools on to now, and rates what is stale. Rating can take long and loses nothing
-// if it is cut short, so it has a context of its own.
-func (d *Daemon) Pass(ctx, rating context.Context) {
-	if status, err := d.Ledger.Status(ctx); err != nil {
-		d.Log.Error("cannot read the pools", "err", err)
-	} else {
-		logTransitions(d.Log, d.last, status)
-		d.last = status
-	}
-	if err := d.Ledger.RateAll(rating); err != nil && rating.Err() == nil {
-		d.Log.Error("rating failed; it will be tried again", "err", err)
+func (d *Daemon) dismiss(grace time.Duration) {
+	if running := d.running.Load(); running != nil {
+		running.stop(grace)
+		d.running.Store(nil)
 	}
 }

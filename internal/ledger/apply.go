@@ -21,22 +21,17 @@ type ApplyRequest struct {
 }
 
 // Apply stores a revision of the catalog, unless it breaks a rule.
-func (l *Ledger) Apply(ctx context.Context, request ApplyRequest) (applied *rating.Impact, err error) {
+func (l *Ledger) Apply(ctx context.Context, request ApplyRequest) (*rating.Impact, error) {
 	if request.At == nil && !request.DryRun {
 		if err := l.awaitNewSecond(ctx); err != nil {
 			return nil, err
 		}
 	}
-	apply := l.in(func(s *session) (err error) {
-		applied, err = s.apply(request)
-		return err
-	})
+	apply := func(s *session) (*rating.Impact, error) { return s.apply(request) }
 	if request.DryRun {
-		err = l.store.Read(ctx, apply)
-	} else {
-		err = l.store.Write(ctx, apply)
+		return read(ctx, l, apply)
 	}
-	return applied, err
+	return change(ctx, l, apply)
 }
 
 // awaitNewSecond keeps a script's revision from taking the place of the one that it made just before.
@@ -115,6 +110,9 @@ func (s *session) describe(after *catalog.History, revision catalog.Revision) (*
 
 // markRevised marks stale whatever the next history rates differently.
 func (s *session) markRevised(after *catalog.History) error {
+	if err := s.tx.ReportNames(after); err != nil {
+		return err
+	}
 	gainedLife := civil.Never
 	for _, was := range s.history.Pools() {
 		if after.Pool(was.Name.Key) == nil {

@@ -25,13 +25,20 @@ type Clock func() civil.Instant
 type Ledger struct {
 	store *store.Store
 	clock Clock
+	cache *termsCache
+	// fence, if set, is the lease that must still stand for a write to go through.
+	fence *Lease
+}
 
-	mu     sync.Mutex
-	cached *terms
+type termsCache struct {
+	sync.Mutex
+	terms *terms
 }
 
 // New returns the ledger in a store.
-func New(s *store.Store, clock Clock) *Ledger { return &Ledger{store: s, clock: clock} }
+func New(s *store.Store, clock Clock) *Ledger {
+	return &Ledger{store: s, clock: clock, cache: &termsCache{}}
+}
 
 // Now reads the ledger's clock.
 func (l *Ledger) Now() civil.Instant { return l.clock() }
@@ -72,8 +79,22 @@ func read[T any](ctx context.Context, l *Ledger, fn func(*session) (T, error)) (
 	return result, err
 }
 
+// change is write for an fn with a result.
+func change[T any](ctx context.Context, l *Ledger, fn func(*session) (T, error)) (result T, err error) {
+	err = l.write(ctx, func(s *session) (err error) {
+		result, err = fn(s)
+		return err
+	})
+	return result, err
+}
+
 func (l *Ledger) write(ctx context.Context, fn func(*session) error) error {
-	return l.store.Write(ctx, l.in(fn))
+	return l.store.Write(ctx, func(tx *store.Tx) error {
+		if err := l.checkFence(tx); err != nil {
+			return err
+		}
+		return l.in(fn)(tx)
+	})
 }
 
 func (l *Ledger) terms(tx *store.Tx) (*terms, error) {
@@ -81,9 +102,9 @@ func (l *Ledger) terms(tx *store.Tx) (*terms, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	base := l.cached
+	l.cache.Lock()
+	defer l.cache.Unlock()
+	base := l.cache.terms
 	if base != nil && base.version == version {
 		return base, nil
 	}
@@ -101,7 +122,7 @@ func (l *Ledger) terms(tx *store.Tx) (*terms, error) {
 			return nil, err
 		}
 	}
-	l.cached = &next
+	l.cache.terms = &next
 	return &next, nil
 }
 

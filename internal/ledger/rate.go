@@ -119,15 +119,21 @@ func (s *session) skipPrehistory(pool *catalog.Timeline, stale civil.Set) (civil
 	if len(stale) == 0 || stale[0].From >= civil.Earliest {
 		return stale, nil
 	}
-	first, err := s.tx.FirstBlockHour(pool.Name.Key)
+	first, err := s.firstInstant(pool)
 	if err != nil {
 		return nil, err
 	}
+	empty := civil.Until(first - 2*civil.Day)
+	return stale.Without(empty), s.tx.DeleteTallies(pool.Name.Key, empty)
+}
+
+// firstInstant returns the start of a pool's life or its first fact, whichever is earlier, and now at the latest.
+func (s *session) firstInstant(pool *catalog.Timeline) (civil.Instant, error) {
+	first, err := s.tx.FirstBlockHour(pool.Name.Key)
 	if len(pool.Life) > 0 {
 		first = min(first, pool.Life[0].From)
 	}
-	empty := civil.Until(min(first, s.now) - 2*civil.Day)
-	return stale.Without(empty), s.tx.DeleteTallies(pool.Name.Key, empty)
+	return min(first, s.now), err
 }
 
 // rateDay replaces the tallies of a part of a day, and sums up the day if that completes it.
@@ -141,9 +147,12 @@ func (s *session) rateDay(plan scheduler.Plan, day, part rating.Day, complete bo
 		return err
 	}
 	for _, hour := range rated.Hours {
-		if err := s.tx.AddTally(key, store.Hourly, hour); err != nil {
+		if err := s.tx.AddTally(key, store.Hourly, day, hour); err != nil {
 			return err
 		}
+	}
+	if err := s.report(plan, part.Span, rated); err != nil {
+		return err
 	}
 	if !complete {
 		return nil
@@ -159,7 +168,26 @@ func (s *session) rateDay(plan scheduler.Plan, day, part rating.Day, complete bo
 	}
 	sum := rating.Sum(hours)
 	sum.Span = day.Span
-	return s.tx.AddTally(key, store.Daily, sum)
+	return s.tx.AddTally(key, store.Daily, day, sum)
+}
+
+// report feeds the report schema. A run's state is final once the last part that it reaches is rated, and parts go in order.
+func (s *session) report(plan scheduler.Plan, part civil.Span, rated *rating.Rated) error {
+	if !s.tx.HasReports() {
+		return nil
+	}
+	runs := slices.Clone(rated.Runs)
+	for _, run := range plan.Runs(part.Clip(civil.Until(s.now))) {
+		if run.Dropped != "" {
+			runs = append(runs, scheduler.Progress{Run: run, Status: run.Dropped, ActualStart: civil.Never, ActualEnd: civil.Never})
+		}
+	}
+	for _, run := range runs {
+		if err := s.tx.ReportRun(plan.Name.Key, run); err != nil {
+			return err
+		}
+	}
+	return s.tx.ReportMinutes(plan.Name.Key, rated, s.now)
 }
 
 // tallies reads stored days and hours where they are good, and rates the rest. It implements rating.Tallies.

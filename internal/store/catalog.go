@@ -10,11 +10,8 @@ type CatalogVersion struct{ LastRevision, Stops int64 }
 
 // CatalogVersion returns the current version.
 func (t *Tx) CatalogVersion() (CatalogVersion, error) {
-	rows, err := query(t, "CatalogVersion", func(scan scanner, v *CatalogVersion) error { return scan(&v.LastRevision, &v.Stops) })
-	if err != nil {
-		return CatalogVersion{}, err
-	}
-	return rows[0], nil
+	version, _, err := first(t, "CatalogVersion", func(scan scanner, v *CatalogVersion) error { return scan(&v.LastRevision, &v.Stops) })
+	return version, err
 }
 
 // RevisionsAfter returns the revisions numbered above a number, in the order they were made.
@@ -39,10 +36,11 @@ func (t *Tx) AddRevision(entry catalog.LogEntry, yaml string) (int64, error) {
 // Stops returns each pool's stops, in order.
 func (t *Tx) Stops() (map[catalog.Key][]civil.Instant, error) {
 	stops := map[catalog.Key][]civil.Instant{}
-	_, err := query(t, "Stops", func(scan scanner, at *civil.Instant) error {
+	err := t.each("Stops", func(scan scanner) error {
 		var pool catalog.Key
-		err := scan(&pool, at)
-		stops[pool] = append(stops[pool], *at)
+		var at civil.Instant
+		err := scan(&pool, &at)
+		stops[pool] = append(stops[pool], at)
 		return err
 	})
 	return stops, err

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"database/sql"
-
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
@@ -11,13 +9,16 @@ import (
 // Origin is a live source, or a file or push with its author.
 type Origin struct {
 	ID   meter.OriginID
-	Live bool
 	Name string
 }
 
 // Origins returns all origins, or only the live ones.
 func (t *Tx) Origins(onlyLive bool) ([]Origin, error) {
-	return query(t, "Origins", func(scan scanner, o *Origin) error { return scan(&o.ID, &o.Live, &o.Name) }, onlyLive)
+	name := "Origins"
+	if onlyLive {
+		name = "LiveOrigins"
+	}
+	return query(t, name, func(scan scanner, o *Origin) error { return scan(&o.ID, &o.Name) })
 }
 
 // Origin returns an origin's ID, and stores the origin if it is new.
@@ -32,7 +33,7 @@ func (t *Tx) Origin(live bool, name string) (meter.OriginID, error) {
 // Blocks returns a pool's blocks that start in span, in order.
 func (t *Tx) Blocks(pool catalog.Key, span civil.Span) ([]meter.Block, error) {
 	return query(t, "Blocks", func(scan scanner, block *meter.Block) (err error) {
-		var packed sql.RawBytes
+		var packed []byte
 		if err = scan(&block.Hour, &packed); err == nil {
 			*block, err = unpackBlock(block.Hour, packed)
 		}
@@ -65,7 +66,7 @@ func (t *Tx) AddReplacedBlock(pool catalog.Key, replaced ReplacedBlock) error {
 // ReplacedBlocks returns those of a pool that start in span, in the order they were written.
 func (t *Tx) ReplacedBlocks(pool catalog.Key, span civil.Span) ([]ReplacedBlock, error) {
 	return query(t, "ReplacedBlocks", func(scan scanner, r *ReplacedBlock) (err error) {
-		var packed sql.RawBytes
+		var packed []byte
 		if err = scan(&r.Hour, &r.By.Recorded, &r.By.Origin, &packed); err == nil {
 			r.Block, err = unpackBlock(r.Hour, packed)
 		}

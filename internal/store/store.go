@@ -6,70 +6,188 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"time"
+	"net/url"
+	"strings"
+
+	"github.com/pressly/goose/v3"
 
 	schema "poolmeter/sql"
 )
 
-// Store is an open database.
-type Store struct {
-	db      *sql.DB
-	queries map[string]string
-	// writing lets this process's writers queue up in order, instead of polling for the database's lock.
-	writing chan struct{}
+// ErrNoDatabase is returned by Open for a database that has not been created.
+var ErrNoDatabase = errors.New("there is no database")
 
-	// Created is true if opening the database made it.
-	Created bool
-	// OnBusy, if set, is called when a write starts to wait for another process.
-	OnBusy func()
+var errDamaged = errors.New("the stored data is damaged")
+
+// IsDamage reports whether an error is about a stored value that cannot be read.
+func IsDamage(err error) bool { return errors.Is(err, errDamaged) }
+
+// Failure is an error of the database, as opposed to a refusal of what was asked. The same call may succeed later.
+type Failure struct{ error }
+
+func (f Failure) Unwrap() error { return f.error }
+
+func failed(doing string, err error) error {
+	if _, wrapped := errors.AsType[Failure](err); err == nil || wrapped {
+		return err
+	}
+	return Failure{fmt.Errorf("database, %s: %w", doing, err)}
 }
 
-func newStore(db *sql.DB) (*Store, error) {
-	queries, err := schema.Queries()
-	return &Store{db: db, queries: queries, writing: make(chan struct{}, 1)}, err
+// Options say how to open a database.
+type Options struct {
+	// Create makes the database if there is none, and Created is then called.
+	Create  bool
+	Created func()
+	// Patient opens a server that cannot be reached yet. Calls fail until it can.
+	Patient bool
+	// Client names this process to the server. A daemon must use its name as a lease holder.
+	Client string
+	// Busy is called when a write has to wait for another process.
+	Busy func()
+	// Fault, for tests, is called before each statement of a write, and before and after its commit. An error ends the write there.
+	Fault func() error
+}
+
+// backend is one kind of database.
+type backend interface {
+	begin(ctx context.Context, mode access) (connection, error)
+	close() error
+}
+
+// access is what a transaction may do.
+type access int
+
+const (
+	reading access = iota
+	writing        // as the only writer
+	leasing        // only to the lease, which must not wait for writers where the database allows
+)
+
+// connection is one transaction of a backend.
+type connection interface {
+	// exec may put the statement off until the next call that has a result.
+	exec(statement string, args []any) error
+	count(statement string, args []any) (changed int64, err error)
+	query(statement string, args []any, row func(scanner) error) error
+	commit() error
+	rollback()
+}
+
+// Store is an open database.
+type Store struct {
+	backend backend
+	options Options
+	queries map[string]string
+	version int64 // of the newest migration
+	// turn lets this process's writers queue up in order, instead of competing for the database's lock.
+	turn chan struct{}
+}
+
+// Open opens the embedded database at a path, or the one at a postgres:// URL, and brings its schema up to date.
+func Open(ctx context.Context, location string, options Options) (s *Store, err error) {
+	switch scheme, _, isURL := strings.Cut(location, "://"); {
+	case !isURL:
+		s, err = openFile(ctx, location, options)
+	case scheme == "postgres" || scheme == "postgresql":
+		s, err = openPostgres(ctx, location, options)
+	default:
+		return nil, errors.New("the database must be a file path or a postgres:// URL")
+	}
+	if errors.Is(err, ErrNoDatabase) {
+		return nil, fmt.Errorf("%w at %s", err, Redact(location))
+	} else if err != nil {
+		return nil, fmt.Errorf("opening the database %s: %w", Redact(location), err)
+	}
+	return s, nil
+}
+
+// Redact returns a location without its secrets, for messages.
+func Redact(location string) string {
+	if !strings.Contains(location, "://") {
+		return location
+	}
+	u, err := url.Parse(location)
+	// An unescaped character in a password can push its rest into any other part.
+	if err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return "(URL not shown)"
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}
+
+func newStore(dialect goose.Dialect, folder string, db *sql.DB, options Options, more ...goose.ProviderOption) (*Store, *goose.Provider, error) {
+	queries, err := schema.Queries(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, err := schema.Migrations(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	migrator, err := goose.NewProvider(dialect, db, files, more...)
+	if err != nil {
+		return nil, nil, err
+	}
+	sources := migrator.ListSources()
+	return &Store{options: options, queries: queries, version: sources[len(sources)-1].Version, turn: make(chan struct{}, 1)}, migrator, nil
+}
+
+func (s *Store) checkVersion(stored int64) error {
+	if stored > s.version {
+		return fmt.Errorf("its schema is version %d, but this poolmeter knows only up to %d: upgrade poolmeter", stored, s.version)
+	}
+	return nil
+}
+
+func call(hook func()) {
+	if hook != nil {
+		hook()
+	}
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return s.backend.close() }
 
 // Read runs fn on a consistent snapshot. It never waits for a writer.
-func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return fmt.Errorf("reading the database: %w", err)
-	}
-	return s.run(ctx, tx, fn)
-}
+func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error { return s.run(ctx, reading, fn) }
 
 // Write runs fn as the only writer, and makes its work durable unless it fails. It waits out other writers.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	select {
-	case s.writing <- struct{}{}:
-		defer func() { <-s.writing }()
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
 	case <-ctx.Done():
-		return ctx.Err()
+		return failed("waiting to write", ctx.Err())
 	}
-	tx, err := s.db.BeginTx(ctx, nil)
-	if isBusy(err) && s.OnBusy != nil {
-		s.OnBusy()
-	}
-	for isBusy(err) {
-		time.Sleep(10 * time.Millisecond)
-		tx, err = s.db.BeginTx(ctx, nil)
-	}
-	if err != nil {
-		return fmt.Errorf("writing to the database: %w", err)
-	}
-	return s.run(ctx, tx, fn)
+	return s.run(ctx, writing, fn)
 }
 
-func (s *Store) run(ctx context.Context, tx *sql.Tx, fn func(*Tx) error) error {
-	defer func() { _ = tx.Rollback() }() // After a commit it does nothing.
-	if err := fn(&Tx{ctx: ctx, tx: tx, queries: s.queries, prepared: map[string]*sql.Stmt{}}); err != nil {
+func (s *Store) run(ctx context.Context, mode access, fn func(*Tx) error) error {
+	conn, err := s.backend.begin(ctx, mode)
+	if err != nil {
+		return failed("starting a transaction", err)
+	}
+	defer conn.rollback()
+	tx := &Tx{conn: conn, queries: s.queries}
+	if mode != reading {
+		tx.fault = s.options.Fault
+	}
+	// A newer binary may have migrated the database since this one opened it.
+	stored, _, err := value[int64](tx, "SchemaVersion")
+	if err != nil {
 		return err
 	}
-	if err := tx.Commit(); err != nil {
-		return fmt.Errorf("committing to the database: %w", errors.Join(err, ctx.Err()))
+	if err := s.checkVersion(stored); err != nil {
+		return failed("checking", err)
 	}
-	return nil
+	if err := fn(tx); err != nil {
+		return err
+	}
+	if err := tx.inject(); err != nil {
+		return err
+	}
+	if err := conn.commit(); err != nil {
+		return failed("committing", errors.Join(err, ctx.Err()))
+	}
+	return tx.inject()
 }

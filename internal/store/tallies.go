@@ -1,8 +1,6 @@
 package store
 
 import (
-	"strings"
-
 	"lukechampine.com/uint128"
 
 	"poolmeter/catalog"
@@ -40,33 +38,35 @@ const (
 // longestTally is more seconds than any day has had since civil.Earliest.
 const longestTally = 2 * civil.Day
 
-// DeleteTallies removes a pool's tallies of both grains that overlap span.
+// DeleteTallies removes a pool's tallies of both grains that overlap span, and what the report schema has of that time.
 func (t *Tx) DeleteTallies(pool catalog.Key, span civil.Span) error {
+	if err := t.deleteReported(pool, span); err != nil {
+		return err
+	}
 	return t.exec("DeleteTallies", pool, span.From, span.To, span.From-longestTally)
 }
 
 // tallyArrays are a tally's quantities and shares as columns.
 type tallyArrays struct {
 	kinds, prices, billed  []int64
-	queues, teams          string // Names are printable, so a line end can part them.
+	queues, teams          []string
 	used, units, fractions []int64
 }
 
-// AddTally stores a tally.
-func (t *Tx) AddTally(pool catalog.Key, grain Grain, tally rating.Tally) error {
+// AddTally stores a tally of a day, or of one of its hours.
+func (t *Tx) AddTally(pool catalog.Key, grain Grain, day rating.Day, tally rating.Tally) error {
 	var a tallyArrays
 	for _, q := range tally.Quantities {
 		a.kinds, a.prices, a.billed = append(a.kinds, int64(q.Kind)), append(a.prices, int64(q.Price)), append(a.billed, int64(q.Billed))
 	}
-	queues, teams := make([]string, len(tally.Shares)), make([]string, len(tally.Shares))
-	for i, share := range tally.Shares {
-		queues[i], teams[i] = share.Queue.Text, share.Team.Text
+	for _, share := range tally.Shares {
+		a.queues, a.teams = append(a.queues, share.Queue.Text), append(a.teams, share.Team.Text)
 		units, fraction := share.Cost.QuoRem64(uint64(catalog.DecimalOne))
 		a.used, a.units, a.fractions = append(a.used, int64(share.Used)), append(a.units, int64(units.Lo)), append(a.fractions, int64(fraction))
 	}
-	return t.exec("AddTally", pool, grain, tally.From, tally.To, tally.Account,
+	return t.exec("AddTally", pool, grain, day.Zone.At(day.Zone.Date(day.From), 0), day.Month.Seconds(), tally.From, tally.To, tally.Account,
 		tally.Minutes, tally.MissingMinutes, tally.AssumedMinutes, tally.Unbilled,
-		a.kinds, a.prices, a.billed, strings.Join(queues, "\n"), strings.Join(teams, "\n"), a.used, a.units, a.fractions)
+		a.kinds, a.prices, a.billed, a.queues, a.teams, a.used, a.units, a.fractions)
 }
 
 // Tallies returns a pool's tallies that start in span, in order.
@@ -83,8 +83,7 @@ func (t *Tx) Tallies(pool catalog.Key, grain Grain, span civil.Span) ([]rating.T
 }
 
 func (a *tallyArrays) fill(tally *rating.Tally) error {
-	queues, teams := strings.Split(a.queues, "\n"), strings.Split(a.teams, "\n")
-	if min(len(a.prices), len(a.billed)) < len(a.kinds) || min(len(queues), len(teams), len(a.units), len(a.fractions)) < len(a.used) {
+	if min(len(a.prices), len(a.billed)) < len(a.kinds) || min(len(a.queues), len(a.teams), len(a.units), len(a.fractions)) < len(a.used) {
 		return errDamaged
 	}
 	for i, kind := range a.kinds {
@@ -94,7 +93,7 @@ func (a *tallyArrays) fill(tally *rating.Tally) error {
 	}
 	for i, used := range a.used {
 		tally.Shares = append(tally.Shares, rating.Share{
-			Queue: catalog.NameOf(queues[i]), Team: catalog.NameOf(teams[i]), Used: rating.MilliCUSeconds(used),
+			Queue: catalog.NameOf(a.queues[i]), Team: catalog.NameOf(a.teams[i]), Used: rating.MilliCUSeconds(used),
 			Cost: uint128.From64(uint64(a.units[i])).Mul64(uint64(catalog.DecimalOne)).Add64(uint64(a.fractions[i])),
 		})
 	}

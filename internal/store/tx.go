@@ -1,100 +1,116 @@
 package store
 
 import (
-	"context"
-	"database/sql"
+	"database/sql/driver"
 	"fmt"
+	"strings"
 
 	"poolmeter/catalog/civil"
 )
 
-// Tx is one transaction. It lives only as long as the function that it is passed to, and so holds that call's context.
+// Tx is one transaction. It lives only as long as the function that it is passed to.
 type Tx struct {
-	ctx      context.Context
-	tx       *sql.Tx
-	queries  map[string]string
-	prepared map[string]*sql.Stmt
+	conn    connection
+	queries map[string]string
+	fault   func() error
 }
 
-func (t *Tx) statement(name string, args []any) (*sql.Stmt, error) {
-	for i, arg := range args {
-		args[i] = encodeArgument(arg)
-	}
-	if t.prepared[name] == nil {
-		statement, err := t.tx.PrepareContext(t.ctx, t.queries[name])
-		if err != nil {
-			return nil, err
-		}
-		t.prepared[name] = statement
-	}
-	return t.prepared[name], nil
-}
-
-func failed(name string, err error) error {
-	if err == nil {
+func (t *Tx) inject() error {
+	if t.fault == nil {
 		return nil
 	}
-	return fmt.Errorf("database query %s: %w", name, err)
+	return failed("injected fault", t.fault())
+}
+
+// orNull is a time that is stored as NULL if it is civil.Never.
+type orNull civil.Instant
+
+// plain reduces arguments to what the backends know: nil, civil.Instant, slices, and database/sql's own types.
+func plain(args []any) []any {
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case orNull:
+			if args[i] = civil.Instant(arg); civil.Instant(arg) == civil.Never {
+				args[i] = nil
+			}
+		case string:
+			// File names and servers' messages can hold any bytes, but PostgreSQL takes only text.
+			args[i] = strings.ReplaceAll(strings.ToValidUTF8(arg, "\ufffd"), "\x00", "\ufffd")
+		case civil.Instant, []int64, []int32, []bool, []string:
+		default:
+			if converted, err := driver.DefaultParameterConverter.ConvertValue(arg); err == nil {
+				args[i] = converted
+			}
+		}
+	}
+	return args
+}
+
+func (t *Tx) exec(name string, args ...any) error {
+	if err := t.inject(); err != nil {
+		return err
+	}
+	return failed(name, t.conn.exec(t.queries[name], plain(args)))
 }
 
 // count runs a statement, and returns how many rows it changed.
 func (t *Tx) count(name string, args ...any) (int64, error) {
-	statement, err := t.statement(name, args)
-	if err != nil {
-		return 0, failed(name, err)
+	if err := t.inject(); err != nil {
+		return 0, err
 	}
-	result, err := statement.ExecContext(t.ctx, args...)
-	if err != nil {
-		return 0, failed(name, err)
-	}
-	changed, err := result.RowsAffected()
+	changed, err := t.conn.count(t.queries[name], plain(args))
 	return changed, failed(name, err)
-}
-
-func (t *Tx) exec(name string, args ...any) error {
-	_, err := t.count(name, args...)
-	return err
 }
 
 // scanner reads the current row into its arguments.
 type scanner func(dest ...any) error
 
-// query runs a statement, and reads each row with read.
-func query[T any](t *Tx, name string, read func(scan scanner, into *T) error, args ...any) ([]T, error) {
-	statement, err := t.statement(name, args)
-	if err != nil {
-		return nil, failed(name, err)
-	}
-	rows, err := statement.QueryContext(t.ctx, args...)
-	if err != nil {
-		return nil, failed(name, err)
-	}
-	defer rows.Close()
-	scan := func(dest ...any) error {
-		for i := range dest {
-			dest[i] = decodeInto(dest[i])
-		}
-		return rows.Scan(dest...)
-	}
-	var results []T
-	for rows.Next() {
-		var result T
-		if err := read(scan, &result); err != nil {
-			return nil, failed(name, err)
-		}
-		results = append(results, result)
-	}
-	return results, failed(name, rows.Err())
+// each runs a statement, and hands over each row. No other statement may run meanwhile.
+func (t *Tx) each(name string, row func(scan scanner) error, args ...any) error {
+	return failed(name, t.conn.query(t.queries[name], plain(args), row))
 }
 
-// value runs a statement that returns one column of at most one row.
-func value[T any](t *Tx, name string, args ...any) (result T, found bool, err error) {
-	results, err := query(t, name, func(scan scanner, into *T) error { return scan(into) }, args...)
+// query runs a statement, and reads each row with read.
+func query[T any](t *Tx, name string, read func(scan scanner, into *T) error, args ...any) (results []T, err error) {
+	err = t.each(name, func(scan scanner) error {
+		var result T
+		err := read(scan, &result)
+		results = append(results, result)
+		return err
+	}, args...)
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// first is query for a statement that returns at most one row.
+func first[T any](t *Tx, name string, read func(scan scanner, into *T) error, args ...any) (result T, found bool, err error) {
+	results, err := query(t, name, read, args...)
 	if len(results) == 0 {
 		return result, false, err
 	}
 	return results[0], true, nil
 }
 
-// orNull is a time that is stored as NULL if it is civil.Never.
-type orNull civil.Instant
+// value is first for a single column.
+func value[T any](t *Tx, name string, args ...any) (result T, found bool, err error) {
+	return first(t, name, func(scan scanner, into *T) error { return scan(into) }, args...)
+}
+
+// instantColumn reads NULL as civil.Never.
+type instantColumn civil.Instant
+
+func (c *instantColumn) Scan(source any) error {
+	switch source := source.(type) {
+	case nil:
+		*c = instantColumn(civil.Never)
+	case int64:
+		*c = instantColumn(source)
+	case interface{ Unix() int64 }:
+		*c = instantColumn(source.Unix())
+	default:
+		return fmt.Errorf("a time is stored as %T", source)
+	}
+	return nil
+}

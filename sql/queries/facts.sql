@@ -1,5 +1,8 @@
 -- name: Origins
-SELECT id, live, name FROM origins WHERE live OR NOT $1;
+SELECT id, name FROM origins;
+
+-- name: LiveOrigins
+SELECT id, name FROM origins WHERE live = true;
 
 -- name: FindOrigin
 SELECT id FROM origins WHERE live = $1 AND name = $2;
@@ -18,7 +21,8 @@ INSERT INTO blocks (pool, hour, packed) VALUES ($1, $2, $3)
 ON CONFLICT (pool, hour) DO UPDATE SET packed = excluded.packed;
 
 -- name: AddReplacedBlock
-INSERT INTO replaced_blocks (pool, hour, replaced_at, replaced_by, packed) VALUES ($1, $2, $3, $4, $5);
+INSERT INTO replaced_blocks (id, pool, hour, replaced_at, replaced_by, packed)
+VALUES ((SELECT coalesce(max(id), 0) + 1 FROM replaced_blocks), $1, $2, $3, $4, $5);
 
 -- name: ReplacedBlocks
 SELECT hour, replaced_at, replaced_by, packed FROM replaced_blocks

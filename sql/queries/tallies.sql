@@ -13,10 +13,10 @@ SELECT starts, ends, account, minutes, missing_minutes, assumed_minutes, unbille
 FROM tallies WHERE pool = $1 AND daily = $2 AND starts >= $3 AND starts < $4 ORDER BY starts;
 
 -- name: AddTally
-INSERT INTO tallies (pool, daily,
+INSERT INTO tallies (pool, daily, day, month_seconds,
     starts, ends, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
     kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_units, cost_fractions)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19);
 
 -- name: DeleteTallies
 -- $4 is the earliest start that a tally reaching past $2 can have. It bounds the scan.

@@ -60,13 +60,15 @@ CREATE TABLE stale (
 ) STRICT, WITHOUT ROWID;
 
 -- A tally for each hour (daily = 0) and, once none of those is stale, for each day (daily = 1) on the account's clock.
--- The BLOB columns are arrays of varints, and queues and teams have a name on each line.
+-- The BLOB columns are arrays of varints, and queues and teams end each name with a line end.
 CREATE TABLE tallies (
     pool                     TEXT NOT NULL,
     daily                    INTEGER NOT NULL,
     starts                   INTEGER NOT NULL,
     ends                     INTEGER NOT NULL,
     account                  TEXT NOT NULL,
+    day                      INTEGER NOT NULL, -- its start
+    month_seconds            INTEGER NOT NULL,
     minutes                  INTEGER NOT NULL,
     missing_minutes          INTEGER NOT NULL,
     assumed_minutes          INTEGER NOT NULL,
@@ -100,6 +102,15 @@ CREATE TABLE feeds (
     doubled           INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (source, kind)
 ) STRICT;
+
+-- The one row says which daemon does the scheduled work. Each new holder has a new term, and each renewal a new beat.
+CREATE TABLE lease (
+    term      INTEGER NOT NULL,
+    beat      INTEGER NOT NULL,
+    holder    TEXT NOT NULL, -- empty once released
+    last_pass INTEGER
+) STRICT;
+INSERT INTO lease VALUES (0, 0, '', NULL);
 
 CREATE TABLE tokens (
     sha256     BLOB PRIMARY KEY,

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"poolmeter/exporter/report"
+)
+
+func (a *app) verify() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Derive everything again from the facts, and report any difference",
+		Long:  "Checks every stored fact, rates all time afresh, and compares that with what is stored. It exits 1 if anything differs.",
+	}
+	repair := cmd.Flags().Bool("repair", false, "first rebuild all that is derived; facts and closed invoices are never touched")
+	return a.viewing(cmd, func(cmd *cobra.Command, _ []string) (report.View, error) {
+		l, err := a.open(cmd.Context())
+		if err != nil {
+			return nil, err
+		}
+		if *repair {
+			a.warnIfUnrated(l.Rebuild(cmd.Context()))
+		}
+		v, err := l.Verify(cmd.Context())
+		if err != nil {
+			return nil, err
+		}
+		if v.Count > 0 {
+			return nil, fmt.Errorf("%s; verify --repair rebuilds what is derived\n%s", report.Plural(v.Count, "difference"), strings.Join(v.Differences, "\n"))
+		}
+		return verified{v.Pools, v.Hours}, nil
+	})
+}
+
+type verified struct {
+	Pools int64 `json:"pools"`
+	Hours int64 `json:"hours"`
+}
+
+func (v verified) Text() string {
+	return fmt.Sprintf("No differences in %s of %s.\n", report.Plural(v.Hours, "rated hour"), report.Plural(v.Pools, "pool"))
+}

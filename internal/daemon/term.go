@@ -1,0 +1,79 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"poolmeter/internal/ledger"
+	"poolmeter/scheduler"
+)
+
+// Term is the scheduled work under one lease and one set of settings.
+type Term struct {
+	Jobs []Job
+
+	ledger   *ledger.Ledger // fenced
+	lease    ledger.Lease
+	settings *Settings
+	log      *slog.Logger
+	last     *scheduler.Overview // of the previous pass
+}
+
+// Job does what is due. It can run at any time and any number of times, though not beside itself.
+type Job struct {
+	Name string
+	// Feeds is true if it brings in facts, which the other jobs then follow up.
+	Feeds bool
+	// Run stops at its next break once slice ends, and at once when ctx does.
+	Run func(ctx, slice context.Context)
+}
+
+// NewTerm records the sources that the lease holder runs with, and returns its jobs.
+func NewTerm(ctx context.Context, l *ledger.Ledger, lease ledger.Lease, settings *Settings, log *slog.Logger) (*Term, error) {
+	t := &Term{ledger: l.Under(lease), lease: lease, settings: settings, log: log}
+	for _, c := range Collectors(t.ledger, settings.Sources) {
+		t.Jobs = append(t.Jobs, Job{fmt.Sprintf("source %s, %s", c.Source.Name, c.Kind), true, func(ctx, slice context.Context) { t.collect(ctx, slice, c) }})
+	}
+	t.Jobs = append(t.Jobs, Job{Name: "schedule", Run: t.schedule}, Job{Name: "rating", Run: t.rate})
+	return t, t.ledger.SetSources(ctx, settings.Sources)
+}
+
+// fail logs a job's error, unless it only says that the job was ended.
+func fail(ctx context.Context, log *slog.Logger, what string, err error) {
+	if err != nil && !errors.Is(ctx.Err(), context.Canceled) && !errors.Is(err, ledger.ErrFenced) {
+		log.Error(what+" failed; it will be tried again", "err", err)
+	}
+}
+
+func (t *Term) collect(ctx, slice context.Context, c *Collector) {
+	log := t.log.With("source", c.Source.Name.Text, "kind", c.Kind.String())
+	total, err := c.CatchUp(ctx, slice.Done())
+	if total.New+total.Corrected > 0 {
+		log.Info("sampled", "new", total.New, "corrected", total.Corrected)
+	}
+	if total.Warning != "" {
+		log.Warn("series dropped or doubled", "dropped", total.Dropped, "doubled", total.Doubled, "example", total.Warning)
+	}
+	fail(ctx, log, "fetching", err)
+}
+
+// schedule moves the pools on to now.
+func (t *Term) schedule(ctx, _ context.Context) {
+	status, err := t.ledger.Status(ctx)
+	if err != nil {
+		fail(ctx, t.log, "reading the pools", err)
+		return
+	}
+	logTransitions(t.log, t.last, status)
+	t.last = status
+}
+
+// rate loses nothing if it is cut short, so it ends with the slice.
+func (t *Term) rate(ctx, slice context.Context) {
+	err := t.ledger.RateAll(slice)
+	if slice.Err() == nil {
+		fail(ctx, t.log, "rating", errors.Join(err, t.ledger.NotePass(ctx)))
+	}
+}

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+)
+
+// The advisory locks. applicationID keeps them apart from other programs'.
+const (
+	writeLock     = applicationID<<32 + 1
+	migrationLock = applicationID<<32 + 2
+)
+
+type postgresBackend struct {
+	store    *Store
+	pool     *pgxpool.Pool
+	migrator *goose.Provider
+	migrated atomic.Bool
+}
+
+func openPostgres(ctx context.Context, location string, options Options) (*Store, error) {
+	config, err := pgxpool.ParseConfig(location)
+	if err != nil || strings.Contains(config.ConnConfig.Database+config.ConnConfig.Host, "@") {
+		// The parser's message can quote a part of the password.
+		return nil, errors.New("the URL, or a file that it names, cannot be read; write it like postgres://user@host/name, with any special character percent-encoded")
+	}
+	if !strings.Contains(location, "pool_max_conns") {
+		config.MaxConns = 10
+	}
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
+	config.ConnConfig.RuntimeParams["application_name"] = cmp.Or(options.Client, "poolmeter")
+	config.AfterConnect = setUpSession
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
+		return nil, err
+	}
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockID(migrationLock), lock.WithLockTimeout(1, 600))
+	if err != nil {
+		return nil, err
+	}
+	s, migrator, err := newStore(goose.DialectPostgres, "postgres", stdlib.OpenDBFromPool(pool), options, goose.WithSessionLocker(locker))
+	if err != nil {
+		return nil, err
+	}
+	backend := &postgresBackend{store: s, pool: pool, migrator: migrator}
+	s.backend = backend
+	if err := backend.migrate(ctx); err != nil && (!options.Patient || !unreachable(err)) {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func setUpSession(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `
+		SET search_path = poolmeter;
+		SET jit = off;
+		-- An acknowledged write must be durable, whatever the server's default.
+		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
+	return err
+}
+
+// unreachable reports whether a server is down or starting, as opposed to refusing us.
+func unreachable(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return strings.HasPrefix(refusal.Code, "57") || strings.HasPrefix(refusal.Code, "53") // operator intervention, or out of resources
+	}
+	_, ok := errors.AsType[*pgconn.ConnectError](err)
+	return ok
+}
+
+func (b *postgresBackend) migrate(ctx context.Context) error {
+	var exists bool
+	var version int64
+	err := b.pool.QueryRow(ctx, `SELECT to_regclass('poolmeter.revisions') IS NOT NULL`).Scan(&exists)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == "3D000" {
+		return fmt.Errorf("%s; make it with createdb, and poolmeter adds its tables", refusal.Message)
+	}
+	switch {
+	case err != nil:
+	case exists:
+		err = b.pool.QueryRow(ctx, b.store.queries["SchemaVersion"]).Scan(&version)
+	case b.store.options.Create:
+		// The lock, because even IF NOT EXISTS fails in a race.
+		_, err = b.pool.Exec(ctx, fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d); CREATE SCHEMA IF NOT EXISTS poolmeter`, writeLock))
+	default:
+		err = ErrNoDatabase
+	}
+	if err = cmp.Or(err, b.store.checkVersion(version)); err != nil {
+		return err
+	}
+	if version < b.store.version {
+		applied, err := b.migrator.Up(ctx)
+		if err != nil {
+			return err
+		}
+		if len(applied) > 0 && applied[0].Source.Version == 1 {
+			call(b.store.options.Created)
+		}
+	}
+	b.migrated.Store(true)
+	return nil
+}
+
+func (b *postgresBackend) close() error {
+	err := b.migrator.Close()
+	b.pool.Close()
+	return err
+}
+
+// A writer sees all that the one before it committed, because each of its statements takes a new snapshot after the lock.
+// The timeout frees the lock from a process that was paused with it.
+var beginnings = map[access]string{
+	reading: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`,
+	leasing: `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'`,
+	writing: fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s';
+		SELECT pg_advisory_xact_lock(%d)`, writeLock),
+}
+
+func (b *postgresBackend) begin(ctx context.Context, mode access) (connection, error) {
+	if !b.migrated.Load() {
+		if err := b.migrate(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if busy := b.store.options.Busy; busy != nil && mode == writing {
+		defer time.AfterFunc(2*time.Second, busy).Stop()
+	}
+	tx, err := b.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: beginnings[mode]})
+	return &postgresTx{ctx: ctx, tx: tx}, err
+}

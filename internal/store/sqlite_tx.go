@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"strings"
+
+	"poolmeter/catalog/civil"
+)
+
+// sqliteTx stores times as Unix seconds, lists of numbers as varints, and lists of names as lines.
+type sqliteTx struct {
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+}
+
+func (t *sqliteTx) prepare(statement string, args []any) (prepared *sql.Stmt, err error) {
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case []int64:
+			packed := make([]byte, 0, 4*len(arg))
+			for _, n := range arg {
+				packed = binary.AppendVarint(packed, n)
+			}
+			args[i] = packed
+		case []string:
+			args[i] = strings.Join(append(arg[:len(arg):len(arg)], ""), "\n")
+		}
+	}
+	if t.prepared[statement] == nil {
+		t.prepared[statement], err = t.tx.PrepareContext(t.ctx, statement)
+	}
+	return t.prepared[statement], err
+}
+
+func (t *sqliteTx) exec(statement string, args []any) error {
+	_, err := t.count(statement, args)
+	return err
+}
+
+// quiet is the context for single statements. They are short, and watching one costs the driver a goroutine.
+// database/sql still ends the transaction when its own context ends.
+func (t *sqliteTx) quiet() context.Context { return context.WithoutCancel(t.ctx) }
+
+func (t *sqliteTx) count(statement string, args []any) (int64, error) {
+	prepared, err := t.prepare(statement, args)
+	if err != nil {
+		return 0, errors.Join(err, t.ctx.Err())
+	}
+	result, err := prepared.ExecContext(t.quiet(), args...)
+	if err != nil {
+		return 0, errors.Join(err, t.ctx.Err())
+	}
+	return result.RowsAffected()
+}
+
+func (t *sqliteTx) query(statement string, args []any, row func(scanner) error) error {
+	prepared, err := t.prepare(statement, args)
+	if err != nil {
+		return errors.Join(err, t.ctx.Err())
+	}
+	rows, err := prepared.QueryContext(t.quiet(), args...)
+	if err != nil {
+		return errors.Join(err, t.ctx.Err())
+	}
+	defer rows.Close()
+	scan := func(dest ...any) error {
+		for i, into := range dest {
+			switch into := into.(type) {
+			case *civil.Instant:
+				dest[i] = (*instantColumn)(into)
+			case *[]int64:
+				dest[i] = (*varintsColumn)(into)
+			case *[]string:
+				dest[i] = (*linesColumn)(into)
+			}
+		}
+		return rows.Scan(dest...)
+	}
+	for rows.Next() {
+		if err := row(scan); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+func (t *sqliteTx) commit() error { return t.tx.Commit() }
+
+func (t *sqliteTx) rollback() { _ = t.tx.Rollback() } // After a commit it does nothing.
+
+type varintsColumn []int64
+
+func (c *varintsColumn) Scan(source any) error {
+	packed, _ := source.([]byte) // The driver returns an empty BLOB as nil.
+	for *c = nil; len(packed) > 0; {
+		n, size := binary.Varint(packed)
+		if size <= 0 {
+			return errDamaged
+		}
+		*c, packed = append(*c, n), packed[size:]
+	}
+	return nil
+}
+
+// linesColumn holds names, which are printable and so have no line end of their own.
+type linesColumn []string
+
+func (c *linesColumn) Scan(source any) error {
+	text, _ := source.(string)
+	lines := strings.Split(text, "\n")
+	*c = lines[:len(lines)-1]
+	return nil
+}
