@@ -66,7 +66,8 @@ func (p Plan) Context(span civil.Span, now civil.Instant) civil.Span {
 // Affected returns the time whose cost can change with facts of one kind that were taken in span.
 func (p Plan) Affected(kind meter.Kind, span civil.Span) civil.Span {
 	stands := civil.Span{From: span.From, To: span.To.Add(p.LongestHold(span))}
-	affected := stands
+	// A reading can void the scale-in minute it falls in, whose start may lie in another account's hour.
+	affected := civil.Span{From: stands.From.Floor(civil.Minute), To: stands.To}
 	for _, run := range p.runsReaching(civil.Span{From: stands.From, To: stands.To + 1}) {
 		affected.To = max(affected.To, run.reach().To)
 		if kind == meter.Actual && stands.From <= run.PlanEnd {

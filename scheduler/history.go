@@ -18,15 +18,15 @@ func (p Plan) HistoryContext(span civil.Span, now civil.Instant) civil.Span {
 
 // History returns the runs whose plan start lies in span, except those that are not yet initializing.
 func (p Plan) History(m *meter.Measured, span civil.Span, now civil.Instant) []Progress {
-	followed := map[civil.Instant]Progress{}
+	followed := map[Run]Progress{}
 	for _, progress := range p.Follow(m, historySpan(span, now), now) {
-		followed[progress.PlanStart] = progress
+		followed[progress.Run] = progress
 	}
 	var history []Progress
 	for _, run := range p.Runs(span.Clip(civil.Until(now + civil.Day))) {
 		if run.Dropped != "" {
 			history = append(history, Progress{Run: run, Status: run.Dropped, ActualStart: civil.Never, ActualEnd: civil.Never})
-		} else if progress, ok := followed[run.PlanStart]; ok {
+		} else if progress, ok := followed[run]; ok {
 			history = append(history, progress)
 		}
 	}

@@ -155,6 +155,7 @@ func submit(previous *Run, phase catalog.Phase, schedule *catalog.Schedule, date
 // sequence skips the runs that would start within another, and applies the stops.
 func (p Plan) sequence(runs []Run) []Run {
 	var previous *Run
+	stops := p.Stops
 	for i := range runs {
 		run := &runs[i]
 		if run.Dropped != "" {
@@ -165,8 +166,9 @@ func (p Plan) sequence(runs []Run) []Run {
 			run.Reason = fmt.Sprintf("it would start before the run of %s ends", catalog.Quote(previous.Schedule.Text))
 			continue
 		}
-		if next, _ := slices.BinarySearch(p.Stops, run.PlanStart); next < len(p.Stops) && run.Bounds().Contains(p.Stops[next]) {
-			run.PlanEnd, run.Stopped = p.Stops[next].Ceil(civil.Minute), true
+		if next, _ := slices.BinarySearch(stops, run.PlanStart); next < len(stops) && run.Bounds().Contains(stops[next]) {
+			run.PlanEnd, run.Stopped = stops[next].Ceil(civil.Minute), true
+			stops = stops[next+1:] // One stop ends one run, even if another starts at that instant.
 		}
 		previous = run
 	}
