@@ -45,12 +45,14 @@ func checkSchedules(poolAt place, pool *Pool, t civil.Instant) {
 		if pool.Plan(schedule.Plan.Key) == nil && at.has("plan") && poolAt.has("plans") {
 			at.report("plan", "plan %s is not listed under plans%s", Quote(schedule.Plan.Text), Hint(schedule.Plan.Text, planNames))
 		}
-		if !schedule.live(t, pool.Zone) {
+		if !at.has("until", "disabled") || !schedule.live(t, pool.Zone) {
 			continue
 		}
 		liveCount++
-		livePlans[schedule.Plan.Key] = true
-		if !at.has("from", "until", "period", "days", "except", "disabled") {
+		if at.has("plan") {
+			livePlans[schedule.Plan.Key] = true
+		}
+		if !at.has("from", "period", "days", "except") {
 			continue
 		}
 		for _, earlier := range timed {

@@ -1,0 +1,136 @@
+package civil
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func instant(text string) Instant { return FromTime(must(time.Parse(time.RFC3339, text))) }
+
+func date(text string) Date { return must(ParseDate(text, UnknownOrder)) }
+
+func TestLocalTimeIsTheFirstInstantThatReadsItOrLater(t *testing.T) {
+	for _, c := range []struct {
+		zone, local, want string
+		repeated          bool
+	}{
+		{"Asia/Kathmandu", "2026-03-01 00:00", "2026-02-28T18:15:00Z", false},
+		{"Europe/Berlin", "2026-03-29 01:59", "2026-03-29T00:59:00Z", false},
+		{"Europe/Berlin", "2026-03-29 02:30", "2026-03-29T01:00:00Z", false}, // skipped
+		{"Europe/Berlin", "2026-10-25 01:59", "2026-10-24T23:59:00Z", false},
+		{"Europe/Berlin", "2026-10-25 02:00", "2026-10-25T00:00:00Z", true},
+		{"Europe/Berlin", "2026-10-25 02:59:59", "2026-10-25T00:59:59Z", true},
+		{"Europe/Berlin", "2026-10-25 03:00", "2026-10-25T02:00:00Z", false},
+		{"America/New_York", "2026-11-01 01:30", "2026-11-01T05:30:00Z", true},
+		{"America/Santiago", "2026-09-06 00:00", "2026-09-06T04:00:00Z", false}, // a day with no midnight
+		{"Australia/Lord_Howe", "2026-04-05 01:45", "2026-04-04T14:45:00Z", true},
+		{"Pacific/Apia", "2011-12-30 12:00", "2011-12-30T10:00:00Z", false},  // a skipped day
+		{"Europe/Berlin", "2040-12-31 12:00", "2040-12-31T11:00:00Z", false}, // a leap year past the zone's table
+	} {
+		got, repeated := must(ParseStamp(c.local, UnknownOrder)).In(must(LoadZone(c.zone)))
+		if got != instant(c.want) || repeated != c.repeated {
+			t.Errorf("%s in %s = %s, repeated %t; want %s, %t", c.local, c.zone, got, repeated, c.want, c.repeated)
+		}
+	}
+}
+
+func TestHoursOfADay(t *testing.T) {
+	for _, c := range []struct {
+		zone, date string
+		minutes    int64
+		fullHours  int
+		oddHours   string // the numbered hours that do not last 60 minutes
+	}{
+		{"Asia/Kolkata", "2026-03-29", 1440, 24, ""},
+		{"Asia/Kathmandu", "2026-03-29", 1440, 24, ""},
+		{"Europe/Berlin", "2026-03-29", 1380, 23, "2:0"},
+		{"Europe/Berlin", "2026-10-25", 1500, 25, "2:120"},
+		{"America/Havana", "2026-11-01", 1500, 25, "0:120"},
+		{"Australia/Lord_Howe", "2026-10-04", 1410, 23, "2:30"},
+		{"Australia/Lord_Howe", "2026-04-05", 1470, 24, "1:90"},
+	} {
+		zone := must(LoadZone(c.zone))
+		day := zone.Dates(date(c.date), date(c.date))
+		var lengths [24]int64
+		for hour, span := range zone.HoursOfDay(day) {
+			lengths[hour] += span.Seconds() / Minute
+		}
+		var odd []string
+		for hour, minutes := range lengths {
+			if minutes != 60 {
+				odd = append(odd, fmt.Sprintf("%d:%d", hour, minutes))
+			}
+		}
+		fullHours := len(slices.Collect(zone.Hours(day)))
+		if day.Seconds() != c.minutes*Minute || fullHours != c.fullHours || strings.Join(odd, " ") != c.oddHours {
+			t.Errorf("%+v: got %d minutes, %d full hours, odd hours %v", c, day.Seconds()/Minute, fullHours, odd)
+		}
+	}
+}
+
+func TestFullHour(t *testing.T) {
+	for _, c := range [][3]string{
+		{"UTC", "2026-03-01T10:00:00Z", "2026-03-01T10:00:00Z"},
+		{"UTC", "2026-03-01T10:00:01Z", "2026-03-01T11:00:00Z"},
+		{"Asia/Kolkata", "2026-03-01T10:00:00Z", "2026-03-01T10:30:00Z"},
+		{"Asia/Kathmandu", "2026-03-01T10:16:00Z", "2026-03-01T11:15:00Z"},
+		{"Europe/Berlin", "2026-10-25T00:10:00Z", "2026-10-25T01:00:00Z"},       // the second 02:00
+		{"Australia/Lord_Howe", "2026-10-03T15:00:00Z", "2026-10-03T16:00:00Z"}, // 02:00 is skipped
+	} {
+		if got := must(LoadZone(c[0])).FullHour(instant(c[1])); got != instant(c[2]) {
+			t.Errorf("the full hour from %s in %s = %s, want %s", c[1], c[0], got, c[2])
+		}
+	}
+}
+
+func TestMonth(t *testing.T) {
+	got := must(LoadZone("Asia/Shanghai")).Month(must(ParseMonth("2028/2")))
+	if want := (Span{instant("2028-01-31T16:00:00Z"), instant("2028-02-29T16:00:00Z")}); got != want {
+		t.Errorf("February 2028 = %v, want %v", got, want)
+	}
+	for _, text := range []string{"2026-13", "1989-12", "2026-03-01", ""} {
+		if month, err := ParseMonth(text); err == nil {
+			t.Errorf("ParseMonth(%q) = %s, want an error", text, month)
+		}
+	}
+}
+
+func TestZonesThatDependOnTheHostAreRefused(t *testing.T) {
+	for _, name := range []string{"", "Local", "localtime", "Mars/Olympus", "+08:00"} {
+		if zone, err := LoadZone(name); err == nil {
+			t.Errorf("LoadZone(%q) = %s, want an error", name, zone)
+		}
+	}
+}
+
+func TestSetsAgreeWithBitMasks(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	span := func() Span { return Span{Instant(random.IntN(60)), Instant(random.IntN(60))} }
+	mask := func(spans ...Span) (bits uint64) {
+		for _, s := range spans {
+			for second := s.From; second < s.To; second++ {
+				bits |= 1 << second
+			}
+		}
+		return bits
+	}
+	for range 2000 {
+		a, b, s := NewSet(span(), span(), span()), NewSet(span(), span()), span()
+		x, y, z := mask(a...), mask(b...), mask(s)
+		got := [...]uint64{mask(a.With(b...)...), mask(a.Intersect(b)...), mask(a.Without(s)...), mask(a.Clip(s)...), mask(a.Gaps(s)...)}
+		if want := [...]uint64{x | y, x & y, x &^ z, x & z, z &^ x}; got != want {
+			t.Fatalf("sets %v and %v, span %v: got %x, want %x", a, b, s, got, want)
+		}
+	}
+}
