@@ -27,7 +27,7 @@ func (k Kind) String() string {
 
 // What a live source can say of a series instead of a value. These are stored in place of CUs.
 const (
-	// Ended cuts short the hold of the value before it.
+	// Ended cuts short the hold of the value before it, if that has the same origin.
 	Ended catalog.MilliCU = -2
 	// Absent says that a pool was idle, unless its queues have samples.
 	Absent catalog.MilliCU = -1
@@ -54,6 +54,14 @@ type Series struct {
 	Kind   Kind
 	Queue  catalog.Name
 	Points []Point // in order, at most one for each time
+}
+
+// QueueCount counts the queues in a map whose empty key stands for the whole pool.
+func QueueCount[T any](byQueue map[catalog.Key]T) int {
+	if _, hasOwn := byQueue[""]; hasOwn {
+		return len(byQueue) - 1
+	}
+	return len(byQueue)
 }
 
 // CompareSeries is the order of a Block's series.

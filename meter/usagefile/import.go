@@ -148,7 +148,7 @@ func (im *Import) queue(pool *poolState, text string) (uint32, error) {
 	case ok:
 		name = name.Respell(im.series[index].queue)
 		im.series[index].queue, im.series[index+1].queue = name, name
-	case len(pool.queuesByKey) > catalog.MaxQueuesPerPool:
+	case name.Key != "" && meter.QueueCount(pool.queuesByKey) >= catalog.MaxQueuesPerPool:
 		return 0, fmt.Errorf("queue %s is over the limit of %d queues in a pool", catalog.Quote(text), catalog.MaxQueuesPerPool)
 	case len(im.series) >= 2*maxSeries:
 		return 0, fmt.Errorf("queue %s is over the limit of %d queues in one import", catalog.Quote(text), maxSeries)

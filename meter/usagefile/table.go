@@ -33,37 +33,53 @@ type table struct {
 	rows       *csv.Reader
 	guard      *rowGuard
 	linesAbove int
+	lastLine   int // of the last row read, counted from the header
 }
 
-// openTable finds the first row that has a time column, and with it the delimiter.
+// openTable finds the header, and with it the delimiter.
 func openTable(r io.Reader) (*table, error) {
 	text, err := decompress(r)
 	if err != nil {
-		return nil, err
+		return nil, explainRead(err)
 	}
 	buffered := bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), maxHeaderBytes)
 	head, err := buffered.Peek(maxHeaderBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+		return nil, explainRead(err)
 	}
-	t, lineEnd, body := &table{}, "\n", io.Reader(buffered)
+	lineEnd, body := "\n", io.Reader(buffered)
 	if !bytes.Contains(head, []byte("\n")) {
 		lineEnd, body = "\r", transform.NewReader(buffered, runes.Map(carriageReturnToNewline))
 	}
-	consumed := 0
-	for line := range strings.SplitAfterSeq(string(head), lineEnd) {
-		consumed += len(line)
-		t.linesAbove++
-		if t.readHeader(line) {
-			_, _ = buffered.Discard(consumed) // It cannot fail: the bytes were peeked.
-			t.guard = &rowGuard{reader: body}
-			t.rows = csv.NewReader(bufio.NewReaderSize(t.guard, 64<<10))
-			t.rows.Comma, t.rows.FieldsPerRecord, t.rows.ReuseRecord = t.delimiter, -1, true
-			t.rows.TrimLeadingSpace = t.delimiter != '\t' // It would swallow empty fields between tabs.
-			return t, t.checkHeader()
+	t, consumed := findHeader(string(head), lineEnd)
+	if t == nil {
+		return nil, explainNoHeader(head)
+	}
+	_, _ = buffered.Discard(consumed) // It cannot fail: the bytes were peeked.
+	t.guard = &rowGuard{reader: body}
+	t.rows = csv.NewReader(bufio.NewReaderSize(t.guard, 64<<10))
+	t.rows.Comma, t.rows.FieldsPerRecord, t.rows.ReuseRecord = t.delimiter, -1, true
+	t.rows.TrimLeadingSpace = t.delimiter != '\t' // It would swallow empty fields between tabs.
+	return t, t.checkHeader()
+}
+
+// findHeader returns the table under the first line that names three known columns, and the bytes up to that line's end.
+// A title such as "Pool, etl, Status, final" names two by chance, so such a line is taken only to say what it lacks.
+func findHeader(head, lineEnd string) (best *table, bestEnd int) {
+	lines, end := 0, 0
+	for line := range strings.SplitAfterSeq(head, lineEnd) {
+		lines, end = lines+1, end+len(line)
+		for _, delimiter := range ",;\t|" {
+			t, known := readHeader(line, delimiter)
+			t.linesAbove = lines
+			if known >= 3 {
+				return t, end
+			} else if known == 2 && best == nil {
+				best, bestEnd = t, end
+			}
 		}
 	}
-	return nil, explainNoHeader(head)
+	return best, bestEnd
 }
 
 func decompress(r io.Reader) (io.Reader, error) {
@@ -87,28 +103,24 @@ func columnName(cell string) string {
 	return columnWords.Replace(strings.ToLower(strings.Trim(strings.TrimSpace(cell), "\ufeff")))
 }
 
-func (t *table) readHeader(line string) bool {
-	for _, delimiter := range ",;\t|" {
-		reader := csv.NewReader(strings.NewReader(line))
-		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = delimiter, true, delimiter != '\t'
-		cells, _ := reader.Read() // A title need not be valid CSV.
-		columns := map[string]int{}
-		for i, cell := range cells {
-			columns[columnName(cell)] = i
-		}
-		// A title such as "Time, 2026-03-01" has one of the names by chance, but not two.
-		count := 0
-		for _, name := range knownColumns {
-			if _, ok := columns[name]; ok {
-				count++
-			}
-		}
-		if count >= 2 {
-			t.columns, t.header, t.delimiter = columns, cells, delimiter
-			return true
+// readHeader reads a line as a header, and counts the known columns in it.
+func readHeader(line string, delimiter rune) (t *table, known int) {
+	t = &table{columns: map[string]int{}, delimiter: delimiter}
+	if !strings.ContainsRune(line, delimiter) {
+		return t, 0
+	}
+	reader := csv.NewReader(strings.NewReader(line))
+	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = delimiter, true, delimiter != '\t'
+	t.header, _ = reader.Read() // A title need not be valid CSV.
+	for i, cell := range t.header {
+		t.columns[columnName(cell)] = i
+	}
+	for _, name := range knownColumns {
+		if t.column(name) >= 0 {
+			known++
 		}
 	}
-	return false
+	return t, known
 }
 
 var knownColumns = []string{"time", "pool", "queue", "used_cu", "actual_cu", "job_id", "bytes", "status"}
@@ -163,19 +175,23 @@ func (t *table) next() (cells []string, line int, err error) {
 			blank = blank && cells[i] == ""
 		}
 		if !blank {
-			line, _ = t.rows.FieldPos(0)
-			return cells, t.linesAbove + line, nil
+			t.lastLine, _ = t.rows.FieldPos(0)
+			return cells, t.linesAbove + t.lastLine, nil
 		}
 	}
 }
 
 func (t *table) explain(err error) error {
 	if t.guard.tripped {
-		return errLongRow
+		return fmt.Errorf("after row %d: %w", t.linesAbove+t.lastLine, errLongRow)
 	}
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 		return fmt.Errorf("row %d: %w; put a cell with a quote in quotes, and double the quote", t.linesAbove+syntax.StartLine, syntax.Err)
 	}
+	return explainRead(err)
+}
+
+func explainRead(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the compressed file is cut short")
 	}
