@@ -139,17 +139,28 @@ func (m *Measured) readings(pool *catalog.Timeline, series Series) Readings {
 func standing(pool *catalog.Timeline, series Series, span civil.Span) iter.Seq2[civil.Span, catalog.MilliCU] {
 	return func(yield func(civil.Span, catalog.MilliCU) bool) {
 		for i, point := range series.Points {
-			stands := civil.Span{From: point.At, To: civil.Never}
-			if i+1 < len(series.Points) {
-				stands.To = series.Points[i+1].At
+			if point.CU == Ended {
+				continue
 			}
+			stands := civil.Span{From: point.At, To: cutShortAt(point, series.Points[i+1:])}
 			// No hold is shorter than a minute, so dense series need no look-up.
 			if stands.Seconds() > civil.Minute {
 				stands.To = min(stands.To, point.At.Add(pool.Near(point.At).HoldSeconds))
 			}
-			if point.CU != Ended && stands.Overlaps(span) && !yield(stands, point.CU) {
+			if stands.Overlaps(span) && !yield(stands, point.CU) {
 				return
 			}
 		}
 	}
+}
+
+// cutShortAt returns the time of the first later fact that ends a value. A source's Ended counts only against its own
+// values: whether it is written after another origin's depends on which of the two arrived first.
+func cutShortAt(value Point, later []Point) civil.Instant {
+	for _, next := range later {
+		if next.CU != Ended || next.Origin == value.Origin {
+			return next.At
+		}
+	}
+	return civil.Never
 }

@@ -100,14 +100,14 @@ func (m *Merged) settle(kind Kind, was, point Point, ranks Precedence) Point {
 	switch {
 	case was.CU < 0 || point.CU < 0:
 		// A value beats Absent, which beats Ended, whoever said it: a source that lacks a series cannot erase it.
-		if point.CU > was.CU {
+		if point.CU > was.CU || point.CU == was.CU && ranks[point.Origin] < ranks[was.Origin] {
 			return m.add(kind, point)
 		}
 	case point.CU == was.CU:
 		m.Counts.Repeated++
-		// The better origin takes the value over, so that a lesser one cannot replace it later.
+		// The better origin takes the value over, so that a lesser one can neither replace it nor end it.
 		if ranks[point.Origin] < ranks[was.Origin] {
-			m.Rewritten = true
+			m.touch(kind, point.At)
 			return point
 		}
 	case ranks[point.Origin] > ranks[was.Origin]:

@@ -63,7 +63,7 @@ func (b *Batch) take(raw RawSeries, pool catalog.Key, history *catalog.History) 
 	}
 	series := b.pools[pool][queue.Key]
 	if series == nil {
-		if len(b.pools[pool]) > catalog.MaxQueuesPerPool {
+		if queue.Key != "" && QueueCount(b.pools[pool]) >= catalog.MaxQueuesPerPool {
 			return fmt.Sprintf("is over the limit of %d queues in a pool", catalog.MaxQueuesPerPool)
 		}
 		series = &Series{Kind: b.Kind, Queue: queue, Points: make([]Point, 0, len(raw.Points))}
