@@ -31,7 +31,7 @@ func (l *Ledger) Stop(ctx context.Context, pool string, at *civil.Instant, autho
 		}
 		plan.Stops = slices.Insert(plan.Stops, position, t)
 		for _, after := range plan.Runs(civil.Span{From: run.PlanStart, To: run.PlanStart + 1}) {
-			if after.Dropped == "" {
+			if after.Stopped {
 				stopped = after
 			}
 		}

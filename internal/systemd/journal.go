@@ -14,6 +14,10 @@ func LogHandler(w io.Writer, least slog.Level) slog.Handler {
 	if isJournal, _ := journal.StderrIsJournalStream(); !isJournal {
 		return slog.NewTextHandler(w, &slog.HandlerOptions{Level: least})
 	}
+	return journalHandler(w, least)
+}
+
+func journalHandler(w io.Writer, least slog.Level) slog.Handler {
 	return slog.NewTextHandler(prioritized{w}, &slog.HandlerOptions{Level: least, ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
 		if a.Key == slog.TimeKey {
 			return slog.Attr{}

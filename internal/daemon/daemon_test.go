@@ -1,0 +1,151 @@
+package daemon_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/daemon"
+	"poolmeter/internal/ledger"
+	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/testenv"
+	"poolmeter/meter"
+)
+
+// pollerFunc has usage only.
+type pollerFunc func(ctx context.Context, span civil.Span) (meter.Answer, error)
+
+func (pollerFunc) Kinds() []meter.Kind { return []meter.Kind{meter.Used} }
+
+func (f pollerFunc) Poll(ctx context.Context, _ meter.Kind, span civil.Span) (meter.Answer, error) {
+	return f(ctx, span)
+}
+
+func steady(pool string, span civil.Span) meter.Answer {
+	series := meter.RawSeries{Pool: pool}
+	for t := span.From; t < span.To; t += civil.Minute {
+		series.Points = append(series.Points, meter.RawPoint{At: t, CU: 8000})
+	}
+	return meter.Answer{Series: []meter.RawSeries{series}}
+}
+
+func source(name string, poll pollerFunc) *meter.Source {
+	return &meter.Source{Name: catalog.NameOf(name), Poller: poll}
+}
+
+// running runs the real daemon on the fake time of a synctest bubble, which starts on 2000-01-01.
+func running(t *testing.T, sources ...*meter.Source) (*daemon.Daemon, *Fixture) {
+	f := New(t, testenv.SQLite, "2000-01-01T00:00:00Z")
+	f.Ledger = ledger.New(f.Store, func() civil.Instant { return civil.FromTime(time.Now()) })
+	f.MustApply(simulatedCatalog, "2000-01-01T00:00:00Z")
+	d := daemon.New(f.Ledger, "only", &daemon.Settings{Sources: sources}, slog.New(slog.DiscardHandler))
+	done := make(chan struct{})
+	go func() {
+		d.Run(t.Context())
+		close(done)
+	}()
+	t.Cleanup(func() { <-done })
+	return d, f
+}
+
+func missingMinutes(f *Fixture) map[string]int64 {
+	missing := map[string]int64{}
+	for _, c := range f.Show("2000-01")[0].Coverage {
+		missing[c.Pool] = c.MissingMinutes
+	}
+	return missing
+}
+
+func sleep(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+func TestASourceThatWasDownIsMissingAndThenFilledByItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var down atomic.Bool
+		d, f := running(t, source("main", func(_ context.Context, span civil.Span) (meter.Answer, error) {
+			if down.Load() {
+				return meter.Answer{}, errors.New("refused")
+			}
+			return steady("q", span), nil
+		}))
+		sleep(3*time.Minute + time.Second)
+		testenv.Equal(t, "missing while it is up", missingMinutes(f)["q"], 0)
+		down.Store(true)
+		sleep(30 * time.Minute)
+		testenv.Equal(t, "missing after the hold", missingMinutes(f)["q"], 26)
+		testenv.Equal(t, "the source's error", testenv.Must(f.Status(t.Context())).Feeds[0].Error, "refused")
+		testenv.Equal(t, "stuck in an outage", d.Stuck(), "")
+		down.Store(false)
+		sleep(time.Minute)
+		testenv.Equal(t, "missing once it is back", missingMinutes(f)["q"], 0)
+		f.MustVerify()
+	})
+}
+
+func TestASlowSourceHoldsUpNothingAndOnlyAHungOneIsStuck(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var hang atomic.Bool
+		d, f := running(t,
+			source("slow", func(ctx context.Context, _ civil.Span) (meter.Answer, error) {
+				if <-ctx.Done(); hang.Load() {
+					<-t.Context().Done() // A bug: it ignores its deadline.
+				}
+				return meter.Answer{}, ctx.Err()
+			}),
+			source("quick", func(_ context.Context, span civil.Span) (meter.Answer, error) { return steady("p", span), nil }),
+		)
+		sleep(12*time.Minute + time.Second)
+		testenv.Equal(t, "missing minutes", missingMinutes(f), map[string]int64{"p": 0, "q": 12})
+		testenv.Equal(t, "stuck while slow", d.Stuck(), "")
+		hang.Store(true)
+		sleep(8 * time.Minute)
+		testenv.Equal(t, "stuck while hung", d.Stuck(), "source slow, used")
+	})
+}
+
+func TestAMonthIsCaughtUpInPartsWithNoHoleAndNoRepeat(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-31T00:00:45Z")
+	f.MustApply(simulatedCatalog, "2026-01-01T00:00:00Z")
+	var asked []civil.Span
+	sources := []*meter.Source{source("main", func(_ context.Context, span civil.Span) (meter.Answer, error) {
+		if asked = append(asked, span); span.Seconds() > 11_000*civil.Minute {
+			return meter.Answer{}, errors.New("exceeded maximum resolution of 11,000 points")
+		}
+		return steady("q", span), nil
+	})}
+	testenv.Check(t, f.SetSources(t.Context(), sources))
+	got, err := daemon.Collectors(f.Ledger, sources)[0].CatchUp(t.Context(), nil)
+	testenv.Check(t, err)
+	testenv.Equal(t, "counts for 35 days", got.Counts, meter.Counts{New: 35 * 24 * 60})
+	testenv.Equal(t, "the time asked for", civil.NewSet(asked...), civil.Set{{From: At("2026-02-24T00:01:00Z"), To: At("2026-03-31T00:01:00Z")}})
+}
+
+func TestALiveSourceNeverReplacesAFileOrAnEarlierSource(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-01T00:03:45Z")
+	f.MustApply(simulatedCatalog, "2026-03-01T00:00:00Z")
+	f.MustImport("2026-03-01T00:01:00Z,q,,1,")
+	at := func(cu catalog.MilliCU) pollerFunc {
+		return func(_ context.Context, span civil.Span) (meter.Answer, error) {
+			answer := steady("q", span)
+			for i := range answer.Series[0].Points {
+				answer.Series[0].Points[i].CU = cu
+			}
+			return answer, nil
+		}
+	}
+	collectors := daemon.Collectors(f.Ledger, []*meter.Source{source("first", at(2000)), source("second", at(3000))})
+	span := civil.Span{From: At("2026-03-01T00:00:00Z"), To: At("2026-03-01T00:03:00Z")}
+	for _, i := range []int{1, 0, 1} {
+		testenv.Must(collectors[i].Backfill(t.Context(), span))
+	}
+	m := testenv.Must(f.Measure(t.Context(), testenv.Must(f.Plan(t.Context(), "q")).Timeline, span))
+	testenv.Equal(t, "used", m.Used, []catalog.MilliCU{2000, 1000, 2000})
+}

@@ -1,0 +1,241 @@
+package ledger_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
+	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/store"
+	"poolmeter/internal/testenv"
+	"poolmeter/meter"
+)
+
+const onePool = `
+currency: USD
+timezone: UTC
+pools:
+  - name: etl
+    sizing: queues
+    max_cu: 64
+    on_demand_price: 0.5
+    subscription: {cu: 16, price: 31}
+    queues: [{name: Ärger, team: bi, max_cu: 32}]
+`
+
+func withOnePool(t *testing.T, flavor testenv.Flavor) *Fixture {
+	f := New(t, flavor, "2026-03-02T00:00:00Z")
+	f.MustApply(onePool, "2026-03-01T00:00:00Z")
+	return f
+}
+
+func TestACorrectionReplacesAValueAndKeepsTheOldOneOnRecord(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withOnePool(t, flavor)
+		first := f.MustImport("2026-03-01T10:00:00Z,etl,ärger,8,", "2026-03-01T10:00:00Z,etl,,,64")
+		f.MustRate()
+		f.Clock.Set(f.Now() + 5)
+		second := f.MustImport("2026-03-01T10:00:00Z,ETL,ÄRGER,8,", "2026-03-01T10:00:00Z,etl,,,16")
+		testenv.Equal(t, "counts", []meter.Counts{first.Counts, second.Counts}, []meter.Counts{{New: 2}, {Repeated: 1, Corrected: 1}})
+		// 16 CUs on demand all day, but for the 5 minutes in which the pool was read at its subscription.
+		testenv.Equal(t, "on-demand CU-hours", f.Show("2026-03")[0].Lines[1].Quantity, "382.666667")
+
+		corrections := testenv.Must(f.Corrections(t.Context(), testenv.Must(f.Plan(t.Context(), "etl")).Timeline, civil.Always))
+		testenv.Equal(t, "corrections", corrections, []meter.Correction{{
+			Kind: meter.Actual, At: At("2026-03-01T10:00:00Z"),
+			Old: meter.Version{CU: 64000, Origin: "usage.csv, from test", Recorded: At("2026-03-02T00:00:00Z")},
+			New: meter.Version{CU: 16000, Origin: "usage.csv, from test", Recorded: At("2026-03-02T00:00:05Z")},
+		}})
+	})
+}
+
+func TestARefusedFileLeavesNothing(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withOnePool(t, flavor)
+		before := f.JSON("2026-03")
+		// The clash is found only while the hours before it are already being written.
+		_, err := f.TryImport(Header + "2026-03-01T01:00:00Z,etl,,,64\n2026-03-01T09:00:00Z,etl,a,1,\n2026-03-01T09:00:00Z,etl,a,2,\n")
+		if err == nil || !strings.Contains(err.Error(), "rows 3 and 4") || ledger.Unavailable(err) {
+			t.Fatalf("got %v, want a refusal that names both rows", err)
+		}
+		testenv.Equal(t, "invoice", f.JSON("2026-03"), before)
+	})
+}
+
+func TestAFailureAtAnyStatementOfAWriteLeavesAllOrNothing(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withOnePool(t, flavor)
+		f.MustRate()
+		before, left := f.JSON("2026-03"), 0
+		faulty := Open(t, f.Location, f.Clock, store.Options{Fault: func() error {
+			if left--; left == 0 {
+				return errors.New("disk full")
+			}
+			return nil
+		}})
+		var outcomes []string
+		for n := 1; len(outcomes) == 0 || outcomes[len(outcomes)-1] == before; n++ {
+			left = n
+			if _, err := faulty.TryImport(Header + "2026-03-01T01:00:00Z,etl,,,64\n2026-03-01T09:00:00Z,etl,,,64\n"); !ledger.Unavailable(err) {
+				t.Fatalf("fault %d: got %v, want an outage", n, err)
+			}
+			outcomes = append(outcomes, f.JSON("2026-03"))
+		}
+		testenv.Equal(t, "counts after the fault that followed the commit", f.MustImport("2026-03-01T01:00:00Z,etl,,,64", "2026-03-01T09:00:00Z,etl,,,64").Counts, meter.Counts{Repeated: 2})
+		testenv.Equal(t, "on-demand CU-hours", f.Show("2026-03")[0].Lines[1].Quantity, "389.333333")
+	})
+}
+
+func TestTokens(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f, ctx := withOnePool(t, flavor), t.Context()
+		secret := testenv.Must(f.CreateToken(ctx, catalog.NameOf("Grafana"), ledger.RoleRead, "test"))
+		if _, err := f.CreateToken(ctx, catalog.NameOf("grafana"), ledger.RoleAdmin, "test"); err == nil {
+			t.Error("a second valid token has the same name")
+		}
+		testenv.Equal(t, "role", testenv.Must(f.Authenticate(ctx, secret)).Role, ledger.RoleRead)
+		testenv.Equal(t, "a wrong secret", testenv.Must(f.Authenticate(ctx, secret+"x")), nil)
+		testenv.Check(t, f.RevokeToken(ctx, "GRAFANA"))
+		testenv.Equal(t, "a revoked secret", testenv.Must(f.Authenticate(ctx, secret)), nil)
+		testenv.Equal(t, "revoked at", testenv.Must(f.Tokens(ctx))[0].Revoked, f.Now())
+		if flavor == testenv.SQLite {
+			for _, suffix := range []string{"", "-wal"} {
+				if bytes.Contains(testenv.Must(os.ReadFile(f.Location+suffix)), []byte(secret)) {
+					t.Error("the secret is stored")
+				}
+			}
+		}
+	})
+}
+
+func TestAFormerLeaderCannotWrite(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f, ctx := withOnePool(t, flavor), t.Context()
+		first := testenv.Must(f.TakeLease(ctx, testenv.Must(f.Lease(ctx)), "first"))
+		seen := testenv.Must(f.Lease(ctx))
+		testenv.Equal(t, "renewed", testenv.Must(f.RenewLease(ctx, *first)), true)
+		testenv.Equal(t, "a takeover from before the renewal", testenv.Must(f.TakeLease(ctx, seen, "second")), nil)
+		testenv.Check(t, f.Under(*first).NotePass(ctx))
+
+		second := testenv.Must(f.TakeLease(ctx, testenv.Must(f.Lease(ctx)), "second"))
+		if err := f.Under(*first).RateAll(ctx); !errors.Is(err, ledger.ErrFenced) {
+			t.Errorf("the former leader's write: got %v", err)
+		}
+		testenv.Equal(t, "renewed after the takeover", testenv.Must(f.RenewLease(ctx, *first)), false)
+		testenv.Check(t, f.ReleaseLease(ctx, *first))
+		testenv.Check(t, f.Under(*second).RateAll(ctx))
+	})
+}
+
+func TestManyProcessesCanCreateOneDatabaseAtOnce(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		location := testenv.NewDatabase(t, flavor)
+		if _, err := store.Open(t.Context(), location, store.Options{}); !errors.Is(err, store.ErrNoDatabase) {
+			t.Fatalf("opening without create: got %v", err)
+		}
+		var all sync.WaitGroup
+		for i := range 4 {
+			all.Go(func() {
+				s, err := store.Open(t.Context(), location, store.Options{Create: true})
+				if err == nil {
+					_, err = ledger.New(s, NewClock(0).Now).CreateToken(t.Context(), catalog.NameOf(fmt.Sprint(i)), ledger.RoleRead, "test")
+					err = errors.Join(err, s.Close())
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		all.Wait()
+		testenv.Equal(t, "tokens", len(testenv.Must(Open(t, location, NewClock(0), store.Options{}).Tokens(t.Context()))), 4)
+	})
+}
+
+func TestANewerSchemaIsRefused(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withOnePool(t, flavor)
+		testenv.Check(t, f.SQL("INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)"))
+		_, opening := store.Open(t.Context(), f.Location, store.Options{Create: true})
+		for _, err := range []error{opening, f.RateAll(t.Context())} {
+			if err == nil || !strings.Contains(err.Error(), "upgrade poolmeter") {
+				t.Errorf("got %v, want a refusal", err)
+			}
+		}
+	})
+}
+
+func TestVerifyFindsWhatDiffersAndRepairMendsIt(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withOnePool(t, flavor)
+		f.MustImport("2026-03-01T10:00:00Z,etl,a,8,")
+		f.MustRate()
+		want := f.JSON("2026-03")
+		differences := func() []string { return testenv.Must(f.Verify(t.Context())).Differences }
+
+		testenv.Check(t, f.SQL("UPDATE tallies SET missing_minutes = 0 WHERE missing_minutes IN (55, 1435)"))
+		testenv.Equal(t, "differences", differences(), []string{
+			`pool "etl": the rated hour of 2026-03-01 10:00 is not what the facts give`,
+			`pool "etl": the rated day of 2026-03-01 00:00 is not what the facts give`,
+		})
+		testenv.Check(t, f.Rebuild(t.Context()))
+		testenv.Equal(t, "differences after the repair", differences(), nil)
+		testenv.Equal(t, "invoice", f.JSON("2026-03"), want)
+
+		testenv.Check(t, f.SQL("UPDATE blocks SET packed = substr(packed, 1, 12)"))
+		if got := differences(); len(got) != 1 || !strings.Contains(got[0], "samples of 2026-03-01T10:00:00Z: the stored data is damaged") {
+			t.Errorf("a damaged block: got %q", got)
+		}
+	})
+}
+
+func TestABrokenPoolDoesNotHoldUpTheOthers(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := New(t, flavor, "2026-03-02T00:00:00Z")
+		f.MustApply(onePool+"  - {name: other, sizing: queues, min_cu: 16, max_cu: 16, on_demand_price: 1}", "2026-03-01T00:00:00Z")
+		f.MustImport("2026-03-01T23:59:00Z,etl,a,8,")
+		testenv.Check(t, f.SQL("UPDATE blocks SET packed = substr(packed, 1, 12)"))
+		if err := f.RateAll(t.Context()); err == nil || !strings.Contains(err.Error(), `rating pool "etl"`) {
+			t.Errorf("got %v, want the broken pool named", err)
+		}
+		testenv.Equal(t, "hours of the other pool that are rated", testenv.Must(f.Verify(t.Context())).Hours, 24)
+		status := testenv.Must(f.Status(t.Context()))
+		if len(status.Pools) != 1 || status.Broken == nil {
+			t.Errorf("status has %d pools, and broken is %v", len(status.Pools), status.Broken)
+		}
+	})
+}
+
+func TestABackupMovesTheLedgerToAnyDatabase(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		ctx, w := t.Context(), newWorld(rand.New(rand.NewPCG(3, 3)))
+		source := w.afresh(t)
+		source.MustImport("2026-10-31T00:00:00Z,q,a,1,")
+		source.MustImport("2026-10-31T00:00:00Z,q,a,2,")
+		secret := testenv.Must(source.CreateToken(ctx, catalog.NameOf("ci"), ledger.RoleAdmin, "test"))
+		var backup, again bytes.Buffer
+		testenv.Must(source.Backup(ctx, &backup))
+
+		target := New(t, flavor, worldOver)
+		if _, err := target.Restore(ctx, bytes.NewReader(backup.Bytes()[:backup.Len()-9])); err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("a short backup: got %v", err)
+		}
+		testenv.Must(target.Restore(ctx, bytes.NewReader(backup.Bytes())))
+		target.MustRate()
+		target.MustVerify()
+		testenv.Equal(t, "invoices", target.JSON(worldMonths...), source.JSON(worldMonths...))
+		testenv.Equal(t, "token", testenv.Must(target.Authenticate(ctx, secret)).Name, "ci")
+		testenv.Must(target.Backup(ctx, &again))
+		testenv.Equal(t, "a backup of the restored ledger is the same", bytes.Equal(again.Bytes(), backup.Bytes()), true)
+		if _, err := target.Restore(ctx, &backup); err == nil || !strings.Contains(err.Error(), "not empty") {
+			t.Errorf("restoring twice: got %v", err)
+		}
+	})
+}

@@ -1,0 +1,173 @@
+// Package ledgertest sets up a ledger on a real database and a clock that the test moves.
+package ledgertest
+
+import (
+	"database/sql"
+	"encoding/json"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/exporter/report"
+	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
+	"poolmeter/internal/testenv"
+	"poolmeter/meter"
+	"poolmeter/meter/usagefile"
+	schema "poolmeter/sql"
+)
+
+// At reads a time such as 2026-03-01T00:00:00Z.
+func At(text string) civil.Instant { return civil.FromTime(testenv.Must(time.Parse(time.RFC3339, text))) }
+
+// Month reads a month such as 2026-03.
+func Month(text string) civil.Month { return testenv.Must(civil.ParseMonth(text)) }
+
+// Clock stands still until it is set.
+type Clock struct{ seconds atomic.Int64 }
+
+// NewClock returns a clock at a time.
+func NewClock(t civil.Instant) *Clock {
+	c := &Clock{}
+	c.Set(t)
+	return c
+}
+
+// Set moves the clock.
+func (c *Clock) Set(t civil.Instant) { c.seconds.Store(int64(t)) }
+
+// Now implements ledger.Clock.
+func (c *Clock) Now() civil.Instant { return civil.Instant(c.seconds.Load()) }
+
+// Fixture is a ledger whose helpers end the test on an error.
+type Fixture struct {
+	*ledger.Ledger
+	Store    *store.Store
+	Clock    *Clock
+	Location string
+
+	t testing.TB
+}
+
+// New creates a ledger in a new database.
+func New(t testing.TB, flavor testenv.Flavor, now string) *Fixture {
+	t.Helper()
+	return Open(t, testenv.NewDatabase(t, flavor), NewClock(At(now)), store.Options{})
+}
+
+// Open opens a ledger as another process would.
+func Open(t testing.TB, location string, clock *Clock, options store.Options) *Fixture {
+	t.Helper()
+	options.Create = true
+	s, err := store.Open(t.Context(), location, options)
+	testenv.Check(t, err)
+	t.Cleanup(func() { testenv.Check(t, s.Close()) })
+	return &Fixture{ledger.New(s, clock.Now), s, clock, location, t}
+}
+
+// TryApply applies a catalog from a time on.
+func (f *Fixture) TryApply(yaml string, at civil.Instant) error {
+	document, err := catalog.Read("catalog.yaml", strings.NewReader(yaml))
+	if err == nil {
+		_, err = f.Apply(f.t.Context(), ledger.ApplyRequest{Document: document, At: &at, Author: "test", AllowRemove: true})
+	}
+	return err
+}
+
+// MustApply is TryApply for a catalog that keeps the rules.
+func (f *Fixture) MustApply(yaml, at string) {
+	f.t.Helper()
+	testenv.Check(f.t, f.TryApply(yaml, At(at)))
+}
+
+// Header is the first row of a usage file.
+const Header = "time,pool,queue,used_cu,actual_cu\n"
+
+// TryImport imports a file's text.
+func (f *Fixture) TryImport(csv string) (*meter.Imported, error) {
+	history, err := f.Catalog(f.t.Context())
+	if err != nil {
+		return nil, err
+	}
+	files := usagefile.New(history, f.Now(), usagefile.Options{})
+	defer files.Close()
+	if err := files.Read("usage.csv", strings.NewReader(csv)); err != nil {
+		return nil, err
+	}
+	return f.Import(f.t.Context(), files, "test")
+}
+
+// MustImport imports rows under Header.
+func (f *Fixture) MustImport(rows ...string) *meter.Imported {
+	f.t.Helper()
+	imported, err := f.TryImport(Header + strings.Join(rows, "\n"))
+	testenv.Check(f.t, err)
+	return imported
+}
+
+// MustRate brings the stored tallies up to now.
+func (f *Fixture) MustRate() {
+	f.t.Helper()
+	testenv.Check(f.t, f.RateAll(f.t.Context()))
+}
+
+// Show returns a month's invoices as users get them.
+func (f *Fixture) Show(month string) report.Invoices {
+	f.t.Helper()
+	invoices, err := f.Invoices(f.t.Context(), Month(month), "")
+	testenv.Check(f.t, err)
+	return report.NewInvoices(invoices)
+}
+
+// JSON returns the invoices of some months, for comparing.
+func (f *Fixture) JSON(months ...string) string {
+	f.t.Helper()
+	var all report.Invoices
+	for _, month := range months {
+		all = append(all, f.Show(month)...)
+	}
+	return string(testenv.Must(json.MarshalIndent(all, "", " ")))
+}
+
+// MustVerify fails the test if anything stored differs from what the facts give.
+func (f *Fixture) MustVerify() {
+	f.t.Helper()
+	v, err := f.Verify(f.t.Context())
+	testenv.Check(f.t, err)
+	if v.Count > 0 {
+		f.t.Fatalf("verify: %s", strings.Join(v.Differences, "\n"))
+	}
+}
+
+// DB connects to the database behind the ledger's back.
+func (f *Fixture) DB() *sql.DB {
+	if strings.Contains(f.Location, "://") {
+		return f.connect("pgx", f.Location+"&search_path=poolmeter")
+	}
+	return f.connect("sqlite", f.Location)
+}
+
+// SQL runs a statement behind the ledger's back.
+func (f *Fixture) SQL(statement string) error {
+	_, err := f.DB().ExecContext(f.t.Context(), statement)
+	return err
+}
+
+// Reader connects as a new role that has only the shipped grants.
+func (f *Fixture) Reader(flavor testenv.Flavor) *sql.DB {
+	server, name := testenv.SharedPostgres(f.t, flavor), testenv.Must(url.Parse(f.Location)).Path[1:]
+	server.Exec(f.t, name, "CREATE ROLE reader_"+name+" LOGIN")
+	testenv.Run(f.t, testenv.Program(f.t, "psql"), "-X", "-v", "ON_ERROR_STOP=1", "-v", "role=reader_"+name,
+		"-f", testenv.WriteFile(f.t, "grants.sql", schema.Grants), f.Location)
+	return f.connect("pgx", server.URL("reader_"+name, name))
+}
+
+func (f *Fixture) connect(driver, location string) *sql.DB {
+	db := testenv.Must(sql.Open(driver, location))
+	f.t.Cleanup(func() { testenv.Check(f.t, db.Close()) })
+	return db
+}
