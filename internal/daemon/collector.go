@@ -101,7 +101,7 @@ func (c *Collector) fetch(ctx context.Context, span civil.Span) (ledger.Fetched,
 	c.partMinutes = min(max(2, valuesPerPart/int64(len(answer.Series)+1)), 8*c.partMinutes, maxPartMinutes)
 	if answer.AsOf != 0 {
 		// What a source says of its own future is a guess.
-		span.To = max(span.From, min(span.To, c.dueBefore(answer.AsOf+settleSeconds)))
+		span.To = max(span.From, min(span.To, c.dueBefore(answer.AsOf)))
 	}
 	return ledger.Fetched{Source: c.Source, Kind: c.Kind, Span: span, Answer: answer}, nil
 }

@@ -149,3 +149,15 @@ func TestALiveSourceNeverReplacesAFileOrAnEarlierSource(t *testing.T) {
 	m := testenv.Must(f.Measure(t.Context(), testenv.Must(f.Plan(t.Context(), "q")).Timeline, span))
 	testenv.Equal(t, "used", m.Used, []catalog.MilliCU{2000, 1000, 2000})
 }
+
+func TestWhatASourceGuessesOfItsOwnFutureIsNotStored(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-01T00:03:00Z")
+	f.MustApply(simulatedCatalog, "2026-03-01T00:00:00Z")
+	sources := []*meter.Source{source("behind", func(_ context.Context, span civil.Span) (meter.Answer, error) {
+		answer := steady("q", span)
+		answer.AsOf = f.Now() - 1
+		return answer, nil
+	})}
+	testenv.Check(t, f.SetSources(t.Context(), sources))
+	testenv.Equal(t, "new samples", testenv.Must(daemon.Collectors(f.Ledger, sources)[0].CatchUp(t.Context(), nil)).New, 2)
+}
