@@ -1,26 +1,35 @@
 # The race detector needs cgo, and so a C compiler.
-RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),$(if $(shell command -v $$(go env CC)),-race))
+NFPM := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+VERSION ?= 0.0.0+git$(shell git log -1 --format=%cd.%h --date=format:%Y%m%d%H%M 2>/dev/null)
+GOARCH ?= $(shell go env GOARCH)
 
-.PHONY: build demo test bench generate lint clean
+.PHONY: build demo test bench generate lint dist clean
 
 build: ## Build bin/poolmeter
-	go build -o bin/poolmeter ./cmd/poolmeter
+	CGO_ENABLED=0 go build -o bin/poolmeter ./cmd/poolmeter
 
 demo: build ## Bill generated history, then meter live
 	@bin/poolmeter demo
 
-test: ## Run the tests; those that need a missing service skip and say why
-	go test $(RACE) -timeout 40m ./...
+test: ## Run the tests; those that need a missing service skip, and go test -v says why
+	go test $(RACE) -timeout 60m ./...
 
 bench: ## Run the benchmarks
-	go test -run '^$$' -bench . -timeout 60m ./...
+	go test -run '^$$' -bench . -benchtime 1x -p 1 -timeout 120m ./...
 
-generate: ## Rewrite the generated docs
+generate: ## Rewrite the generated files
 	UPDATE=1 go test -run 'IsCurrent$$' ./...
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...
 	golangci-lint run
+
+dist: ## Build a static binary for Linux and a .deb, in dist/
+	CGO_ENABLED=0 GOOS=linux GOARCH=$(GOARCH) go build -ldflags '-s -w -X main.version=$(VERSION)' -o dist/poolmeter ./cmd/poolmeter
+	for shell in bash zsh fish; do CGO_ENABLED=0 GOARCH= go run ./cmd/poolmeter completion $$shell > dist/completion.$$shell || exit; done
+	GOARCH= GOBIN=$(CURDIR)/bin go install $(NFPM)
+	VERSION=$(VERSION) GOARCH=$(GOARCH) bin/nfpm package --config deploy/nfpm.yaml --packager deb --target dist/
 
 clean:
 	rm -rf bin dist

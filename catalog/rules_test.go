@@ -32,7 +32,7 @@ func TestKeysAndValues(t *testing.T) {
 		rule("repeated key", byQueues("max_cu: 64,", "max_cu: 32"), `6: pool "etl": key "max_cu" is repeated; it is first on line 5`),
 		rule("decimal comma", byQueues("max_cu: 64, subscription: {cu: 16, price: 28,5}"), `5: pool "etl", subscription: unknown key "5"; a comma ends`),
 		rule("misspelt choice", byQueues("max_cu: 64, idle: by-use"), `5: pool "etl": idle "by-use" is not one of keep, by-usage, by-max; did you mean "by-usage"?`),
-		rule("unknown account", byQueues("max_cu: 64, account: defualt"), `5: pool "etl": account "defualt" is not listed under accounts; did you mean "default"?`),
+		rule("unknown account", byQueues("max_cu: 64, account: defaut"), `5: pool "etl": account "defaut" is not listed under accounts; did you mean "default"?`),
 		rule("key of the other sizing", byQueues("max_cu: 64, plans: []"), `5: pool "etl": plans is only for pools with sizing: plans`),
 		rule("fraction of a CU", byQueues("max_cu: 64.5"), `5: pool "etl": max_cu "64.5" is not a whole number`),
 		rule("too many CUs", byQueues("max_cu: 1000016"), `5: pool "etl": max_cu "1000016" is outside the range of 0 to 1000000`),

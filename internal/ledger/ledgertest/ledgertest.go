@@ -22,7 +22,9 @@ import (
 )
 
 // At reads a time such as 2026-03-01T00:00:00Z.
-func At(text string) civil.Instant { return civil.FromTime(testenv.Must(time.Parse(time.RFC3339, text))) }
+func At(text string) civil.Instant {
+	return civil.FromTime(testenv.Must(time.Parse(time.RFC3339, text)))
+}
 
 // Month reads a month such as 2026-03.
 func Month(text string) civil.Month { return testenv.Must(civil.ParseMonth(text)) }

@@ -1,0 +1,84 @@
+version: "2"
+run:
+  timeout: 20m
+formatters:
+  enable: [gofmt]
+linters:
+  enable: [bodyclose, depguard, errorlint, exhaustive, forbidigo, misspell, nilerr, revive, rowserrcheck, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - {path-except: '^(catalog|catalog/civil|meter|scheduler|rating|rating/advisor)/[^/]+\.go$', linters: [forbidigo]}
+      - {path: _test\.go$, linters: [forbidigo, depguard]}
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    forbidigo:
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep)$', msg: the root packages take time as an argument}
+        - {pattern: '^float(32|64)$', msg: money and billed quantities never pass through a float}
+    revive:
+      rules:
+        - {name: exported}
+        - {name: package-comments}
+        - {name: var-naming}
+        - {name: error-strings}
+        - {name: indent-error-flow}
+        - {name: receiver-naming}
+        - {name: unused-parameter}
+    staticcheck:
+      dot-import-whitelist: [poolmeter/internal/ledger/ledgertest]
+    # The import rule of docs/architecture.md. In each rule the longest matching prefix decides.
+    depguard:
+      rules:
+        pure:
+          files: ["**/catalog/**", "**/meter/*.go", "**/scheduler/*.go", "**/rating/**"]
+          deny: [{pkg: net}, {pkg: os}, {pkg: database}]
+        catalog:
+          files: ["**/catalog/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog]
+        meter:
+          files: ["**/meter/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$]
+        scheduler:
+          files: ["**/scheduler/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$]
+        rating:
+          files: ["**/rating/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$, poolmeter/rating$]
+        exporter:
+          files: ["**/exporter/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$, poolmeter/rating, poolmeter/exporter]
+        leaves:
+          files: ["**/sql/**", "**/dashboards/**"]
+          deny: [{pkg: poolmeter}]
+        store:
+          files: ["**/internal/store/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$, poolmeter/rating$, poolmeter/sql]
+        ledger:
+          files: ["**/internal/ledger/*.go"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$, poolmeter/rating, poolmeter/internal/store]
+        daemon:
+          files: ["**/internal/daemon/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$, poolmeter/rating$, poolmeter/internal/ledger]
+        http:
+          files: ["**/internal/api/**", "**/internal/console/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/meter/usagefile, poolmeter/scheduler$, poolmeter/rating, poolmeter/exporter/report, poolmeter/internal/ledger]

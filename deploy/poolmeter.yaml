@@ -1,0 +1,8 @@
+# poolmeter's settings; /usr/share/doc/poolmeter/sources.md lists every key.
+# After a change, run: systemctl reload poolmeter
+sources:
+#  - name: main
+#    prometheus:
+#      url: http://127.0.0.1:9090
+#      used: sum by (pool, queue) (spark_cores_in_use)
+#      actual: max by (pool) (pool_cores)

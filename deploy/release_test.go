@@ -1,0 +1,63 @@
+//go:build release
+
+// These tests need the output of make dist.
+
+package deploy
+
+import (
+	"debug/elf"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"poolmeter/internal/testenv"
+)
+
+func runsTheDemo(t *testing.T, binary string) {
+	cmd := exec.Command(binary, "demo", "--listen", "127.0.0.1:0")
+	cmd.Dir, cmd.Env = t.TempDir(), []string{"TMPDIR=" + t.TempDir()}
+	demo := testenv.Start(t, cmd)
+	demo.Await(t, "Chargeback by team")
+	demo.Await(t, "pool planned")
+	testenv.Equal(t, "exit code", demo.End(syscall.SIGTERM), 0)
+}
+
+func TestThePackageRunsTheDemo(t *testing.T) {
+	packages, root := testenv.Must(filepath.Glob("../dist/*.deb")), t.TempDir()
+	testenv.Run(t, testenv.Program(t, "dpkg-deb"), "--extract", packages[len(packages)-1], root)
+	for _, file := range []string{"lib/systemd/system/poolmeter.service", "etc/poolmeter/poolmeter.yaml", "usr/share/bash-completion/completions/poolmeter", "usr/share/doc/poolmeter/operations.md"} {
+		testenv.Must(os.Stat(filepath.Join(root, file)))
+	}
+	binary := testenv.Must(elf.Open(root + "/usr/bin/poolmeter"))
+	defer binary.Close()
+	testenv.Equal(t, "shared libraries", testenv.Must(binary.ImportedLibraries()), nil)
+	runsTheDemo(t, root+"/usr/bin/poolmeter")
+}
+
+func TestAnInstallFromACloneRunsTheDemo(t *testing.T) {
+	clone, bin := t.TempDir(), t.TempDir()
+	testenv.Run(t, "git", "clone", "--quiet", "file://"+testenv.Must(filepath.Abs("..")), clone)
+	t.Setenv("GOBIN", bin)
+	testenv.Run(t, "go", "-C", clone, "install", "./cmd/poolmeter")
+	testenv.Check(t, os.RemoveAll(clone))
+	runsTheDemo(t, bin+"/poolmeter")
+}
+
+func TestAcceptanceCasesPassOnEveryDatabase(t *testing.T) {
+	cases := os.Getenv("POOLMETER_CASES")
+	if cases == "" {
+		t.Skip("POOLMETER_CASES does not name the folder of acceptance cases")
+	}
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		args := []string{cases + "/run", "../dist/poolmeter", cases + "/core"}
+		if flavor != testenv.SQLite {
+			args = append(args, "--postgres", testenv.SharedPostgres(t, flavor).URL("owner", "postgres"))
+		}
+		if out := testenv.Run(t, "python3", args...); !strings.HasSuffix(out, " 0 failed\n") {
+			t.Error(out)
+		}
+	})
+}
