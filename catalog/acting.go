@@ -16,7 +16,8 @@ type edit struct {
 // version is a pool as it is in force, which can be a blend of two revisions.
 type version struct {
 	civil.Span
-	pool *Pool
+	pool    *Pool
+	revised civil.Instant
 }
 
 func samePool(a, b *Pool) bool { return reflect.DeepEqual(a, b) }
@@ -34,9 +35,16 @@ func newTimeline(edits []edit, h *History) *Timeline {
 		newest = edits[len(edits)-2].pool
 	}
 	tl := &Timeline{Name: newest.Name, versions: versionsInForce(edits)}
+	repriced := edits[0].at
+	for i, e := range edits[1:] {
+		if before := edits[i].pool; e.pool != nil && (before == nil || !reflect.DeepEqual(before.Prices, e.pool.Prices)) {
+			repriced = e.at
+		}
+	}
 	var life []civil.Span
 	for _, v := range tl.versions {
 		for _, phase := range phasesOf(v, newest.Prices) {
+			phase.Revised, phase.Repriced = v.revised, repriced
 			tl.Phases = append(tl.Phases, phase)
 			life = append(life, phase.Span)
 		}
@@ -57,6 +65,7 @@ func newTimeline(edits []edit, h *History) *Timeline {
 func versionsInForce(edits []edit) []version {
 	var versions []version
 	var standing *Pool
+	var revised civil.Instant
 	enact := func(at civil.Instant, pool *Pool) {
 		if last := len(versions) - 1; standing != nil {
 			if pool != nil && sameTerms(standing, pool) {
@@ -65,10 +74,11 @@ func versionsInForce(edits []edit) []version {
 			versions[last].To = at
 		}
 		if standing = pool; pool != nil {
-			versions = append(versions, version{civil.Since(at), pool})
+			versions = append(versions, version{civil.Since(at), pool, revised})
 		}
 	}
 	for i, e := range edits {
+		revised = e.at
 		if standing == nil || e.pool == nil || standing.Sizing == ByPlans {
 			enact(e.at, e.pool)
 			continue

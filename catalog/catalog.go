@@ -15,6 +15,7 @@ var DefaultAccount = Name{Text: "default", Key: "default"}
 // Catalog is one revision of the whole, with every default filled in. It is never changed once read.
 type Catalog struct {
 	Zone     *civil.Zone
+	Seller   Seller
 	Accounts []Account
 	Pools    []*Pool
 }
@@ -23,10 +24,24 @@ type Catalog struct {
 type Account struct {
 	Name       Name
 	Currency   Currency
-	Zone       *civil.Zone
+	Zone       *civil.Zone `json:"-"`
 	TaxPercent Decimal
 	Budget     *big.Rat // a month; nil without one
 	ScanPrice  *Decimal // per GiB; nil without one
+	Buyer      Party
+}
+
+// Party is a company as an invoice names it. Any part may be empty.
+type Party struct {
+	Name, TaxID, Email string
+	Address            []string // in lines
+}
+
+// Seller issues the invoices.
+type Seller struct {
+	Party
+	Payment []string // how to pay, in lines
+	DueDays *int     // after the day of closing; nil without a due date
 }
 
 // Sizing says what decides a pool's size.

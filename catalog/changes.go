@@ -43,6 +43,9 @@ func Changes(before, after *History, revision Revision) []Change {
 
 func accountChanges(was *Catalog, revision Revision) []Change {
 	var changes []Change
+	for _, what := range fieldChanges(sellerFields(was.Seller), sellerFields(revision.Catalog.Seller)) {
+		changes = append(changes, Change{Subject: "seller", What: what, At: revision.At, Zone: revision.Catalog.Zone})
+	}
 	for _, pair := range pairs(was.Accounts, revision.Catalog.Accounts, func(a Account) Name { return a.Name }) {
 		if pair.was == nil && pair.name.Key == DefaultAccount.Key {
 			continue // It always exists.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"fmt"
 	"math/big"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ func decodeCatalog(o *object) *Catalog {
 		defaults.Zone = optional(o, "timezone", civil.LoadZone, civil.UTC)
 	}
 	c := &Catalog{Zone: defaults.Zone}
+	o.nested("seller", func(o *object) {
+		c.Seller = Seller{decodeParty(o), optional(o, "payment", parseLines, nil), maybe(o, "due_days", wholeNumber(0, 365))}
+	})
 	c.Accounts = objects(o, "accounts", "account", maxPools, func(o *object) Account { return decodeAccount(o, defaults) })
 	zones := map[Key]*civil.Zone{}
 	for _, account := range c.Accounts {
@@ -56,7 +60,7 @@ func (c *Catalog) accountNames() []string {
 }
 
 func decodeAccount(o *object, defaults Account) Account {
-	return Account{
+	account := Account{
 		Name:       required(o, "name", ParseName),
 		Currency:   optional(o, "currency", parseCurrency, defaults.Currency),
 		Zone:       optional(o, "timezone", civil.LoadZone, defaults.Zone),
@@ -64,6 +68,33 @@ func decodeAccount(o *object, defaults Account) Account {
 		Budget:     optional(o, "budget", parseBudget, nil),
 		ScanPrice:  maybe(o, "scan_price", parsePrice),
 	}
+	o.nested("buyer", func(o *object) { account.Buyer = decodeParty(o) })
+	return account
+}
+
+func decodeParty(o *object) Party {
+	return Party{
+		Name:    optional(o, "name", parseLabel, Name{}).Text,
+		TaxID:   optional(o, "tax_id", parseLabel, Name{}).Text,
+		Email:   optional(o, "email", parseLabel, Name{}).Text,
+		Address: optional(o, "address", parseLines, nil),
+	}
+}
+
+// parseLines reads a few lines of printable text.
+func parseLines(text string) ([]string, error) {
+	var lines []string
+	for line := range strings.Lines(text) {
+		label, err := parseLabel(strings.TrimSpace(line))
+		if err != nil {
+			return nil, fmt.Errorf("has a line that %w", err)
+		}
+		lines = append(lines, label.Text)
+	}
+	if len(lines) > maxTextLines {
+		return nil, fmt.Errorf("is over the limit of %d lines", maxTextLines)
+	}
+	return lines, nil
 }
 
 func decodePool(o *object) *Pool {

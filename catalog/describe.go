@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"poolmeter/catalog/civil"
@@ -37,7 +38,22 @@ func accountFields(a *Account) []field {
 		{"tax_percent", unless(0, a.TaxPercent)},
 		{"budget", budget},
 		{"scan_price", unless(nil, a.ScanPrice)},
+		{"buyer", a.Buyer.String()},
 	}
+}
+
+// String lists the parts that are there.
+func (p Party) String() string {
+	parts := slices.Concat([]string{p.Name}, p.Address, []string{p.TaxID, p.Email})
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+}
+
+func sellerFields(s Seller) []field {
+	fields := []field{{"details", s.String()}, {"payment", strings.Join(s.Payment, ", ")}}
+	if s.DueDays != nil {
+		fields = append(fields, field{"due_days", fmt.Sprint(*s.DueDays)})
+	}
+	return fields
 }
 
 func poolFields(p *Pool) []field {

@@ -148,11 +148,29 @@ func (h *History) FindAccount(name string) (Key, error) {
 	return "", fmt.Errorf("account %s is not in the catalog%s", Quote(name), Hint(name, names))
 }
 
-// Account returns one of Accounts as it stood at t, or as it first stood. Its name, zone and currency are always the newest.
+// Account returns one of Accounts as it stood at t, or as it first stood. Its name, zone, currency and buyer are always the newest.
 func (h *History) Account(key Key, t civil.Instant) Account {
 	versions := h.accounts[key]
 	count := sort.Search(len(versions), func(i int) bool { return versions[i].at > t })
 	account, newest := *versions[max(0, count-1)].Account, versions[len(versions)-1]
-	account.Name, account.Zone, account.Currency = newest.Name, newest.Zone, newest.Currency
+	account.Name, account.Zone, account.Currency, account.Buyer = newest.Name, newest.Zone, newest.Currency, newest.Buyer
 	return account
+}
+
+// ScanPrice returns an account's price for a GiB scanned at t, or nil if it had none or did not exist then.
+func (h *History) ScanPrice(key Key, t civil.Instant) *Decimal {
+	versions := h.accounts[key]
+	count := sort.Search(len(versions), func(i int) bool { return versions[i].at > t })
+	if count == 0 || versions[count-1].at != h.At(t).At {
+		return nil
+	}
+	return versions[count-1].ScanPrice
+}
+
+// Seller returns the newest catalog's seller.
+func (h *History) Seller() Seller {
+	if newest := h.At(civil.Never); newest != nil {
+		return newest.Catalog.Seller
+	}
+	return Seller{}
 }

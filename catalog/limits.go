@@ -13,6 +13,7 @@ const (
 	maxPools      = 100_000   // and as many accounts
 	maxListItems  = 1_000     // plans, schedules, dated prices or exceptions in one list
 	maxNameLength = 200       // characters
+	maxTextLines  = 8         // of an address
 	maxPrice      = 100_000_000
 	maxBudget     = 1_000_000_000_000_000
 	maxPriority   = 100

@@ -10,6 +10,8 @@ import (
 // Succession holds what the rules between neighbouring revisions need to know.
 type Succession struct {
 	AllowRemove bool
+	// Invoiced has the accounts with a closed invoice, with the currency and zone that it has.
+	Invoiced map[Key]Account
 	// ActualCU returns what a pool holds at t if it follows this timeline.
 	ActualCU func(pool *Timeline, t civil.Instant) (MilliCU, error)
 }
@@ -17,6 +19,7 @@ type Succession struct {
 // Check lists the rules that a new revision breaks toward the one before it and, if it is backdated, the one after.
 func (s Succession) Check(h *History, revision Revision) ([]Problem, error) {
 	top := newPlace()
+	s.checkInvoiced(top, revision.Catalog)
 	earlier := h.revisions[:h.countBefore(revision.At)]
 	if len(earlier) > 0 {
 		if err := s.checkStep(top, revision.Catalog, earlier, revision); err != nil {
@@ -30,6 +33,19 @@ func (s Succession) Check(h *History, revision Revision) ([]Problem, error) {
 		}
 	}
 	return top.problems, nil
+}
+
+func (s Succession) checkInvoiced(top place, c *Catalog) {
+	for i, account := range c.Accounts {
+		was, invoiced := s.Invoiced[account.Name.Key]
+		at := top.enter("accounts", i, named("account", account.Name, i))
+		if invoiced && was.Currency != account.Currency {
+			at.report("currency", "its currency cannot change from %s to %s, since it has a closed invoice; add a new account instead", was.Currency, account.Currency)
+		}
+		if invoiced && was.Zone != account.Zone {
+			at.report("timezone", "its timezone cannot change from %s to %s, since it has a closed invoice; add a new account instead", was.Zone, account.Zone)
+		}
+	}
 }
 
 // checkStep checks the step from the last of earlier to next. Problems are placed in file, which is one of the two.

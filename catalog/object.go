@@ -141,7 +141,7 @@ func maybe[T any](o *object, key string, parse parser[T]) *T {
 // nested reads the mapping under a key, if there is one.
 func (o *object) nested(key string, read func(*object)) {
 	if node := o.value(key); node != nil {
-		readObject(place{o.findings, o.path.key(key), o.subject + ", " + key}, node, read)
+		readObject(place{o.findings, o.path.key(key), strings.TrimPrefix(o.subject+", "+key, ", ")}, node, read)
 	}
 }
 

@@ -176,7 +176,7 @@ func TestRulesBetweenNeighbours(t *testing.T) {
 			if c.after != "" {
 				history = history.With(revision("03-03 00:00", c.after))
 			}
-			problems := must(Succession{c.allowRemove, holds64}.Check(history, revision("03-02 00:00", c.text)))
+			problems := must(Succession{AllowRemove: c.allowRemove, ActualCU: holds64}.Check(history, revision("03-02 00:00", c.text)))
 			var wants []string
 			if c.want != "" {
 				wants = append(wants, c.want)

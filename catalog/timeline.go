@@ -27,6 +27,8 @@ type Phase struct {
 	SubscribedCU      CU
 	SubscriptionPrice Decimal
 	OnDemandPrice     Decimal
+	// Revised is the time of the revision that last changed the pool, and Repriced that of the one whose dated prices count.
+	Revised, Repriced civil.Instant
 }
 
 // Tenure is a time in which a pool belongs to one account.

@@ -66,6 +66,9 @@ func parseCurrency(text string) (Currency, error) {
 // The short exponent keeps a number such as 1e999999999 from filling memory.
 var plainNumber = regexp.MustCompile(`^[-+]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][-+]?\d{1,2})?$`)
 
+// ParseAmount reads an amount of money that a user typed, which may be negative.
+func ParseAmount(text string) (*big.Rat, error) { return parseExact(text, -maxBudget, maxBudget) }
+
 // parseExact reads a number from least to most.
 func parseExact(text string, least, most int64) (*big.Rat, error) {
 	if !plainNumber.MatchString(text) {

@@ -18,6 +18,8 @@ type Delivery struct {
 type Deliveries interface {
 	// Blocks visits the facts pool by pool, and hour by hour.
 	Blocks(visit func(Delivery) error) error
+	// Scans returns the scans, file by file. A job is in each file at most once.
+	Scans() []ScanFile
 }
 
 // Stamp gives every point of the block a provenance.

@@ -7,17 +7,22 @@ import (
 	"poolmeter/scheduler"
 )
 
-// Afresh rates the whole hours that overlap span, a day at a time so that memory stays small.
-func Afresh(plan scheduler.Plan, facts Facts, span civil.Span, now civil.Instant) ([]Tally, error) {
-	var hours []Tally
+// Afresh rates the whole hours that overlap span.
+func Afresh(plan scheduler.Plan, facts Facts, span civil.Span, now civil.Instant) (hours []Tally, err error) {
+	err = EachDay(plan, facts, span, now, func(rated *Rated) { hours = append(hours, rated.Hours...) })
+	return hours, err
+}
+
+// EachDay rates the whole hours that overlap span, a day at a time so that memory stays small.
+func EachDay(plan scheduler.Plan, facts Facts, span civil.Span, now civil.Instant, visit func(*Rated)) error {
 	for _, day := range Days(plan.Timeline, span.Clip(civil.Until(now))) {
 		rated, err := Rate(plan, facts, day.Only(span), now)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		hours = append(hours, rated.Hours...)
+		visit(rated)
 	}
-	return hours, nil
+	return nil
 }
 
 // FromBlocks serves facts from memory.

@@ -18,18 +18,18 @@ const (
 	OnDemand     Kind = 1
 	Elastic      Kind = 2
 	ScaleIn      Kind = 3
+	Scan         Kind = 4
+	Adjustment   Kind = 5
+	Manual       Kind = 6
 )
 
 func (k Kind) String() string {
-	return [...]string{"subscription", "on-demand", "elastic", "scale-in"}[k]
+	return [...]string{"subscription", "on-demand", "elastic", "scale-in", "scan", "adjustment", "manual"}[k]
 }
 
 // Unit names the unit of the kind's quantity.
 func (k Kind) Unit() string {
-	if k == Subscription {
-		return "CU-months"
-	}
-	return "CU-hours"
+	return [...]string{"CU-months", "CU-hours", "CU-hours", "CU-hours", "GiB", "", ""}[k]
 }
 
 // unitSeconds is the length of time that the kind's price is for.
@@ -54,6 +54,18 @@ type Charge struct {
 	CU      catalog.MilliCU
 	Price   catalog.Decimal
 	Assumed bool // from the plan, since no reading stood
+}
+
+// in returns the part of the charge that an hour bills.
+// A scale-in minute is never divided, even if the pool changes accounts within it.
+func (c Charge) in(hour civil.Span) civil.Span {
+	switch {
+	case c.Kind != ScaleIn:
+		return c.Clip(hour)
+	case hour.Contains(c.From):
+		return c.Span
+	}
+	return civil.Span{}
 }
 
 // charges lists what a pool is billed for in its steps. Those of one kind are in order of time.

@@ -112,12 +112,9 @@ type hourSheet struct {
 }
 
 func (h *hourSheet) addCharge(charge Charge, m *meter.Measured) {
-	part := charge.Clip(h.rated)
-	// A scale-in minute is never divided, even if the pool changes accounts within it.
-	if charge.Kind == ScaleIn {
-		if part = charge.Span; !h.Contains(part.From) {
-			return
-		}
+	part := charge.in(h.rated)
+	if part.Empty() {
+		return
 	}
 	billed := over(charge.CU, part.Seconds())
 	h.addQuantity(Quantity{charge.Kind, charge.Price, billed})

@@ -21,14 +21,11 @@ func Zero(currency catalog.Currency) Amount { return Amount{new(big.Int), curren
 
 // Round rounds an exact value once, half away from zero.
 func Round(value *big.Rat, currency catalog.Currency) Amount {
-	minor, _ := new(big.Int).SetString(strings.Replace(value.FloatString(currency.Digits()), ".", "", 1), 10)
-	return Amount{minor, currency}
+	return Amount{scaled(value, currency.Digits()), currency}
 }
 
 // Rat returns the amount in whole units of its currency.
-func (a Amount) Rat() *big.Rat {
-	return new(big.Rat).SetFrac(a.Minor, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(a.Currency.Digits())), nil))
-}
+func (a Amount) Rat() *big.Rat { return unscaled(a.Minor, a.Currency.Digits()) }
 
 // Plus adds an amount of the same currency.
 func (a Amount) Plus(b Amount) Amount { return Amount{new(big.Int).Add(a.Minor, b.Minor), a.Currency} }
@@ -50,9 +47,18 @@ func CostRat(cost Cost) *big.Rat {
 	return new(big.Rat).SetFrac(cost.Big(), big.NewInt(int64(catalog.DecimalOne)))
 }
 
-// apportion splits an amount of at least zero by weight, so that the parts add up to it exactly.
-// The largest remainders get the odd units, and of equal ones the earlier.
+// apportion splits an amount of at least zero by weight.
 func apportion(total Amount, weights []Cost) []Amount {
+	var parts []Amount
+	for _, minor := range Split(total.Minor, weights) {
+		parts = append(parts, Amount{minor, total.Currency})
+	}
+	return parts
+}
+
+// Split divides a whole number of at least zero by weight, so that the parts add up to it exactly.
+// The largest remainders get the odd units, and of equal ones the earlier.
+func Split(total *big.Int, weights []Cost) []*big.Int {
 	if len(weights) == 0 {
 		return nil
 	}
@@ -61,19 +67,42 @@ func apportion(total Amount, weights []Cost) []Amount {
 		sum.Add(sum, weight.Big())
 	}
 	if sum.Sign() == 0 {
-		return apportion(total, slices.Repeat([]Cost{uint128.From64(1)}, len(weights)))
+		return Split(total, slices.Repeat([]Cost{uint128.From64(1)}, len(weights)))
 	}
-	parts, remainders, order := make([]Amount, len(weights)), make([]*big.Int, len(weights)), make([]int, len(weights))
-	odd := new(big.Int).Set(total.Minor)
+	parts, remainders, order := make([]*big.Int, len(weights)), make([]*big.Int, len(weights)), make([]int, len(weights))
+	odd := new(big.Int).Set(total)
 	for i, weight := range weights {
 		part := weight.Big()
-		part, remainders[i] = part.QuoRem(part.Mul(part, total.Minor), sum, new(big.Int))
-		parts[i], order[i] = Amount{part, total.Currency}, i
+		parts[i], remainders[i] = part.QuoRem(part.Mul(part, total), sum, new(big.Int))
+		order[i] = i
 		odd.Sub(odd, part)
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return remainders[b].Cmp(remainders[a]) })
 	for _, i := range order[:odd.Int64()] {
-		parts[i].Minor.Add(parts[i].Minor, big.NewInt(1))
+		parts[i].Add(parts[i], big.NewInt(1))
 	}
 	return parts
+}
+
+// SplitFine divides a value of at least zero, rounded to some decimal places, into parts with as many places.
+func SplitFine(total *big.Rat, places int, weights []Units) []*big.Rat {
+	costs := make([]Cost, len(weights))
+	for i, weight := range weights {
+		costs[i] = uint128.From64(uint64(weight))
+	}
+	var parts []*big.Rat
+	for _, part := range Split(scaled(total, places), costs) {
+		parts = append(parts, unscaled(part, places))
+	}
+	return parts
+}
+
+// scaled rounds half away from zero to a whole number of the last decimal place.
+func scaled(value *big.Rat, places int) *big.Int {
+	whole, _ := new(big.Int).SetString(strings.Replace(value.FloatString(places), ".", "", 1), 10)
+	return whole
+}
+
+func unscaled(whole *big.Int, places int) *big.Rat {
+	return new(big.Rat).SetFrac(whole, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(places)), nil))
 }

@@ -16,8 +16,19 @@ type Overview struct {
 	Feeds []meter.Feed
 	// Unbilled has the pools whose use is known, ended ones too.
 	Unbilled []UnbilledUse
+	Holdups  []Holdup
+	// Leader names the daemon that holds the lease, if any. LastPass is civil.Never before the first.
+	Leader   string
+	LastPass civil.Instant
 	// Broken says why pools are left out, if any are.
 	Broken error
+}
+
+// Holdup says why a month that is due has not been closed, or not exported.
+type Holdup struct {
+	Account     string
+	Month       civil.Month
+	Step, Cause string
 }
 
 // UnbilledUse is the part of a pool's latest use that nothing bills.

@@ -5,20 +5,20 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
-	"poolmeter/exporter/report"
 	"poolmeter/internal/ledger"
+	"poolmeter/rating"
 )
 
 func (a *app) bill() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "bill -f CATALOG [FILE...]",
 		Short:   "Work out a month's invoices from files, with no database",
-		Long:    "Does what invoice show does, from a catalog and any usage files. The catalog is taken to have always been in force.",
+		Long:    "Does what invoice show does, from a catalog and any usage or scan files. The catalog is taken to have always been in force.",
 		Example: "  poolmeter bill -f catalog.yaml --month 2026-03 march.csv.gz",
 		Args:    cobra.ArbitraryArgs,
 	}
 	file, monthFlag, account, flags := a.catalogFlag(cmd), newMonthFlag(cmd), accountFlag(cmd), newUsageFlags(cmd)
-	return a.viewing(cmd, func(cmd *cobra.Command, paths []string) (report.View, error) {
+	return a.exporting(cmd, func(cmd *cobra.Command, paths []string, detailed bool) ([]*rating.Invoice, error) {
 		document, err := file.read()
 		if err != nil {
 			return nil, err
@@ -34,7 +34,6 @@ func (a *app) bill() *cobra.Command {
 			return nil, err
 		}
 		defer files.Close()
-		invoices, err := ledger.Bill(history, files, month, *account, a.clock())
-		return report.NewInvoices(invoices), err
+		return ledger.Bill(history, files, ledger.InvoiceQuery{Month: month, Account: *account, Detailed: detailed}, a.clock())
 	})
 }

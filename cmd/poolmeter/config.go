@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,10 +11,12 @@ import (
 	"strings"
 	"time"
 
+	promconfig "github.com/prometheus/common/config"
 	"github.com/prometheus/common/model"
 	"go.yaml.in/yaml/v3"
 
 	"poolmeter/catalog"
+	"poolmeter/exporter/invoicefile"
 	"poolmeter/internal/daemon"
 	"poolmeter/meter"
 	"poolmeter/meter/prometheus"
@@ -21,7 +24,15 @@ import (
 
 // configFile is the --config file: the daemon's own settings, with every address and secret.
 type configFile struct {
-	Sources []sourceConfig `yaml:"sources"`
+	Sources  []sourceConfig `yaml:"sources"`
+	MonthEnd monthEndConfig `yaml:"month_end"`
+}
+
+type monthEndConfig struct {
+	CloseAfter string    `yaml:"close_after"`
+	Folder     string    `yaml:"folder"`
+	Formats    *[]string `yaml:"formats"`
+	Font       string    `yaml:"font"`
 }
 
 type sourceConfig struct {
@@ -36,12 +47,13 @@ type sourceConfig struct {
 // config is a configFile, checked and wired.
 type config struct {
 	daemon.Settings
+	files invoicefile.Options
 }
 
 // loadConfig reads a file. Without one there are no sources.
 func loadConfig(path string) (*config, error) {
 	if path == "" {
-		return &config{}, nil
+		return configFile{}.wire(".")
 	}
 	in, err := os.Open(path)
 	if err != nil {
@@ -78,6 +90,9 @@ func plainYAMLError(err error) string {
 
 func (f configFile) wire(dir string) (*config, error) {
 	c, seen := &config{}, map[catalog.Key]bool{}
+	if err := f.MonthEnd.wire(c, dir); err != nil {
+		return nil, fmt.Errorf("month_end: %w", err)
+	}
 	for i, settings := range f.Sources {
 		name, err := catalog.ParseName(settings.Name)
 		if err != nil {
@@ -127,4 +142,27 @@ func wholeMinutes(key string, d model.Duration) (seconds int64, err error) {
 		return 0, fmt.Errorf("%s is %s, but must be whole minutes up to 24h", key, d)
 	}
 	return int64(time.Duration(d) / time.Second), nil
+}
+
+func (m monthEndConfig) wire(c *config, dir string) error {
+	if m.CloseAfter != "never" {
+		after, err := model.ParseDuration(cmp.Or(m.CloseAfter, "72h"))
+		if err != nil {
+			return fmt.Errorf("close_after is %s, but must be a time like 72h or 5d, or never", catalog.Quote(m.CloseAfter))
+		}
+		c.CloseAfterSeconds = new(int64(time.Duration(after) / time.Second))
+	}
+	c.files.FontPath = cmp.Or(promconfig.JoinDir(dir, m.Font), os.Getenv("POOLMETER_FONT"))
+	folder := invoicefile.Folder{Path: cmp.Or(promconfig.JoinDir(dir, m.Folder), "invoices"), Options: c.files}
+	for _, name := range *cmp.Or(m.Formats, new(invoicefile.Names())) {
+		format, found := invoicefile.Find(name)
+		if !found {
+			return fmt.Errorf("the format %s is not one of %s", catalog.Quote(name), strings.Join(invoicefile.Names(), ", "))
+		}
+		folder.Formats = append(folder.Formats, format)
+	}
+	if len(folder.Formats) > 0 {
+		c.Outbox = folder
+	}
+	return nil
 }

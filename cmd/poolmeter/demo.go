@@ -67,7 +67,7 @@ func (a *app) runDemo(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
-	invoices, err := l.Invoices(ctx, lastMonth, "")
+	invoices, err := l.Invoices(ctx, ledger.InvoiceQuery{Month: lastMonth})
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,9 @@ import (
 func (a *app) importFiles() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import FILE...",
-		Short: "Import usage from CSV files",
-		Long: "Imports CSV files, plain or gzipped, with the columns time, pool, queue, used_cu and actual_cu. A FILE of - is standard input.\n" +
+		Short: "Import usage or scans from CSV files",
+		Long: "Imports CSV files, plain or gzipped, of usage (time, pool, queue, used_cu, actual_cu) or of scans (time, job_id,\n" +
+			"bytes, status, account, team). A FILE of - is standard input.\n" +
 			"The files are taken whole or not at all. Importing one again changes nothing, and a later file corrects an earlier one.",
 		Example: "  poolmeter import march.csv.gz",
 		Args:    cobra.MinimumNArgs(1),

@@ -93,14 +93,16 @@ func (a *app) viewing(cmd *cobra.Command, show func(*cobra.Command, []string) (r
 	return cmd
 }
 
-func (a *app) print(view report.View) error {
-	if a.output.value == "json" {
-		encoder := json.NewEncoder(a.stdout)
+func (a *app) print(view report.View) error { return printView(a.stdout, a.output.value, view) }
+
+func printView(w io.Writer, format string, view report.View) error {
+	if format == "json" {
+		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(view)
 	}
-	_, err := io.WriteString(a.stdout, view.Text())
+	_, err := io.WriteString(w, view.Text())
 	return err
 }
 

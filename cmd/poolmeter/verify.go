@@ -31,15 +31,16 @@ func (a *app) verify() *cobra.Command {
 		if v.Count > 0 {
 			return nil, fmt.Errorf("%s; verify --repair rebuilds what is derived\n%s", report.Plural(v.Count, "difference"), strings.Join(v.Differences, "\n"))
 		}
-		return verified{v.Pools, v.Hours}, nil
+		return verified{v.Pools, v.Hours, v.Invoices}, nil
 	})
 }
 
 type verified struct {
-	Pools int64 `json:"pools"`
-	Hours int64 `json:"hours"`
+	Pools    int64 `json:"pools"`
+	Hours    int64 `json:"hours"`
+	Invoices int64 `json:"invoices"`
 }
 
 func (v verified) Text() string {
-	return fmt.Sprintf("No differences in %s of %s.\n", report.Plural(v.Hours, "rated hour"), report.Plural(v.Pools, "pool"))
+	return fmt.Sprintf("No differences in %s of %s, and %s.\n", report.Plural(v.Hours, "rated hour"), report.Plural(v.Pools, "pool"), report.Plural(v.Invoices, "closed invoice"))
 }

@@ -33,6 +33,8 @@ var (
 	queueAllocated = describe("queue_allocated_cu", "CUs of the pool that go to the queue.", "pool", "queue")
 	runStatus      = describe("run_status", "1 for the status of the schedule's latest run, from its initializing until a day after its plan end.", "pool", "schedule", "status")
 
+	heldUp = describe("month_end_held_up", "1 if a month that is due has not been closed or exported. The log and status say why.", "account", "month", "step")
+
 	sourceUp      = describe("source_up", "1 if the last fetch succeeded.", "source", "kind")
 	sourceCursor  = describe("source_cursor_timestamp_seconds", "The time up to which the source has been fetched for good.", "source", "kind")
 	sourceDropped = describe("source_dropped_series_total", "Series left out of answers, whole or in part.", "source", "kind")
@@ -67,6 +69,9 @@ func (s snapshot) Collect(out chan<- prometheus.Metric) {
 	}
 	for _, use := range s.Unbilled {
 		sink(out).cu(poolUnbilled, use.CU, use.Pool.Text)
+	}
+	for _, h := range s.Holdups {
+		sink(out).gauge(heldUp, 1, h.Account, h.Month.String(), h.Step)
 	}
 	for _, feed := range s.Feeds {
 		sink(out).feed(feed)

@@ -3,7 +3,6 @@ package report
 
 import (
 	"fmt"
-	"math/big"
 	"strings"
 	"time"
 
@@ -76,9 +75,6 @@ func Grouped(number string) string {
 
 // Count prints a whole number for people.
 func Count[T ~int | ~int64](n T) string { return Grouped(fmt.Sprint(int64(n))) }
-
-// quantity prints a billed quantity to its six places.
-func quantity(value *big.Rat) string { return value.FloatString(6) }
 
 // Time is an instant on a clock. In JSON it is RFC 3339, or null if it has not happened.
 type Time struct {

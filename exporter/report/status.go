@@ -14,6 +14,8 @@ import (
 // Status is every pool and source at one moment.
 type Status struct {
 	Now      Time           `json:"now"`
+	Leader   string         `json:"leader,omitempty"`
+	LastPass Time           `json:"last_pass"`
 	Pools    []PoolStatus   `json:"pools"`
 	Sources  []SourceStatus `json:"sources"`
 	Warnings []string       `json:"warnings"`
@@ -77,7 +79,7 @@ type SourceStatus struct {
 
 // NewStatus shapes an overview.
 func NewStatus(o *scheduler.Overview) Status {
-	s := Status{Now: Time{o.Now, o.Zone}, Pools: each(o.Pools, newPoolStatus), Warnings: []string{}}
+	s := Status{Now: Time{o.Now, o.Zone}, Leader: o.Leader, LastPass: Time{o.LastPass, o.Zone}, Pools: each(o.Pools, newPoolStatus), Warnings: []string{}}
 	s.Sources = each(o.Feeds, func(f meter.Feed) SourceStatus {
 		return SourceStatus{f.Source.Text, f.Kind.String(), Time{f.Cursor, o.Zone}, Time{f.LastSuccess, o.Zone}, f.Error, f.Warning, f.Dropped, f.Doubled}
 	})
@@ -85,6 +87,9 @@ func NewStatus(o *scheduler.Overview) Status {
 		if use.CU > 0 {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("pool %s uses %s CUs that nothing bills: the catalog is out of date", catalog.Quote(use.Pool.Text), use.CU))
 		}
+	}
+	for _, h := range o.Holdups {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("cannot %s %s for account %s: %s", h.Step, h.Month, catalog.Quote(h.Account), h.Cause))
 	}
 	if o.Broken != nil {
 		s.Warnings = append(s.Warnings, o.Broken.Error())
@@ -121,6 +126,11 @@ func newPoolStatus(state *scheduler.State) PoolStatus {
 func (s Status) Text() string {
 	var p Page
 	p.Linef("Status at %s", s.Now.Zoned())
+	if s.Leader == "" {
+		p.Linef("No daemon is running.")
+	} else {
+		p.Linef("The last pass of the daemon (%s) was %s.", s.Leader, ago(s.LastPass, s.Now))
+	}
 	if len(s.Pools) == 0 {
 		p.Linef("\nThere are no pools; apply a catalog to add some.")
 	} else {

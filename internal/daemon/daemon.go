@@ -17,6 +17,7 @@ const shutdownGrace = 20 * time.Second
 // Settings are what a reload can change.
 type Settings struct {
 	Sources []*meter.Source // in order of precedence
+	MonthEnd
 }
 
 // Daemon contests the lease, and does the scheduled work while it holds it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/scheduler"
 )
@@ -19,6 +20,9 @@ type Term struct {
 	settings *Settings
 	log      *slog.Logger
 	last     *scheduler.Overview // of the previous pass
+
+	monthsDone civil.Instant       // when the months were last found done
+	holdups    *[]scheduler.Holdup // as last recorded
 }
 
 // Job does what is due. It can run at any time and any number of times, though not beside itself.
@@ -36,7 +40,7 @@ func NewTerm(ctx context.Context, l *ledger.Ledger, lease ledger.Lease, settings
 	for _, c := range Collectors(t.ledger, settings.Sources) {
 		t.Jobs = append(t.Jobs, Job{fmt.Sprintf("source %s, %s", c.Source.Name, c.Kind), true, func(ctx, slice context.Context) { t.collect(ctx, slice, c) }})
 	}
-	t.Jobs = append(t.Jobs, Job{Name: "schedule", Run: t.schedule}, Job{Name: "rating", Run: t.rate})
+	t.Jobs = append(t.Jobs, Job{Name: "schedule", Run: t.schedule}, Job{Name: "rating", Run: t.rate}, Job{Name: "month end", Run: t.endMonths})
 	return t, t.ledger.SetSources(ctx, settings.Sources)
 }
 

@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"poolmeter/catalog"
@@ -52,7 +54,11 @@ func (s *session) apply(request ApplyRequest) (*rating.Impact, error) {
 	if revision.Catalog, err = request.Document.Check(at); err != nil {
 		return nil, err
 	}
-	problems, err := catalog.Succession{AllowRemove: request.AllowRemove, ActualCU: s.actualCU}.Check(s.history, revision)
+	invoiced, err := s.invoiced()
+	if err != nil {
+		return nil, err
+	}
+	problems, err := catalog.Succession{AllowRemove: request.AllowRemove, Invoiced: invoiced, ActualCU: s.actualCU}.Check(s.history, revision)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +66,9 @@ func (s *session) apply(request ApplyRequest) (*rating.Impact, error) {
 		return nil, err
 	}
 	after := s.history.With(revision)
+	if err := s.checkAccountsStay(after); err != nil {
+		return nil, err
+	}
 	applied, err := s.describe(after, revision)
 	if err != nil {
 		return nil, err
@@ -71,7 +80,45 @@ func (s *session) apply(request ApplyRequest) (*rating.Impact, error) {
 	if applied.Number, err = s.tx.AddRevision(applied.LogEntry, request.Document.Text); err != nil {
 		return nil, err
 	}
-	return applied, s.markRevised(after)
+	return applied, errors.Join(s.markRevised(after), s.markRepriced(after, at))
+}
+
+// checkAccountsStay keeps a revision that takes another's place from erasing an account that has more than pools on record.
+func (s *session) checkAccountsStay(after *catalog.History) error {
+	for _, key := range s.history.Accounts() {
+		if _, err := after.FindAccount(string(key)); err == nil {
+			continue
+		}
+		b, err := s.book(key)
+		if err != nil {
+			return err
+		}
+		scan, err := s.tx.FirstScan(key)
+		_, manual, failure := s.tx.FirstManualMonth(key)
+		if err = errors.Join(err, failure); err != nil {
+			return err
+		} else if len(b.closed) > 0 || scan != civil.Never || manual {
+			return fmt.Errorf("account %s has invoices, scans or manual lines, so the only revision that lists it cannot be replaced by one that does not",
+				catalog.Quote(string(key)))
+		}
+	}
+	return nil
+}
+
+// markRepriced marks the closed months whose scans a revision at t gives another price.
+func (s *session) markRepriced(after *catalog.History, t civil.Instant) error {
+	span := civil.Since(t)
+	if next := after.After(t); next != nil {
+		span.To = next.At
+	}
+	for _, key := range after.Accounts() {
+		if !reflect.DeepEqual(s.history.ScanPrice(key, t), after.ScanPrice(key, t)) {
+			if err := s.disturb(key, span); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (s *session) actualCU(pool *catalog.Timeline, t civil.Instant) (catalog.MilliCU, error) {
@@ -115,6 +162,11 @@ func (s *session) markRevised(after *catalog.History) error {
 	}
 	gainedLife := civil.Never
 	for _, was := range s.history.Pools() {
+		if from := catalog.FirstDifference(was, after.Pool(was.Name.Key)); from != civil.Never {
+			if err := s.disturbPool(was, sinceRunBefore(from)); err != nil {
+				return err
+			}
+		}
 		if after.Pool(was.Name.Key) == nil {
 			if err := s.tx.DeleteTallies(was.Name.Key, civil.Always); err != nil {
 				return err

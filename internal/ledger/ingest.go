@@ -19,17 +19,31 @@ func (l *Ledger) Import(ctx context.Context, deliveries meter.Deliveries, author
 			return err
 		}
 		origins := map[string]meter.OriginID{}
+		provenance := func(file string) (_ meter.Provenance, err error) {
+			if origins[file] == 0 {
+				origins[file], err = s.tx.Origin(false, fmt.Sprintf("%s, from %s", file, author))
+			}
+			return meter.Provenance{Origin: origins[file], Recorded: s.now}, err
+		}
+		for _, file := range deliveries.Scans() {
+			from, err := provenance(file.From)
+			if err != nil {
+				return err
+			}
+			if err := w.putScans(file.Scans, from); err != nil {
+				return err
+			}
+			imported.Repeated += file.Repeated
+		}
 		err = deliveries.Blocks(func(d meter.Delivery) error {
 			pool, err := s.history.FindPool(string(d.Pool))
 			if err != nil {
 				return err
 			}
-			if origins[d.From] == 0 {
-				if origins[d.From], err = s.tx.Origin(false, fmt.Sprintf("%s, from %s", d.From, author)); err != nil {
-					return err
-				}
+			from, err := provenance(d.From)
+			if err != nil {
+				return err
 			}
-			from := meter.Provenance{Origin: origins[d.From], Recorded: s.now}
 			d.Block.Stamp(from)
 			imported.Note(pool, d)
 			stored, err := s.tx.Blocks(d.Pool, d.Block.Bounds())

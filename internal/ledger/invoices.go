@@ -1,83 +1,311 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
 	"poolmeter/rating"
 	"poolmeter/scheduler"
 )
 
-// Invoices returns a month's invoice for one account or, if account is empty, for all that have anything on theirs.
-func (l *Ledger) Invoices(ctx context.Context, month civil.Month, account string) ([]*rating.Invoice, error) {
+// InvoiceQuery asks for a month's invoices.
+type InvoiceQuery struct {
+	Month civil.Month
+	// Account is a name, or empty for all accounts that have anything on their invoice.
+	Account string
+	// Detailed asks for the Detail, which takes rating a draft afresh.
+	Detailed bool
+}
+
+// Invoices returns closed invoices as they were frozen, and drafts as the facts give them now.
+func (l *Ledger) Invoices(ctx context.Context, q InvoiceQuery) ([]*rating.Invoice, error) {
 	return read(ctx, l, func(s *session) ([]*rating.Invoice, error) {
-		return drafts(s.history, month, account, s.now, s.tallies)
+		accounts, err := s.accounts(q.Account)
+		if err != nil {
+			return nil, err
+		}
+		return q.collect(accounts, func(key catalog.Key) (*rating.Invoice, error) {
+			book, err := s.book(key)
+			if err != nil {
+				return nil, err
+			}
+			return book.invoice(q.Month, q.Detailed)
+		})
 	})
 }
 
-func drafts(history *catalog.History, month civil.Month, account string, now civil.Instant, rated rating.Tallies) ([]*rating.Invoice, error) {
-	accounts := history.Accounts()
-	if account != "" {
-		key, err := history.FindAccount(account)
-		if err != nil {
-			return nil, err
-		}
-		accounts = []catalog.Key{key}
-	}
-	var invoices []*rating.Invoice
+func (q InvoiceQuery) collect(accounts []catalog.Key, get func(catalog.Key) (*rating.Invoice, error)) (invoices []*rating.Invoice, err error) {
 	for _, key := range accounts {
-		invoice, err := rating.Draft(history, key, month, now, rated)
+		invoice, err := get(key)
 		if err != nil {
 			return nil, err
 		}
-		if account != "" || !invoice.Empty() {
+		if q.Account != "" || !invoice.Empty() {
 			invoices = append(invoices, invoice)
 		}
 	}
 	return invoices, nil
 }
 
-// Bill is Invoices with no database, from a history and the facts of some files.
-func Bill(history *catalog.History, deliveries meter.Deliveries, month civil.Month, account string, now civil.Instant) ([]*rating.Invoice, error) {
-	// In any zone, no fact further from the month than this can reach it through its hold and a run.
-	near := civil.UTC.Month(month)
-	near.From, near.To = near.From-5*civil.Day, near.To+3*civil.Day
-
-	// Pools arrive one after another, so only one pool's facts are in memory at a time.
-	rated := map[catalog.Key][]rating.Tally{}
-	var current catalog.Key
-	var blocks []meter.Block
-	rate := func(key catalog.Key) (err error) {
-		if pool := history.Pool(key); pool != nil && rated[key] == nil {
-			rated[key], err = rating.Afresh(scheduler.Plan{Timeline: pool}, rating.FromBlocks(blocks), pool.Tenure(now).Zone.Month(month), now)
-		}
-		blocks = nil
-		return err
+func accountsOf(history *catalog.History, name string) ([]catalog.Key, error) {
+	if name == "" {
+		return history.Accounts(), nil
 	}
-	err := deliveries.Blocks(func(d meter.Delivery) error {
-		if d.Pool != current {
-			if err := rate(current); err != nil {
-				return err
-			}
-			current = d.Pool
+	key, err := history.FindAccount(name)
+	return []catalog.Key{key}, err
+}
+
+func (s *session) accounts(name string) ([]catalog.Key, error) { return accountsOf(s.history, name) }
+
+// book is one account's months.
+type book struct {
+	*session
+	key    catalog.Key
+	zone   *civil.Zone
+	closed map[civil.Month]store.Issued
+}
+
+func (s *session) book(key catalog.Key) (*book, error) {
+	b := &book{s, key, s.history.Account(key, s.now).Zone, map[civil.Month]store.Issued{}}
+	issued, err := s.tx.IssuedTo(key)
+	for _, head := range issued {
+		b.closed[head.Month] = head
+	}
+	return b, err
+}
+
+// eachBook visits one account's book, or all.
+func (s *session) eachBook(account string, visit func(*book) error) error {
+	keys, err := s.accounts(account)
+	for i := 0; i < len(keys) && err == nil; i++ {
+		var b *book
+		if b, err = s.book(keys[i]); err == nil {
+			err = visit(b)
 		}
-		if last := len(blocks) - 1; last >= 0 && blocks[last].Hour == d.Block.Hour {
-			blocks[last] = meter.Merge(blocks[last], d.Block, nil).Block
-		} else if near.Contains(d.Block.Hour) {
-			blocks = append(blocks, d.Block)
-		}
-		return nil
-	})
+	}
+	return err
+}
+
+func (b *book) isClosed(month civil.Month) bool { return b.closed[month].Number != 0 }
+
+func (b *book) running() civil.Month { return b.zone.Date(b.now).Month() }
+
+func (b *book) invoice(month civil.Month, detailed bool) (*rating.Invoice, error) {
+	if b.isClosed(month) {
+		return b.tx.Invoice(b.closed[month].Number, detailed)
+	}
+	inv, err := b.rate(month, detailed)
 	if err != nil {
 		return nil, err
 	}
-	if err := rate(current); err != nil {
+	return inv, b.addCarried(inv)
+}
+
+// rate returns what a month's own facts cost, whether it is closed or not.
+func (b *book) rate(month civil.Month, detailed bool) (inv *rating.Invoice, err error) {
+	if detailed {
+		inv, err = rating.Itemize(b.history, b.key, month, b.now, func(pool *catalog.Timeline) (scheduler.Plan, rating.Facts) {
+			return b.plan(pool), b.facts(pool)
+		})
+	} else {
+		inv, err = rating.Draft(b.history, b.key, month, b.now, b.tallies)
+	}
+	if err != nil {
 		return nil, err
 	}
-	return drafts(history, month, account, now, func(pool *catalog.Timeline, _ civil.Span) ([]rating.Tally, error) {
-		err := rate(pool.Name.Key)
-		return rated[pool.Name.Key], err
+	if err = inv.AddScans(b.history, b.scans); detailed {
+		inv.Detail.NumberRevisions(b.log)
+	}
+	return inv, err
+}
+
+func (b *book) scans(span civil.Span, visit func(meter.Scan) error) error {
+	return b.tx.Scans(b.key, span, visit)
+}
+
+// carried returns the disturbed months for which a month is the first open one after them.
+func (b *book) carried(month civil.Month) ([]civil.Month, error) {
+	first := month
+	for b.isClosed(first - 1) {
+		first--
+	}
+	disturbed, err := b.tx.Disturbed(b.key)
+	return slices.DeleteFunc(disturbed, func(m civil.Month) bool { return m < first || m >= month }), err
+}
+
+// addCarried adds a draft's adjustments and manual lines.
+func (b *book) addCarried(inv *rating.Invoice) error {
+	months, err := b.carried(inv.Month)
+	if err != nil {
+		return err
+	}
+	for _, month := range months {
+		if err := b.adjust(inv, month); err != nil {
+			return err
+		}
+	}
+	manual, err := b.tx.ManualLines(b.key, inv.Month)
+	inv.AddManual(manual)
+	return err
+}
+
+func (b *book) adjust(inv *rating.Invoice, closed civil.Month) error {
+	rerated, err := b.rate(closed, false)
+	if err != nil {
+		return err
+	}
+	adjusters, err := b.tx.Adjusters(b.key, closed)
+	if err != nil {
+		return err
+	}
+	var billed []*rating.Invoice
+	for _, number := range append([]int64{b.closed[closed].Number}, adjusters...) {
+		frozen, err := b.tx.Invoice(number, false)
+		if err != nil {
+			return err
+		}
+		billed = append(billed, frozen)
+	}
+	inv.AddAdjustments(rerated, billed)
+	return nil
+}
+
+// disturb marks the closed months that a change of facts in span can reach.
+func (s *session) disturb(account catalog.Key, span civil.Span) (err error) {
+	if s.closedUntil == 0 {
+		if _, s.closedUntil, err = s.tx.LastInvoice(); err != nil {
+			return err
+		}
+	}
+	if !span.Overlaps(civil.Until(s.closedUntil)) {
+		return nil
+	}
+	return s.tx.Disturb(account, span)
+}
+
+func (s *session) disturbPool(pool *catalog.Timeline, spans ...civil.Span) error {
+	for _, span := range pool.Life.Intersect(civil.NewSet(spans...)) {
+		for _, tenure := range civil.Within(pool.Tenures, span) {
+			if err := s.disturb(tenure.Account, tenure.Clip(span)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ListInvoices returns the invoices of every month that has one, up to the running one, by account and month.
+func (l *Ledger) ListInvoices(ctx context.Context, account string) ([]*rating.Invoice, error) {
+	return read(ctx, l, func(s *session) (all []*rating.Invoice, err error) {
+		err = s.eachBook(account, func(b *book) error {
+			month, err := b.firstMonth()
+			for ; err == nil && month <= b.running(); month++ {
+				var inv *rating.Invoice
+				if inv, err = b.invoice(month, false); err == nil && len(inv.Lines) > 0 {
+					all = append(all, inv)
+				}
+			}
+			return err
+		})
+		return all, err
+	})
+}
+
+// firstMonth returns the first month that can have a line, or the running one.
+func (b *book) firstMonth() (civil.Month, error) {
+	first, err := b.tx.FirstScan(b.key)
+	for _, pool := range b.history.PoolsOf(b.key) {
+		if len(pool.Life) > 0 {
+			first = min(first, pool.Life[0].From)
+		}
+	}
+	month := b.zone.Date(min(first, b.now)).Month()
+	for closed := range b.closed {
+		month = min(month, closed)
+	}
+	manual, found, failure := b.tx.FirstManualMonth(b.key)
+	if found {
+		month = min(month, manual)
+	}
+	return month, errors.Join(err, failure)
+}
+
+// Forecasts returns the running month of one account, or of all that have a line or a budget.
+func (l *Ledger) Forecasts(ctx context.Context, account string) ([]rating.Forecast, error) {
+	return read(ctx, l, func(s *session) (all []rating.Forecast, err error) {
+		err = s.eachBook(account, func(b *book) error {
+			forecast, err := b.forecast(b.tallies, b.now)
+			if err == nil && (account != "" || len(forecast.Whole.Lines) > 0 || forecast.Whole.Account.Budget != nil) {
+				all = append(all, forecast)
+			}
+			return err
+		})
+		return all, err
+	})
+}
+
+func (b *book) forecast(rated rating.Tallies, until civil.Instant) (f rating.Forecast, err error) {
+	// The two invoices share the tallies so far.
+	known := map[tallyKey][]rating.Tally{}
+	once := func(pool *catalog.Timeline, span civil.Span) (_ []rating.Tally, err error) {
+		key := tallyKey{pool, span}
+		if _, ok := known[key]; !ok {
+			known[key], err = rated(pool, span)
+		}
+		return known[key], err
+	}
+	if f.SoFar, err = rating.Draft(b.history, b.key, b.running(), until, once); err != nil {
+		return f, err
+	}
+	if f.Whole, err = rating.Draft(b.history, b.key, b.running(), civil.Never, rating.ThenPlanned(once, b.plan, until.Floor(civil.Minute))); err != nil {
+		return f, err
+	}
+	for _, inv := range []*rating.Invoice{f.SoFar, f.Whole} {
+		if err := errors.Join(inv.AddScans(b.history, b.scans), b.addCarried(inv)); err != nil {
+			return f, err
+		}
+	}
+	return f, nil
+}
+
+type tallyKey struct {
+	pool *catalog.Timeline
+	span civil.Span
+}
+
+// AddManual adds a credit or a charge to an account's open month, and returns the draft.
+func (l *Ledger) AddManual(ctx context.Context, account string, month civil.Month, entry rating.ManualEntry) (*rating.Invoice, error) {
+	reason, err := catalog.ParseName(entry.Reason)
+	if entry.Reason = reason.Text; err != nil {
+		return nil, fmt.Errorf("the reason %w", err)
+	}
+	if _, err := catalog.ParseName(cmp.Or(entry.Team.Text, "none")); err != nil {
+		return nil, fmt.Errorf("the team %w", err)
+	}
+	return change(ctx, l, func(s *session) (inv *rating.Invoice, err error) {
+		err = s.eachBook(cmp.Or(account, catalog.DefaultAccount.Text), func(b *book) error {
+			amount := rating.Round(entry.Amount, b.history.Account(b.key, b.now).Currency)
+			switch {
+			case b.isClosed(month):
+				return fmt.Errorf("%s is closed for this account; add the line to an open month", month)
+			case month > b.running():
+				return fmt.Errorf("%s has not begun", month)
+			case amount.IsZero() || amount.Rat().Cmp(entry.Amount) != 0:
+				return fmt.Errorf("the amount must not be zero, and may have %d decimal places in %s", amount.Currency.Digits(), amount.Currency)
+			}
+			entry.Added = b.now
+			if err = b.tx.AddManualLine(b.key, month, amount, entry.ManualNote); err == nil {
+				inv, err = b.invoice(month, false)
+			}
+			return err
+		})
+		return inv, err
 	})
 }

@@ -58,6 +58,8 @@ type session struct {
 	*terms
 	tx  *store.Tx
 	now civil.Instant
+	// closedUntil is the latest end of a closed month, or 0 until that is needed.
+	closedUntil civil.Instant
 }
 
 func (l *Ledger) in(fn func(*session) error) func(*store.Tx) error {
@@ -66,7 +68,7 @@ func (l *Ledger) in(fn func(*session) error) func(*store.Tx) error {
 		if err != nil {
 			return err
 		}
-		return fn(&session{current, tx, l.clock()})
+		return fn(&session{terms: current, tx: tx, now: l.clock()})
 	}
 }
 

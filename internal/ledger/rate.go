@@ -19,6 +19,9 @@ import (
 const daysPerTransaction = 200
 
 func (s *session) markStale(pool *catalog.Timeline, spans ...civil.Span) error {
+	if err := s.disturbPool(pool, spans...); err != nil {
+		return err
+	}
 	stale, err := s.tx.Stale(pool.Name.Key)
 	if err != nil {
 		return err

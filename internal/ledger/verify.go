@@ -17,7 +17,7 @@ const maxDifferences = 100
 
 // Verified is the outcome of deriving everything again.
 type Verified struct {
-	Pools, Hours int64
+	Pools, Hours, Invoices int64
 	// Count is the number of differences, of which the first are listed.
 	Count       int64
 	Differences []string
@@ -43,7 +43,46 @@ func (l *Ledger) Verify(ctx context.Context) (*Verified, error) {
 			return nil, err
 		}
 	}
-	return v, nil
+	return v, l.store.Read(ctx, l.in(func(s *session) error { return s.verifyInvoices(v) }))
+}
+
+func (s *session) verifyInvoices(v *Verified) error {
+	issued, err := s.tx.Issued()
+	for i := 0; i < len(issued) && err == nil; i++ {
+		if v.Invoices++; issued[i].Number != v.Invoices {
+			v.differs("invoice %d stands where number %d should", issued[i].Number, v.Invoices)
+		}
+		if err = s.verifyInvoice(issued[i], v); store.IsDamage(err) {
+			v.differs("%v; restore a backup", err)
+			err = nil
+		}
+	}
+	return err
+}
+
+func (s *session) verifyInvoice(head store.Issued, v *Verified) error {
+	inv, err := s.tx.Invoice(head.Number, true)
+	if err != nil {
+		return err
+	}
+	if inv.Number != head.Number || inv.Total.String() != head.Total || len(inv.Detail.Lines) != len(inv.Lines) {
+		v.differs("invoice %d does not agree with its stored document", head.Number)
+	}
+	b, err := s.book(head.Account.Name.Key)
+	if err != nil {
+		return err
+	}
+	if disturbed, err := s.tx.Disturbed(b.key); err != nil || slices.Contains(disturbed, head.Month) {
+		return err
+	}
+	owed := &rating.Invoice{Account: inv.Account}
+	if err := b.adjust(owed, head.Month); err != nil {
+		return err
+	}
+	if len(owed.Lines) > 0 {
+		v.differs("invoice %d: the facts give another cost for %s than was billed, and no adjustment is pending", head.Number, head.Month)
+	}
+	return nil
 }
 
 func (s *session) verifyPool(plan scheduler.Plan, v *Verified) error {
@@ -148,6 +187,11 @@ func (l *Ledger) Rebuild(ctx context.Context) error {
 func (s *session) markEverythingStale() error {
 	for _, pool := range s.history.Pools() {
 		if err := s.markStale(pool, civil.Always); err != nil {
+			return err
+		}
+	}
+	for _, account := range s.history.Accounts() {
+		if err := s.disturb(account, civil.Always); err != nil {
 			return err
 		}
 	}

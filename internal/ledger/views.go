@@ -57,6 +57,13 @@ func (l *Ledger) Status(ctx context.Context) (*scheduler.Overview, error) {
 			lagSeconds = max(lagSeconds, feed.DueAfterSeconds)
 		}
 		status := &scheduler.Overview{Now: s.now, Zone: s.history.Zone(), Feeds: feeds}
+		lease, err := s.tx.Lease()
+		if status.Leader, status.LastPass = lease.Holder, lease.LastPass; err != nil {
+			return nil, err
+		}
+		if status.Holdups, err = s.tx.Holdups(); err != nil {
+			return nil, err
+		}
 		for _, pool := range s.history.Pools() {
 			plan := s.plan(pool)
 			m, err := s.facts(pool).Measure(pool, plan.StateContext(s.now, lagSeconds))

@@ -41,6 +41,12 @@ var backedUp = []backupTable{
 	{"origins", "id", "id# live? name"},
 	{"blocks", "pool, hour", "pool hour@ packed%"},
 	{"replaced_blocks", "id", "id# pool hour@ replaced_at@ replaced_by# packed%"},
+	{"scans", "account, job_id", "account job_id ran_at@ bytes# status team origin# recorded_at@"},
+	{"replaced_scans", "id", "id# account job_id ran_at@ bytes# status team origin# recorded_at@"},
+	{"manual_lines", "id", "id# account month amount team reason author added_at@"},
+	{"invoices", "number", "number# account month starts@ ends@ name timezone currency subtotal tax total line_count# closed_at@ closed_by document% detail%"},
+	{"invoice_lines", "number, line", "number# line# pool kind quantity unit_price amount tax_percent for_month reason"},
+	{"exported", "number", "number# exported_at@"},
 	{"feeds", "source, kind", "source kind# name position# due_after_seconds# fetch_from@ last_success@ error warning dropped# doubled#"},
 	{"tokens", "created_at, sha256", "sha256% name_key name role author created_at@ revoked_at@"},
 }

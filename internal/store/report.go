@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+	"reflect"
 	"slices"
 
 	"poolmeter/catalog"
@@ -23,7 +25,7 @@ func (t *Tx) ReportNames(history *catalog.History) error {
 			return err
 		}
 	}
-	if err := t.exec("ClearAccountNames"); err != nil {
+	if err := errors.Join(t.exec("ClearAccountNames"), t.exec("ClearScanPrices")); err != nil {
 		return err
 	}
 	for _, key := range history.Accounts() {
@@ -33,6 +35,27 @@ func (t *Tx) ReportNames(history *catalog.History) error {
 		}
 		if err := t.exec("AddAccountName", key, account.Name.Text, account.Currency, account.Zone.String(), budget); err != nil {
 			return err
+		}
+		if err := t.reportScanPrices(history, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tx) reportScanPrices(history *catalog.History, account catalog.Key) error {
+	for revision := history.After(civil.Dawn); revision != nil; {
+		from, until, price := revision.At, civil.Never, history.ScanPrice(account, revision.At)
+		for revision != nil && reflect.DeepEqual(history.ScanPrice(account, revision.At), price) {
+			revision = history.After(revision.At)
+		}
+		if revision != nil {
+			until = revision.At
+		}
+		if price != nil {
+			if err := t.exec("AddScanPrice", account, from, until, price.String()); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -35,6 +35,7 @@ type Import struct {
 	poolsByKey  map[catalog.Key]*poolState
 	series      []seriesState
 	spool       spool
+	scans       []meter.ScanFile
 }
 
 type file struct {
@@ -73,7 +74,7 @@ func (im *Import) Read(name string, r io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	rows, err := newRowReader(im, t)
+	rows, err := im.readerFor(name, t)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -95,14 +96,24 @@ func (im *Import) Read(name string, r io.Reader) error {
 	if len(problems) == maxRowProblems {
 		problems = append(problems, fmt.Errorf("%s: the check stopped after %d bad rows", name, maxRowProblems))
 	}
-	mark, doubtful, line := rows.numbers.decide(t.delimiter)
-	if line != 0 {
-		problems = append(problems, fmt.Errorf("%s, row %d: %q is ambiguous: does its mark set off decimals or thousands? "+
-			"Say which the file uses with --decimal point or --decimal comma", name, line, doubtful))
-	}
-	im.files = append(im.files, file{name, mark})
-	return errors.Join(problems...)
+	return errors.Join(append(problems, rows.finish(name))...)
 }
+
+// reader takes the rows of one kind of file.
+type reader interface {
+	read(cells []string, line int) error
+	finish(name string) error
+}
+
+func (im *Import) readerFor(name string, t *table) (reader, error) {
+	if t.column("used_cu") < 0 && t.column("actual_cu") < 0 && (t.column("job_id") >= 0 || t.column("bytes") >= 0) {
+		return newScanReader(im, name, t)
+	}
+	return newRowReader(im, t)
+}
+
+// Scans implements meter.Deliveries.
+func (im *Import) Scans() []meter.ScanFile { return im.scans }
 
 func (im *Import) pool(text string) (*poolState, error) {
 	if pool := im.poolsByText[text]; pool != nil {

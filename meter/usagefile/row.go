@@ -1,7 +1,6 @@
 package usagefile
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -42,16 +41,20 @@ func newRowReader(im *Import, t *table) (*rowReader, error) {
 	case slices.Max(r.values[:]) < 0:
 		return nil, t.lacks("used_cu or actual_cu")
 	}
-	// An extra column is ignored, so a misspelt one would lose its facts in silence.
+	return r, t.refuseNearly("queue", "used_cu", "actual_cu")
+}
+
+// refuseNearly fails for a misspelt optional column. It would be ignored as an extra one, and lose its facts in silence.
+func (t *table) refuseNearly(names ...string) error {
 	for _, cell := range t.header {
-		for _, name := range []string{"queue", "used_cu", "actual_cu"} {
+		for _, name := range names {
 			if t.column(name) < 0 && nearly(columnName(cell), name) {
-				return nil, fmt.Errorf("row %d: the column %s looks like %s; rename it to that, or to something unlike it",
+				return fmt.Errorf("row %d: the column %s looks like %s; rename it to that, or to something unlike it",
 					t.linesAbove, catalog.Quote(cell), name)
 			}
 		}
 	}
-	return r, nil
+	return nil
 }
 
 func nearly(column, name string) bool {
@@ -76,11 +79,9 @@ func (r *rowReader) read(cells []string, line int) error {
 		return fmt.Errorf("the file is over the limit of %d rows", math.MaxInt32)
 	}
 	if text := cell(cells, r.time); text != r.lastTime || text == "" {
-		stamp, err := civil.ParseStamp(text, r.im.options.DateOrder)
-		if errors.Is(err, civil.ErrAmbiguousDate) {
-			return fmt.Errorf("time %s %w, or pass --date-order dmy or mdy", catalog.Quote(text), err)
-		} else if err != nil {
-			return fmt.Errorf("time %s %w", catalog.Quote(text), err)
+		stamp, err := r.im.stamp(text)
+		if err != nil {
+			return err
 		}
 		r.lastTime, r.lastStamp = text, stamp
 	}
@@ -113,6 +114,16 @@ func (r *rowReader) read(cells []string, line int) error {
 	return nil
 }
 
+func (r *rowReader) finish(name string) error {
+	mark, doubtful, line := r.numbers.decide(r.table.delimiter)
+	r.im.files = append(r.im.files, file{name, mark})
+	if line != 0 {
+		return fmt.Errorf("%s, row %d: %q is ambiguous: does its mark set off decimals or thousands? "+
+			"Say which the file uses with --decimal point or --decimal comma", name, line, doubtful)
+	}
+	return nil
+}
+
 // checkWidth lets a row drop or add empty cells at its end, unless that could hide a shift of its values.
 func (r *rowReader) checkWidth(cells []string) error {
 	width := len(r.table.header)
@@ -137,21 +148,13 @@ func (r *rowReader) checkWidth(cells []string) error {
 
 func (r *rowReader) instant() (civil.Instant, error) {
 	at, absolute := r.lastStamp.Absolute()
-	if !absolute {
-		timeline := r.lastPool.timeline
+	zone := civil.UTC
+	if timeline := r.lastPool.timeline; !absolute {
 		// The zone can change with the catalog, so look it up twice: roughly, then at the instant found.
 		at, _ = r.lastStamp.In(timeline.Near(at).Zone)
-		zone := timeline.Near(at).Zone
-		var repeated bool
-		if at, repeated = r.lastStamp.In(zone); repeated {
-			return 0, fmt.Errorf("time %s is ambiguous: the clock in %s reads it twice that day; add its offset, like %s",
-				catalog.Quote(r.lastTime), zone, zone.Time(at).Format("2006-01-02T15:04:05Z07:00"))
-		}
+		zone = timeline.Near(at).Zone
 	}
-	if at > r.im.now {
-		return 0, fmt.Errorf("time %s is in the future; it is now %s", catalog.Quote(r.lastTime), r.im.now)
-	}
-	return at, nil
+	return r.im.instant(r.lastTime, r.lastStamp, zone)
 }
 
 func (r *rowReader) add(at civil.Instant, rec record) {

@@ -120,7 +120,7 @@ func (f *Fixture) MustRate() {
 // Show returns a month's invoices as users get them.
 func (f *Fixture) Show(month string) report.Invoices {
 	f.t.Helper()
-	invoices, err := f.Invoices(f.t.Context(), Month(month), "")
+	invoices, err := f.Invoices(f.t.Context(), ledger.InvoiceQuery{Month: Month(month)})
 	testenv.Check(f.t, err)
 	return report.NewInvoices(invoices)
 }

@@ -34,3 +34,9 @@ SET (plan, elastic_cu, plan_end, actual_start, actual_end, start_assumed, status
 SELECT count(*) = 1 FROM runs
 WHERE pool = $1 AND plan_start = $2 AND schedule = $3
   AND (plan, elastic_cu, plan_end, actual_start, actual_end, start_assumed, status, reason) IS NOT DISTINCT FROM ($4, $5, $6, $7, $8, $9, $10, $11);
+
+-- name: ClearScanPrices
+DELETE FROM scan_prices;
+
+-- name: AddScanPrice
+INSERT INTO scan_prices (account, starts, ends, price) VALUES ($1, $2, $3, $4::text::numeric);

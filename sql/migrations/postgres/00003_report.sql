@@ -123,3 +123,25 @@ CREATE VIEW report.runs AS
 SELECT p.name AS pool, r.schedule, r.plan, r.elastic_cu, r.plan_start, r.plan_end, r.actual_start, r.actual_end,
        r.start_assumed, r.status, nullif(r.reason, '') AS reason
 FROM runs r JOIN pool_names p USING (pool);
+
+-- Scans
+
+CREATE VIEW report.scans AS
+SELECT s.ran_at, a.name AS account, s.job_id, nullif(s.team, '') AS team, s.status, s.bytes, p.price AS unit_price,
+       trim_scale(round(CASE WHEN s.status IN ('succeeded', 'cancelled') THEN greatest(s.bytes, 10485760) ELSE 0 END * p.price / 1073741824, 10)) AS cost,
+       a.currency
+FROM scans s JOIN account_names a USING (account)
+     LEFT JOIN scan_prices p ON p.account = s.account AND s.ran_at >= p.starts AND s.ran_at < p.ends;
+
+-- Closed invoices
+
+CREATE VIEW report.invoices AS
+SELECT number, name AS account, month, starts AS period_start, ends AS period_end, currency,
+       subtotal::numeric, tax::numeric, total::numeric, closed_at, closed_by
+FROM invoices;
+
+CREATE VIEW report.invoice_lines AS
+SELECT number, i.name AS account, i.month, l.line, nullif(l.pool, '') AS pool, l.kind,
+       nullif(l.quantity, '')::numeric AS quantity, nullif(l.unit_price, '')::numeric AS unit_price, l.amount::numeric,
+       l.tax_percent::numeric, nullif(l.for_month, '') AS for_month, nullif(l.reason, '') AS reason, i.currency
+FROM invoice_lines l JOIN invoices i USING (number);

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"poolmeter/exporter/invoicefile"
+	"poolmeter/exporter/report"
+	"poolmeter/rating"
+)
+
+// exporting is viewing for invoices, which also come as files.
+func (a *app) exporting(cmd *cobra.Command, get func(cmd *cobra.Command, args []string, detailed bool) ([]*rating.Invoice, error)) *cobra.Command {
+	output := choice[string]{value: "table", choices: append([]string{"table", "json"}, invoicefile.Names()...)}
+	cmd.Flags().VarP(&output, "output", "o", "the output format")
+	path := cmd.Flags().String("out", "", "the `path` to write to (default: standard output)")
+	font := cmd.Flags().String("font", "", "the `path` of a TrueType font for a PDF's Chinese or other names (default $POOLMETER_FONT, or else a system font)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		format, isFile := invoicefile.Find(output.value)
+		if format.Binary && *path == "" && isTerminal(a.stdout) {
+			return fmt.Errorf("%s is no text for a terminal; name a file with --out", format.Name)
+		}
+		invoices, err := get(cmd, args, isFile)
+		if err != nil {
+			return err
+		}
+		return a.writeFile(cmp.Or(*path, "-"), func(w io.Writer) error {
+			if isFile {
+				return format.Write(w, invoices, invoicefile.Options{FontPath: cmp.Or(*font, os.Getenv("POOLMETER_FONT"))})
+			}
+			return printView(w, output.value, report.NewInvoices(invoices))
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,46 @@
+// Package invoicefile writes invoices as files that leave the building. Each needs its Detail.
+package invoicefile
+
+import (
+	"io"
+
+	"poolmeter/rating"
+)
+
+// Options are the settings of the formats.
+type Options struct {
+	// FontPath names a TrueType font for characters that the built-in one lacks. If empty, a system font is looked for.
+	FontPath string
+}
+
+// Format is a kind of file.
+type Format struct {
+	Name      string // as given to -o
+	FileName  string
+	MediaType string
+	Binary    bool
+	// Write puts any number of invoices into one file.
+	Write func(w io.Writer, invoices []*rating.Invoice, options Options) error
+}
+
+// Formats lists all.
+var Formats = []Format{}
+
+// Find returns the format with a name.
+func Find(name string) (Format, bool) {
+	for _, format := range Formats {
+		if format.Name == name {
+			return format, true
+		}
+	}
+	return Format{}, false
+}
+
+// Names lists the formats' names.
+func Names() []string {
+	names := make([]string, len(Formats))
+	for i, format := range Formats {
+		names[i] = format.Name
+	}
+	return names
+}

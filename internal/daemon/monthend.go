@@ -1,0 +1,135 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
+	"poolmeter/rating"
+	"poolmeter/scheduler"
+)
+
+// Author signs the invoices that the daemon closes.
+const Author = "poolmeter"
+
+// MonthEnd says how months end without a person.
+type MonthEnd struct {
+	// CloseAfterSeconds is how long after its end a month is closed. Nil leaves closing to people.
+	CloseAfterSeconds *int64
+	Outbox            Outbox // nil for no exports
+}
+
+// Outbox takes the exports of closed invoices in two steps, so that each appears exactly once whenever the daemon crashes.
+type Outbox interface {
+	// Stage writes an invoice's files durably, where nobody sees them yet.
+	Stage(inv *rating.Invoice) error
+	// Publish makes all staged invoices visible, except those with these numbers.
+	Publish(except []int64) error
+}
+
+// monthEndEvery is how many seconds pass between looks at the months, unless one is held up.
+const monthEndEvery = 10 * civil.Minute
+
+func (t *Term) endMonths(ctx, slice context.Context) {
+	slot := t.ledger.Now().Floor(monthEndEvery)
+	if slot == t.monthsDone {
+		return
+	}
+	closing, err := t.closeMonths(ctx, slice)
+	exporting, failure := t.export(ctx, slice)
+	if err = errors.Join(err, failure); err != nil || slice.Err() != nil {
+		fail(ctx, t.log, "month end", err)
+		return
+	}
+	holdups := append(closing, exporting...)
+	if t.holdups == nil || !slices.Equal(holdups, *t.holdups) {
+		for _, h := range holdups {
+			t.log.Warn("month end is held up", "account", h.Account, "month", h.Month.String(), "step", h.Step, "cause", h.Cause)
+		}
+		if err := t.ledger.SetHoldups(ctx, holdups); err != nil {
+			fail(ctx, t.log, "month end", err)
+			return
+		}
+	}
+	if t.holdups = &holdups; len(holdups) == 0 {
+		t.monthsDone = slot
+	}
+}
+
+func (t *Term) closeMonths(ctx, slice context.Context) (holdups []scheduler.Holdup, err error) {
+	after := t.settings.CloseAfterSeconds
+	if after == nil {
+		return nil, nil
+	}
+	due, err := t.ledger.DueMonths(ctx, *after)
+	for i := 0; i < len(due) && slice.Err() == nil; i++ {
+		if err := t.closeMonth(ctx, due[i], *after); errors.Is(err, ledger.ErrFenced) {
+			return nil, err
+		} else if err != nil {
+			holdups = append(holdups, scheduler.Holdup{Account: due[i].Account.Text, Month: due[i].Month, Step: "close", Cause: err.Error()})
+		}
+	}
+	return holdups, err
+}
+
+func (t *Term) closeMonth(ctx context.Context, due ledger.DueMonth, afterSeconds int64) error {
+	// A run that is under way as the month ends is judged by facts from the next day.
+	needed := due.End.Add(min(afterSeconds/2, 26*civil.Hour))
+	for _, c := range Collectors(t.ledger, t.settings.Sources) {
+		if !slices.ContainsFunc(due.Pools, func(pool *catalog.Timeline) bool { return c.Source.Covers(pool.Name.Key) }) {
+			continue
+		}
+		if cursor, err := t.ledger.Resume(ctx, c.Source, c.Kind); err != nil {
+			return err
+		} else if cursor.To < needed {
+			return fmt.Errorf("source %s has not caught up: its %s CUs are fetched only until %s", catalog.Quote(c.Source.Name.Text), c.Kind, cursor.To)
+		}
+	}
+	issued, _, err := t.ledger.Close(ctx, ledger.CloseRequest{Month: due.Month, Account: due.Account.Text, Author: Author, Force: true})
+	if err == nil && len(issued) > 0 {
+		t.log.Info("closed", "account", due.Account.Text, "month", due.Month.String(), "number", issued[0].Number, "total", issued[0].Total.String())
+	}
+	return err
+}
+
+// export records each invoice as exported between staging and publishing it. A crash before that stages it again,
+// and one after leaves it for the next Publish.
+func (t *Term) export(ctx, slice context.Context) (holdups []scheduler.Holdup, err error) {
+	outbox := t.settings.Outbox
+	if outbox == nil {
+		return nil, nil
+	}
+	waiting, err := t.ledger.Unexported(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var unfinished []int64
+	for _, head := range waiting {
+		if err := t.stage(ctx, slice, head.Number); errors.Is(err, ledger.ErrFenced) {
+			return nil, err
+		} else if err != nil {
+			unfinished = append(unfinished, head.Number)
+			holdups = append(holdups, scheduler.Holdup{Account: head.Account.Name.Text, Month: head.Month, Step: "export", Cause: err.Error()})
+		}
+	}
+	return holdups, outbox.Publish(unfinished)
+}
+
+func (t *Term) stage(ctx, slice context.Context, number int64) error {
+	inv, err := t.ledger.Closed(slice, number)
+	if err != nil {
+		return err
+	}
+	if err := t.settings.Outbox.Stage(inv); err != nil {
+		return err
+	}
+	if err := t.ledger.NoteExported(ctx, number); err != nil {
+		return err
+	}
+	t.log.Info("exported", "number", number)
+	return nil
+}

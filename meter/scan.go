@@ -1,0 +1,69 @@
+package meter
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+// MaxScanBytes bounds one job, at 1 PiB.
+const MaxScanBytes = 1 << 50
+
+// JobStatus is how a job on the default queue ended.
+type JobStatus string
+
+// The statuses of a job.
+const (
+	Succeeded JobStatus = "succeeded"
+	Cancelled JobStatus = "cancelled"
+	Failed    JobStatus = "failed"
+	DDL       JobStatus = "ddl"
+)
+
+// ParseJobStatus reads a status. Errors read on from the quoted text.
+func ParseJobStatus(text string) (JobStatus, error) {
+	switch status := JobStatus(strings.ToLower(text)); status {
+	case Succeeded, Cancelled, Failed, DDL:
+		return status, nil
+	case "canceled":
+		return Cancelled, nil
+	}
+	return "", errors.New("is not one of succeeded, cancelled, failed and ddl")
+}
+
+// Pays reports whether a job with this status is billed.
+func (s JobStatus) Pays() bool { return s == Succeeded || s == Cancelled }
+
+// Scan is one job on the shared default queue.
+type Scan struct {
+	Account catalog.Key
+	JobID   string // unique within the account
+	At      civil.Instant
+	Bytes   int64
+	Status  JobStatus
+	Team    catalog.Name
+}
+
+// Same reports whether two scans of a job say the same.
+func (s Scan) Same(o Scan) bool {
+	return s.At == o.At && s.Bytes == o.Bytes && s.Status == o.Status && s.Team.Key == o.Team.Key
+}
+
+// Priced fails unless the scan's account had a scan price at its time.
+func (s Scan) Priced(history *catalog.History) error {
+	if history.ScanPrice(s.Account, s.At) == nil {
+		return fmt.Errorf("account %s had no scan_price at %s; apply --at can backdate one", catalog.Quote(string(s.Account)), s.At)
+	}
+	return nil
+}
+
+// ScanFile is the scans of one file or push.
+type ScanFile struct {
+	From  string
+	Scans []Scan
+	// Repeated counts the rows that said what another row did.
+	Repeated int64
+}

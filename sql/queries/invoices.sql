@@ -1,0 +1,63 @@
+-- name: Issued
+SELECT number, account, month, name, timezone, currency, total FROM invoices ORDER BY number;
+
+-- name: IssuedTo
+SELECT number, account, month, name, timezone, currency, total FROM invoices WHERE account = $1 ORDER BY number;
+
+-- name: Unexported
+SELECT number, account, month, name, timezone, currency, total FROM invoices
+WHERE number NOT IN (SELECT number FROM exported) ORDER BY number;
+
+-- name: LastInvoice
+SELECT coalesce(max(number), 0), max(ends) FROM invoices;
+
+-- name: Invoice
+SELECT timezone, document FROM invoices WHERE number = $1;
+
+-- name: InvoiceDetail
+SELECT detail FROM invoices WHERE number = $1;
+
+-- name: Adjusters
+SELECT DISTINCT number FROM invoice_lines JOIN invoices USING (number)
+WHERE account = $1 AND for_month = $2 AND for_month <> '' ORDER BY number;
+
+-- name: AddInvoice
+INSERT INTO invoices (number, account, month, starts, ends, name, timezone, currency, subtotal, tax, total, line_count,
+    closed_at, closed_by, document, detail)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
+
+-- name: AddInvoiceLine
+INSERT INTO invoice_lines (number, line, pool, kind, quantity, unit_price, amount, tax_percent, for_month, reason)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+
+-- name: Disturb
+INSERT INTO disturbed (account, month) SELECT account, month FROM invoices WHERE account = $1 AND ends > $2 AND starts < $3
+ON CONFLICT DO NOTHING;
+
+-- name: Disturbed
+SELECT month FROM disturbed WHERE account = $1 ORDER BY month;
+
+-- name: Settle
+DELETE FROM disturbed WHERE account = $1 AND month = $2;
+
+-- name: ManualLines
+SELECT amount, team, reason, author, added_at FROM manual_lines WHERE account = $1 AND month = $2 ORDER BY id;
+
+-- name: FirstManualMonth
+SELECT month FROM manual_lines WHERE account = $1 ORDER BY month LIMIT 1;
+
+-- name: AddManualLine
+INSERT INTO manual_lines (id, account, month, amount, team, reason, author, added_at)
+VALUES ((SELECT coalesce(max(id), 0) + 1 FROM manual_lines), $1, $2, $3, $4, $5, $6, $7);
+
+-- name: NoteExported
+INSERT INTO exported (number, exported_at) VALUES ($1, $2);
+
+-- name: Holdups
+SELECT account, month, step, cause FROM holdups ORDER BY month, account, step;
+
+-- name: ClearHoldups
+DELETE FROM holdups;
+
+-- name: AddHoldup
+INSERT INTO holdups (account, month, step, cause) VALUES ($1, $2, $3, $4);
