@@ -1,10 +1,16 @@
 # One pool of each sizing. docs/catalog.md lists every key.
 currency: USD
 timezone: Asia/Shanghai
+seller:
+  name: Example Data Platform
+  email: billing@example.com
+  due_days: 30
 accounts:
   - name: analytics
     tax_percent: 6
     budget: 5000
+    scan_price: 0.0048
+    buyer: {name: Example Analytics}
 pools:
   # The queues' maximums size this pool: 96 CUs by day, and 128 at night.
   - name: etl

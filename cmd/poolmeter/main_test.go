@@ -41,14 +41,15 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
-	examples := testenv.Must(os.Getwd()) + "/../../examples"
+	here := testenv.Must(os.Getwd())
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", UpdateScripts: os.Getenv("UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("NOW", "2026-04-10T00:00:00Z")
+			env.Setenv("TESTDATA", here+"/testdata")
 			env.Setenv("SUDO_USER", "tester")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return os.CopyFS(env.WorkDir+"/examples", os.DirFS(examples))
+			return os.CopyFS(env.WorkDir+"/examples", os.DirFS(here+"/../../examples"))
 		},
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"strconv"
 	"sync"
 	"testing"
@@ -100,7 +101,8 @@ func newSimulation(t *testing.T, platformSeed uint64, down func() bool) *simulat
 	f := New(t, testenv.SQLite, simulationStart.String())
 	f.MustApply(simulatedCatalog, simulationStart.String())
 	source := &meter.Source{Name: catalog.NameOf("main"), Poller: platform{platformSeed, f.Clock, down}, DelaySeconds: int64(platformSeed%2) * 120}
-	return &simulation{t: t, observer: f, settings: &daemon.Settings{Sources: []*meter.Source{source}}}
+	settings := &daemon.Settings{Sources: []*meter.Source{source}, MonthEnd: daemon.MonthEnd{CloseAfterSeconds: new(int64(44 * civil.Minute))}}
+	return &simulation{t: t, observer: f, settings: settings}
 }
 
 func (s *simulation) start() *node {
@@ -142,6 +144,8 @@ func (s *simulation) work(n *node, order []int) {
 
 var everyJob = []int{0, 1, 2, 3, 4, 5}
 
+var closedAt = regexp.MustCompile(`"closed_at": .*`)
+
 // finish lets a healthy daemon take over, and returns the invoices.
 func (s *simulation) finish(n *node) string {
 	for _, now := range []civil.Instant{simulationEnd, simulationEnd + 40} {
@@ -150,7 +154,7 @@ func (s *simulation) finish(n *node) string {
 	}
 	s.work(n, everyJob)
 	s.observer.MustVerify()
-	return s.observer.JSON(simulatedMonths...)
+	return closedAt.ReplaceAllString(s.observer.JSON(simulatedMonths...), "")
 }
 
 func undisturbed(t *testing.T, platformSeed uint64) string {

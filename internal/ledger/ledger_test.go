@@ -219,6 +219,8 @@ func TestABackupMovesTheLedgerToAnyDatabase(t *testing.T) {
 		source := w.afresh(t)
 		source.MustImport("2026-10-31T00:00:00Z,q,a,1,")
 		source.MustImport("2026-10-31T00:00:00Z,q,a,2,")
+		source.MustClose("2026-10")
+		source.MustImport("2026-10-31T00:00:00Z,q,,,128")
 		secret := testenv.Must(source.CreateToken(ctx, catalog.NameOf("ci"), ledger.RoleAdmin, "test"))
 		var backup, again bytes.Buffer
 		testenv.Must(source.Backup(ctx, &backup))

@@ -54,8 +54,9 @@ type revision struct {
 }
 
 type world struct {
-	revisions []revision // in order
-	facts     []fact     // in order, and no two for the same series and time
+	catalog   func() string // makes another
+	revisions []revision    // in order
+	facts     []fact        // in order, and no two for the same series and time
 }
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -97,7 +98,7 @@ pools:
 			pick(r, "5m", "3h"), pick(r, 10, 20), pick(r, "23:00-01:30", "22:10-23:50"), r.IntN(3) == 0)
 	}
 	sometime := func() civil.Instant { return worldSpan.From.Add(r.Int64N(worldSpan.Seconds())) }
-	w := world{revisions: []revision{{worldSpan.From.Add(r.Int64N(7200)), catalog()}}}
+	w := world{catalog: catalog, revisions: []revision{{worldSpan.From.Add(r.Int64N(7200)), catalog()}}}
 	for range r.IntN(4) {
 		w.revisions = append(w.revisions, revision{max(sometime(), worldSpan.From+7200), catalog()})
 	}

@@ -18,6 +18,7 @@ import (
 	"poolmeter/internal/testenv"
 	"poolmeter/meter"
 	"poolmeter/meter/usagefile"
+	"poolmeter/rating"
 	schema "poolmeter/sql"
 )
 
@@ -115,6 +116,14 @@ func (f *Fixture) MustImport(rows ...string) *meter.Imported {
 func (f *Fixture) MustRate() {
 	f.t.Helper()
 	testenv.Check(f.t, f.RateAll(f.t.Context()))
+}
+
+// MustClose closes a month for all accounts, and returns the new invoices with their detail.
+func (f *Fixture) MustClose(month string) []*rating.Invoice {
+	f.t.Helper()
+	issued, _, err := f.Close(f.t.Context(), ledger.CloseRequest{Month: Month(month), Author: "test", Force: true})
+	testenv.Check(f.t, err)
+	return issued
 }
 
 // Show returns a month's invoices as users get them.
