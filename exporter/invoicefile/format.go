@@ -9,7 +9,7 @@ import (
 
 // Options are the settings of the formats.
 type Options struct {
-	// FontPath names a TrueType font for characters that the built-in one lacks. If empty, a system font is looked for.
+	// FontPath names a font (.ttf, .otf or .ttc) for characters that the built-in one lacks. If empty, a system font is looked for.
 	FontPath string
 }
 
@@ -24,7 +24,14 @@ type Format struct {
 }
 
 // Formats lists all.
-var Formats = []Format{}
+var Formats = []Format{
+	{Name: "pdf", FileName: "invoice.pdf", MediaType: "application/pdf", Binary: true, Write: writePDF},
+	{Name: "xlsx", FileName: "invoice.xlsx", MediaType: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", Binary: true, Write: writeXLSX},
+	{Name: "csv", FileName: "lines.csv", MediaType: csvType, Write: linesTable.writeForExcel},
+	{Name: "chargeback-csv", FileName: "chargeback.csv", MediaType: csvType, Write: chargebackTable.writeForExcel},
+	{Name: "hourly-csv", FileName: "hourly.csv", MediaType: csvType, Write: hourlyTable.writeForExcel},
+	{Name: "focus", FileName: "focus.csv", MediaType: csvType, Write: focusTable.writeCSV},
+}
 
 // Find returns the format with a name.
 func Find(name string) (Format, bool) {
