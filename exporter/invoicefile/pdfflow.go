@@ -117,7 +117,7 @@ type gridColumn struct {
 // grid is a table on pages.
 type grid struct {
 	// title is repeated on further pages.
-	title string
+	title   string
 	columns []gridColumn
 	rows    [][]string
 	// total is a last row in bold, or nil.
