@@ -157,14 +157,19 @@ func (h *History) Account(key Key, t civil.Instant) Account {
 	return account
 }
 
-// ScanPrice returns an account's price for a GiB scanned at t, or nil if it had none or did not exist then.
-func (h *History) ScanPrice(key Key, t civil.Instant) *Decimal {
+// Lists reports whether the revision that counts at t has an account.
+func (h *History) Lists(key Key, t civil.Instant) bool {
 	versions := h.accounts[key]
 	count := sort.Search(len(versions), func(i int) bool { return versions[i].at > t })
-	if count == 0 || versions[count-1].at != h.At(t).At {
+	return count > 0 && versions[count-1].at == h.At(t).At
+}
+
+// ScanPrice returns an account's price for a GiB scanned at t, or nil if it had none or did not exist then.
+func (h *History) ScanPrice(key Key, t civil.Instant) *Decimal {
+	if !h.Lists(key, t) {
 		return nil
 	}
-	return versions[count-1].ScanPrice
+	return h.Account(key, t).ScanPrice
 }
 
 // Seller returns the newest catalog's seller.

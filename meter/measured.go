@@ -60,6 +60,17 @@ func (m *Measured) UsedAt(t civil.Instant) catalog.MilliCU {
 	return m.Used[m.Index(t)]
 }
 
+// UsedByQueue returns the use of the queues that have any in the minute that contains t.
+func (m *Measured) UsedByQueue(t civil.Instant) map[catalog.Key]catalog.MilliCU {
+	used := make(map[catalog.Key]catalog.MilliCU, len(m.Queues))
+	for _, queue := range m.Queues {
+		if queue.Used != nil && queue.Used[m.Index(t)] != Missing {
+			used[queue.Name.Key] = queue.Used[m.Index(t)]
+		}
+	}
+	return used
+}
+
 // Reach returns the hours whose facts can stand in span.
 func Reach(pool *catalog.Timeline, span civil.Span) civil.Span {
 	return civil.Span{From: span.From.Add(-pool.LongestHold(span)), To: span.To}.Widen(civil.Hour)

@@ -31,7 +31,7 @@ type queueBalance struct {
 }
 
 // AddAdjustments bills the difference between a closed month rated again, and all that was billed for it.
-// billed has that month's own invoice first, and then the later ones that adjusted it.
+// billed has that month's own invoice, and the later ones that adjusted it.
 func (inv *Invoice) AddAdjustments(rerated *Invoice, billed []*Invoice) {
 	zero, balances := Zero(inv.Account.Currency), map[catalog.Key]*balance{}
 	of := func(pool catalog.Name) *balance {
@@ -64,7 +64,7 @@ func (inv *Invoice) AddAdjustments(rerated *Invoice, billed []*Invoice) {
 	for _, b := range slices.SortedFunc(maps.Values(balances), byPool) {
 		if difference := b.rerated.Minus(b.billed); !difference.IsZero() {
 			inv.addPlainLine(Line{
-				Pool: b.pool, Kind: Adjustment, Amount: difference, TaxPercent: billed[0].Account.TaxPercent,
+				Pool: b.pool, Kind: Adjustment, Amount: difference, TaxPercent: rerated.Account.TaxPercent,
 				Adjusts: &Adjusts{rerated.Month, b.rerated, b.billed, b.effects()},
 			})
 		}

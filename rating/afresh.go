@@ -50,3 +50,20 @@ func Planned(plan scheduler.Plan, span civil.Span) Tally {
 	}
 	return tally
 }
+
+// Runs returns the history of the runs whose plan start lies in span.
+func Runs(plan scheduler.Plan, facts Facts, span civil.Span, now civil.Instant) (history []scheduler.Progress, err error) {
+	// A few days at a time, so that memory does not grow with the span.
+	for from := span.From; from < min(span.To, now+civil.Day); from += 8 * civil.Day {
+		part := span.Clip(civil.Span{From: from, To: from + 8*civil.Day})
+		if len(plan.Runs(part)) == 0 {
+			continue
+		}
+		m, err := facts.Measure(plan.Timeline, plan.HistoryContext(part, now))
+		if err != nil {
+			return nil, err
+		}
+		history = append(history, plan.History(m, part, now)...)
+	}
+	return history, nil
+}

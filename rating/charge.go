@@ -32,12 +32,16 @@ func (k Kind) Unit() string {
 	return [...]string{"CU-months", "CU-hours", "CU-hours", "CU-hours", "GiB", "", ""}[k]
 }
 
-// unitSeconds is the length of time that the kind's price is for.
-func (k Kind) unitSeconds(month civil.Span) int64 {
-	if k == Subscription {
-		return month.Seconds()
+// pricedUnits is how much of the kind its price is for.
+func (k Kind) pricedUnits(month civil.Span) Units {
+	switch k {
+	case Subscription:
+		return Units(1000 * month.Seconds())
+	case Scan:
+		return bytesPerGiB
+	default:
+		return 1000 * civil.Hour
 	}
-	return civil.Hour
 }
 
 // MilliCUSeconds is CUs over time.

@@ -30,3 +30,6 @@ func (f Forecast) OverBudget() (Amount, bool) {
 	}
 	return f.Whole.Subtotal.Minus(Round(account.Budget, account.Currency)), true
 }
+
+// Matters reports whether the account has a line or a budget.
+func (f Forecast) Matters() bool { return len(f.Whole.Lines) > 0 || f.Whole.Account.Budget != nil }

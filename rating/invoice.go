@@ -109,10 +109,7 @@ type Units int64
 
 // Quantity converts to the unit that a kind's price is for.
 func (inv *Invoice) Quantity(kind Kind, units Units) *big.Rat {
-	if kind == Scan {
-		return big.NewRat(int64(units), bytesPerGiB)
-	}
-	return big.NewRat(int64(units), 1000*kind.unitSeconds(inv.Account.Zone.Month(inv.Month)))
+	return big.NewRat(int64(units), int64(kind.pricedUnits(inv.Account.Zone.Month(inv.Month))))
 }
 
 func (inv *Invoice) addLine(pool catalog.Name, kind Kind, units Units, price catalog.Decimal) Amount {

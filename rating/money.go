@@ -42,11 +42,6 @@ func (a Amount) String() string { return a.Rat().FloatString(a.Currency.Digits()
 // Cost is money in ten-billionths of a unit of the currency. It weighs shares; no invoice line comes from it.
 type Cost = uint128.Uint128
 
-// CostRat returns a cost in whole units of its currency.
-func CostRat(cost Cost) *big.Rat {
-	return new(big.Rat).SetFrac(cost.Big(), big.NewInt(int64(catalog.DecimalOne)))
-}
-
 // apportion splits an amount of at least zero by weight.
 func apportion(total Amount, weights []Cost) []Amount {
 	var parts []Amount

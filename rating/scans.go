@@ -64,7 +64,7 @@ func (inv *Invoice) AddScans(history *catalog.History, scans Scans) error {
 	}
 	for i, amount := range apportion(sum, weights) {
 		team := shares[i].Team
-		inv.Chargeback = append(inv.Chargeback, QueueCharge{Queue: cmp.Or(team, catalog.Unassigned), Amount: amount, Teams: []TeamCharge{{team, amount}}})
+		inv.Chargeback = append(inv.Chargeback, QueueCharge{Queue: scanQueue(team), Amount: amount, Teams: []TeamCharge{{team, amount}}})
 	}
 	inv.addUp()
 	return nil
@@ -94,3 +94,6 @@ func (l *scanLine) shares() []Share {
 	}
 	return shares
 }
+
+// scanQueue is what stands for the queue where a team's scans are charged back.
+func scanQueue(team catalog.Name) catalog.Name { return cmp.Or(team, catalog.Unassigned) }

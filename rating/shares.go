@@ -22,7 +22,7 @@ func (t *Tally) Cost(month civil.Span) Cost {
 
 // Cost returns what the quantity costs in a month.
 func (q Quantity) Cost(month civil.Span) Cost {
-	return uint128.From64(uint64(q.Billed)).Mul64(uint64(q.Price)).Div64(uint64(1000 * q.Kind.unitSeconds(month)))
+	return uint128.From64(uint64(q.Billed)).Mul64(uint64(q.Price)).Div64(uint64(q.Kind.pricedUnits(month)))
 }
 
 // fraction returns cost x part / whole, rounded down, for a part of at most the whole.

@@ -173,3 +173,28 @@ func (p Progress) status(now civil.Instant) Status {
 	}
 	return ScaleInSucceeded
 }
+
+// Stage is a time in which a run had one status.
+type Stage struct {
+	civil.Span
+	Status Status
+}
+
+// Stages lists the run's statuses from its initializing until a day after its plan end, as far as they are known.
+func (p Progress) Stages() []Stage {
+	end := p.reach().To
+	times := []civil.Instant{p.PlanStart - initializing, p.PlanStart, min(p.ActualStart, end), p.Bounds().To, min(p.ActualEnd, end), end}
+	slices.Sort(times)
+	var stages []Stage
+	for i, t := range times[:len(times)-1] {
+		then := p
+		if t < p.ActualStart {
+			then.ActualStart = civil.Never
+		}
+		if t < p.ActualEnd {
+			then.ActualEnd = civil.Never
+		}
+		stages = append(stages, Stage{civil.Span{From: t, To: times[i+1]}, then.status(t)})
+	}
+	return stages
+}

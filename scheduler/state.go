@@ -137,12 +137,11 @@ func ActualCU(step *Step, readings meter.Readings, t civil.Instant) (cu catalog.
 
 func queueStates(step *Step, size catalog.CU, m *meter.Measured, minute, now civil.Instant) []QueueState {
 	measured := map[catalog.Key]QueueState{}
-	used := map[catalog.Key]catalog.MilliCU{}
+	used := m.UsedByQueue(minute)
 	for _, queue := range m.Queues {
 		state := QueueState{Name: queue.Name, Used: meter.Missing, Actual: meter.Missing}
-		if queue.Used != nil && queue.Used[m.Index(minute)] != meter.Missing {
-			state.Used = queue.Used[m.Index(minute)]
-			used[queue.Name.Key] = state.Used
+		if use, ok := used[queue.Name.Key]; ok {
+			state.Used = use
 		}
 		if reading := queue.Readings.At(now); reading != nil {
 			state.Actual = reading.CU

@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/testenv"
@@ -24,28 +23,13 @@ func inProcess(b *testing.B, now string, args ...string) string {
 	return out.String()
 }
 
-// fastest returns the shortest of some runs of each job. The jobs take turns, so that noise hits them alike.
-func fastest(runs int, jobs ...func()) []time.Duration {
-	best := make([]time.Duration, len(jobs))
-	for run := range runs {
-		for i, job := range jobs {
-			start := time.Now()
-			job()
-			if took := time.Since(start); run == 0 || took < best[i] {
-				best[i] = took
-			}
-		}
-	}
-	return best
-}
-
 func BenchmarkBillAgainstReadingTheFile(b *testing.B) {
 	const trace, catalogFile = "../../../shared/traces/helios-earth.csv.gz", "../../../shared/cases/core/real-helios/2-catalog.yaml"
 	if _, err := os.Stat(trace); err != nil {
 		b.Skip("the Helios trace is not beside the checkout")
 	}
 	for b.Loop() {
-		best := fastest(9, func() {
+		best := testenv.Fastest(9, func() {
 			if out := inProcess(b, "2026-01-01T00:00:00Z", "bill", "-f", catalogFile, "--month", "2020-05", trace); !strings.Contains(out, "19,695.55") {
 				b.Fatal(out)
 			}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"poolmeter/exporter/metrics"
+	"poolmeter/exporter/promql"
 	"poolmeter/internal/api"
 	"poolmeter/internal/daemon"
 	"poolmeter/internal/ledger"
@@ -99,7 +100,8 @@ func (s *service) run(ctx context.Context, c *config) error {
 	defer signal.Stop(hangUps)
 
 	d := daemon.New(s.ledger, s.name, &c.Settings, s.log)
-	routes := api.Server{Ledger: s.ledger, Metrics: metrics.Handler(s.ledger.Status, s.log), Log: s.log}
+	routes := api.Server{Ledger: s.ledger, Readers: promql.New(s.ledger, s.log).Routes(), Log: s.log}
+	routes.Readers["GET /metrics"] = metrics.Handler(s.name, s.ledger.Outlook, s.log)
 	server := &http.Server{
 		Handler: routes.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
@@ -109,6 +111,7 @@ func (s *service) run(ctx context.Context, c *config) error {
 		d.Run(ctx)
 		return nil
 	})
+	d.AwaitFirstElection(time.Second)
 	group.Go(func() error { return systemd.Watchdog(ctx, d.Stuck, s.log) })
 	group.Go(func() error {
 		if err := web.Serve(s.listener, server, &web.FlagConfig{WebConfigFile: &s.webConfig}, slog.New(slog.DiscardHandler)); !errors.Is(err, http.ErrServerClosed) {

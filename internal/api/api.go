@@ -7,21 +7,28 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	"poolmeter/internal/ledger"
 )
 
+// patience is how long a trivial read may take before the database counts as down.
+const patience = 5 * time.Second
+
 // Server routes requests to the ledger and the exporters.
 type Server struct {
-	Ledger  *ledger.Ledger
-	Metrics http.Handler
+	Ledger *ledger.Ledger
+	// Readers are more routes for the role read, by pattern.
+	Readers map[string]http.Handler
 	Log     *slog.Logger
 }
 
 // Handler returns the routes.
 func (s *Server) Handler() http.Handler {
 	guarded := http.NewServeMux()
-	guarded.Handle("GET /metrics", allow(ledger.RoleRead, s.Metrics))
+	for pattern, handler := range s.Readers {
+		guarded.Handle(pattern, allow(ledger.RoleRead, handler))
+	}
 	authenticated := s.authenticate(guarded)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -36,7 +43,9 @@ func (s *Server) Handler() http.Handler {
 }
 
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
-	if err := s.Ledger.Ping(r.Context()); err != nil {
+	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	defer cancel()
+	if _, err := s.Ledger.Lease(ctx); err != nil {
 		s.unavailable(w, err)
 		return
 	}
@@ -56,8 +65,10 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var token *ledger.Token
 		if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+			ctx, cancel := context.WithTimeout(r.Context(), patience)
+			defer cancel()
 			var err error
-			if token, err = s.Ledger.Authenticate(r.Context(), strings.TrimSpace(secret)); err != nil {
+			if token, err = s.Ledger.Authenticate(ctx, strings.TrimSpace(secret)); err != nil {
 				s.unavailable(w, err)
 				return
 			}

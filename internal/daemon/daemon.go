@@ -22,10 +22,10 @@ type Settings struct {
 
 // Daemon contests the lease, and does the scheduled work while it holds it.
 type Daemon struct {
-	elector  Elector
-	log      *slog.Logger
-	settings atomic.Pointer[Settings]
-	reloaded chan struct{}
+	elector           Elector
+	log               *slog.Logger
+	settings          atomic.Pointer[Settings]
+	reloaded, elected chan struct{}
 
 	loop    pulse
 	running atomic.Pointer[crew]
@@ -33,7 +33,7 @@ type Daemon struct {
 
 // New returns a daemon. Its name must be the one that the database was opened with.
 func New(l *ledger.Ledger, name string, settings *Settings, log *slog.Logger) *Daemon {
-	d := &Daemon{elector: Elector{Ledger: l, Name: name}, log: log, reloaded: make(chan struct{}, 1)}
+	d := &Daemon{elector: Elector{Ledger: l, Name: name}, log: log, reloaded: make(chan struct{}, 1), elected: make(chan struct{}, 1)}
 	d.settings.Store(settings)
 	d.loop.beat()
 	return d
@@ -48,8 +48,13 @@ func (d *Daemon) Reload(settings *Settings) {
 	signal(d.reloaded)
 }
 
-// Leading reports whether this daemon does the scheduled work.
-func (d *Daemon) Leading() bool { return d.running.Load() != nil }
+// AwaitFirstElection gives Run some time to take the lease, so that a daemon on its own leads from its first answer on.
+func (d *Daemon) AwaitFirstElection(limit time.Duration) {
+	select {
+	case <-d.elected:
+	case <-time.After(limit):
+	}
+}
 
 // Stuck names a loop that has stopped coming round, or else returns "". An outage does not stop them, as all their work has deadlines.
 func (d *Daemon) Stuck() string {
@@ -68,6 +73,7 @@ func (d *Daemon) Run(ctx context.Context) {
 	defer ticker.Stop()
 	for failing := false; ctx.Err() == nil; d.loop.beat() {
 		err := d.elect(ctx)
+		signal(d.elected)
 		switch {
 		case ctx.Err() != nil:
 		case err != nil && !failing:

@@ -12,7 +12,6 @@ import (
 	"poolmeter/internal/store"
 	"poolmeter/meter"
 	"poolmeter/rating"
-	"poolmeter/scheduler"
 )
 
 // InvoiceQuery asks for a month's invoices.
@@ -111,23 +110,21 @@ func (b *book) invoice(month civil.Month, detailed bool) (*rating.Invoice, error
 // rate returns what a month's own facts cost, whether it is closed or not.
 func (b *book) rate(month civil.Month, detailed bool) (inv *rating.Invoice, err error) {
 	if detailed {
-		inv, err = rating.Itemize(b.history, b.key, month, b.now, func(pool *catalog.Timeline) (scheduler.Plan, rating.Facts) {
-			return b.plan(pool), b.facts(pool)
-		})
+		inv, err = rating.Itemize(b.history, b.key, month, b.now, b.inputs)
 	} else {
 		inv, err = rating.Draft(b.history, b.key, month, b.now, b.tallies)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err = inv.AddScans(b.history, b.scans); detailed {
+	if err = inv.AddScans(b.history, b.scans(b.key)); detailed {
 		inv.Detail.NumberRevisions(b.log)
 	}
 	return inv, err
 }
 
-func (b *book) scans(span civil.Span, visit func(meter.Scan) error) error {
-	return b.tx.Scans(b.key, span, visit)
+func (s *session) scans(account catalog.Key) rating.Scans {
+	return func(span civil.Span, visit func(meter.Scan) error) error { return s.tx.Scans(account, span, visit) }
 }
 
 // carried returns the disturbed months for which a month is the first open one after them.
@@ -241,8 +238,8 @@ func (b *book) firstMonth() (civil.Month, error) {
 func (l *Ledger) Forecasts(ctx context.Context, account string) ([]rating.Forecast, error) {
 	return read(ctx, l, func(s *session) (all []rating.Forecast, err error) {
 		err = s.eachBook(account, func(b *book) error {
-			forecast, err := b.forecast(b.tallies, b.now)
-			if err == nil && (account != "" || len(forecast.Whole.Lines) > 0 || forecast.Whole.Account.Budget != nil) {
+			forecast, err := b.forecast(b.tallies)
+			if err == nil && (account != "" || forecast.Matters()) {
 				all = append(all, forecast)
 			}
 			return err
@@ -251,7 +248,7 @@ func (l *Ledger) Forecasts(ctx context.Context, account string) ([]rating.Foreca
 	})
 }
 
-func (b *book) forecast(rated rating.Tallies, until civil.Instant) (f rating.Forecast, err error) {
+func (b *book) forecast(rated rating.Tallies) (f rating.Forecast, err error) {
 	// The two invoices share the tallies so far.
 	known := map[tallyKey][]rating.Tally{}
 	once := func(pool *catalog.Timeline, span civil.Span) (_ []rating.Tally, err error) {
@@ -261,14 +258,14 @@ func (b *book) forecast(rated rating.Tallies, until civil.Instant) (f rating.For
 		}
 		return known[key], err
 	}
-	if f.SoFar, err = rating.Draft(b.history, b.key, b.running(), until, once); err != nil {
+	if f.SoFar, err = rating.Draft(b.history, b.key, b.running(), b.now, once); err != nil {
 		return f, err
 	}
-	if f.Whole, err = rating.Draft(b.history, b.key, b.running(), civil.Never, rating.ThenPlanned(once, b.plan, until.Floor(civil.Minute))); err != nil {
+	if f.Whole, err = rating.Draft(b.history, b.key, b.running(), civil.Never, rating.ThenPlanned(once, b.plan, b.now.Floor(civil.Minute))); err != nil {
 		return f, err
 	}
 	for _, inv := range []*rating.Invoice{f.SoFar, f.Whole} {
-		if err := errors.Join(inv.AddScans(b.history, b.scans), b.addCarried(inv)); err != nil {
+		if err := errors.Join(inv.AddScans(b.history, b.scans(b.key)), b.addCarried(inv)); err != nil {
 			return f, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -33,6 +34,7 @@ type Ledger struct {
 type termsCache struct {
 	sync.Mutex
 	terms *terms
+	spent atomic.Pointer[spent]
 }
 
 // New returns the ledger in a store.
@@ -60,6 +62,8 @@ type session struct {
 	now civil.Instant
 	// closedUntil is the latest end of a closed month, or 0 until that is needed.
 	closedUntil civil.Instant
+	// storedOnly takes the stored tallies as they are, and rates nothing.
+	storedOnly bool
 }
 
 func (l *Ledger) in(fn func(*session) error) func(*store.Tx) error {

@@ -18,6 +18,9 @@ import (
 // daysPerTransaction keeps a long re-rating from locking out other writers.
 const daysPerTransaction = 200
 
+// maxBrokenPools is how many pools can fail before the cause is taken to be the database, such as a full disk.
+const maxBrokenPools = 100
+
 func (s *session) markStale(pool *catalog.Timeline, spans ...civil.Span) error {
 	if err := s.disturbPool(pool, spans...); err != nil {
 		return err
@@ -56,13 +59,14 @@ func (l *Ledger) RateAll(ctx context.Context) error {
 func (l *Ledger) Rate(ctx context.Context, wanted map[catalog.Key]civil.Set) error {
 	wanted = maps.Clone(wanted)
 	var failures []error
+	// Pools share a transaction until one fails. They then go singly, since a write's error can surface with a later pool.
+	singly := false
 	for queue := slices.Sorted(maps.Keys(wanted)); len(queue) > 0; {
-		left, done, broken := map[catalog.Key]civil.Set{}, 0, catalog.Key("")
+		left, done := map[catalog.Key]civil.Set{}, 0
 		err := l.write(ctx, func(s *session) (err error) {
-			for budget := daysPerTransaction; budget > 0 && done < len(queue); {
+			for budget := daysPerTransaction; budget > 0 && done < len(queue) && (!singly || done == 0); {
 				key := queue[done]
 				if left[key], err = s.ratePool(key, wanted[key], &budget); err != nil {
-					broken = key
 					return err
 				}
 				if len(left[key]) == 0 {
@@ -75,11 +79,15 @@ func (l *Ledger) Rate(ctx context.Context, wanted map[catalog.Key]civil.Set) err
 		case err == nil:
 			maps.Copy(wanted, left)
 			queue = queue[done:]
-		case broken == "" || ctx.Err() != nil:
+		case errors.Is(err, ErrFenced) || l.Ping(ctx) != nil:
 			return errors.Join(append(failures, err)...)
+		case singly:
+			failures = append(failures, fmt.Errorf("rating pool %s: %w", catalog.Quote(string(queue[0])), err))
+			if queue = queue[1:]; len(failures) == maxBrokenPools {
+				return errors.Join(failures...)
+			}
 		default:
-			failures = append(failures, fmt.Errorf("rating pool %s: %w", catalog.Quote(string(broken)), err))
-			queue = slices.Delete(queue, done, done+1)
+			singly = true
 		}
 	}
 	return errors.Join(failures...)
@@ -195,15 +203,23 @@ func (s *session) report(plan scheduler.Plan, part civil.Span, rated *rating.Rat
 
 // tallies reads stored days and hours where they are good, and rates the rest. It implements rating.Tallies.
 func (s *session) tallies(pool *catalog.Timeline, span civil.Span) ([]rating.Tally, error) {
+	return s.talliesOf(store.Daily, pool, span)
+}
+
+// talliesOf is tallies with none coarser than a grain.
+func (s *session) talliesOf(grain store.Grain, pool *catalog.Timeline, span civil.Span) (tallies []rating.Tally, err error) {
 	plan := s.plan(pool)
-	stale, err := s.tx.Stale(pool.Name.Key)
-	if err != nil {
-		return nil, err
+	var stale civil.Set
+	if !s.storedOnly {
+		if stale, err = s.tx.Stale(pool.Name.Key); err != nil {
+			return nil, err
+		}
+		stale = rating.WholeHours(pool, stale.With(s.unsettled(plan)).Clip(civil.Span{From: span.From, To: span.To + civil.Day}))
 	}
-	stale = rating.WholeHours(pool, stale.With(s.unsettled(plan)).Clip(civil.Span{From: span.From, To: span.To + civil.Day}))
-	tallies, err := s.tx.Tallies(pool.Name.Key, store.Daily, span)
-	if err != nil {
-		return nil, err
+	if grain == store.Daily {
+		if tallies, err = s.tx.Tallies(pool.Name.Key, store.Daily, span); err != nil {
+			return nil, err
+		}
 	}
 	tallies = slices.DeleteFunc(tallies, func(day rating.Tally) bool { return stale.Overlaps(day.Span) })
 	known := slices.Clone(stale)

@@ -7,7 +7,9 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
+	"poolmeter/rating"
 	"poolmeter/scheduler"
 )
 
@@ -23,20 +25,7 @@ func (l *Ledger) History(ctx context.Context, pool string, span civil.Span) ([]s
 		if err != nil {
 			return nil, err
 		}
-		var history []scheduler.Progress
-		// A few days at a time, so that memory does not grow with the span.
-		for from := span.From; from < min(span.To, s.now+civil.Day); from += 8 * civil.Day {
-			part := span.Clip(civil.Span{From: from, To: from + 8*civil.Day})
-			if len(plan.Runs(part)) == 0 {
-				continue
-			}
-			m, err := s.facts(plan.Timeline).Measure(plan.Timeline, plan.HistoryContext(part, s.now))
-			if err != nil {
-				return nil, err
-			}
-			history = append(history, plan.History(m, part, s.now)...)
-		}
-		return history, nil
+		return rating.Runs(plan, s.facts(plan.Timeline), span, s.now)
 	})
 }
 
@@ -48,31 +37,41 @@ func (l *Ledger) Measure(ctx context.Context, pool *catalog.Timeline, span civil
 // Status returns the state of things now.
 func (l *Ledger) Status(ctx context.Context) (*scheduler.Overview, error) {
 	return read(ctx, l, func(s *session) (*scheduler.Overview, error) {
-		feeds, err := s.tx.Feeds()
-		if err != nil {
+		status, err := s.status()
+		return status, errors.Join(err, ctx.Err())
+	})
+}
+
+func (s *session) status() (status *scheduler.Overview, err error) {
+	status = &scheduler.Overview{Now: s.now, Zone: s.history.Zone()}
+	if status.Feeds, err = s.tx.Feeds(); err != nil {
+		return nil, err
+	}
+	lease, err := s.tx.Lease()
+	if status.Leader, status.LastPass = lease.Holder, lease.LastPass; err != nil {
+		return nil, err
+	}
+	if status.Holdups, err = s.tx.Holdups(); err != nil {
+		return nil, err
+	}
+	lagSeconds := lagOf(status.Feeds)
+	for _, pool := range s.history.Pools() {
+		plan := s.plan(pool)
+		switch m, err := s.facts(pool).Measure(pool, plan.StateContext(s.now, lagSeconds)); {
+		case store.IsDamage(err):
+			status.Broken = errors.Join(status.Broken, fmt.Errorf("pool %s: %w", catalog.Quote(pool.Name.Text), err))
+		case err != nil:
 			return nil, err
-		}
-		var lagSeconds int64
-		for _, feed := range feeds {
-			lagSeconds = max(lagSeconds, feed.DueAfterSeconds)
-		}
-		status := &scheduler.Overview{Now: s.now, Zone: s.history.Zone(), Feeds: feeds}
-		lease, err := s.tx.Lease()
-		if status.Leader, status.LastPass = lease.Holder, lease.LastPass; err != nil {
-			return nil, err
-		}
-		if status.Holdups, err = s.tx.Holdups(); err != nil {
-			return nil, err
-		}
-		for _, pool := range s.history.Pools() {
-			plan := s.plan(pool)
-			m, err := s.facts(pool).Measure(pool, plan.StateContext(s.now, lagSeconds))
-			if err != nil {
-				status.Broken = errors.Join(status.Broken, fmt.Errorf("pool %s: %w", catalog.Quote(pool.Name.Text), err))
-				continue
-			}
+		default:
 			status.Add(plan, m, lagSeconds)
 		}
-		return status, ctx.Err()
-	})
+	}
+	return status, nil
+}
+
+func lagOf(feeds []meter.Feed) (seconds int64) {
+	for _, feed := range feeds {
+		seconds = max(seconds, feed.DueAfterSeconds)
+	}
+	return seconds
 }

@@ -193,3 +193,18 @@ func (p *Process) End(signal syscall.Signal) int {
 	<-p.done
 	return p.ProcessState.ExitCode()
 }
+
+// Fastest returns the shortest of some runs of each job. The jobs take turns, so that noise hits them alike.
+func Fastest(runs int, jobs ...func()) []time.Duration {
+	best := make([]time.Duration, len(jobs))
+	for run := range runs {
+		for i, job := range jobs {
+			start := time.Now()
+			job()
+			if took := time.Since(start); run == 0 || took < best[i] {
+				best[i] = took
+			}
+		}
+	}
+	return best
+}
