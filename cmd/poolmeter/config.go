@@ -153,7 +153,7 @@ func (m monthEndConfig) wire(c *config, dir string) error {
 		c.CloseAfterSeconds = new(int64(time.Duration(after) / time.Second))
 	}
 	c.files.FontPath = cmp.Or(promconfig.JoinDir(dir, m.Font), os.Getenv("POOLMETER_FONT"))
-	folder := invoicefile.Folder{Path: cmp.Or(promconfig.JoinDir(dir, m.Folder), "invoices"), Options: c.files}
+	folder := invoicefile.Folder{Path: cmp.Or(m.Folder, "invoices"), Options: c.files}
 	for _, name := range *cmp.Or(m.Formats, new(invoicefile.Names())) {
 		format, found := invoicefile.Find(name)
 		if !found {

@@ -1,12 +1,12 @@
 package invoicefile
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -33,33 +33,34 @@ func BaseName(inv *rating.Invoice) string {
 	return strings.TrimSuffix(fmt.Sprintf("%s-%s-%.40s", number, inv.Month, strings.Join(words, "-")), "-")
 }
 
-// Stage writes an invoice's files durably, where nobody sees them yet.
-func (f Folder) Stage(inv *rating.Invoice) error {
-	if _, err := os.Lstat(filepath.Join(f.Path, BaseName(inv))); err == nil {
-		return nil // It is from before the ledger was restored.
+// markerName is a file that says which closing a folder is from.
+const markerName = ".closed"
+
+// Stage writes an invoice's files durably, where nobody sees them yet. It returns a ticket that no other call has.
+func (f Folder) Stage(inv *rating.Invoice) (ticket string, err error) {
+	marker := fmt.Sprintf("%s %s %s\n", inv.ClosedAt, inv.Account.Currency, inv.Total)
+	published := filepath.Join(f.Path, BaseName(inv))
+	// After a restore, a number can be out already.
+	if found, _ := os.ReadFile(filepath.Join(published, markerName)); string(found) == marker {
+		return "", nil
+	} else if _, err := os.Lstat(published); err == nil {
+		return "", fmt.Errorf("%s holds something else, perhaps from before a restore; move it away", published)
 	}
-	if err := os.MkdirAll(f.Path, 0o750); err != nil {
+	ticket = rand.Text()
+	staged := filepath.Join(f.Path, stagedPrefix+ticket+"-"+BaseName(inv))
+	if err := os.MkdirAll(staged, 0o750); err != nil {
+		return "", err
+	}
+	marking := Format{FileName: markerName, Write: func(w io.Writer, _ []*rating.Invoice, _ Options) error {
+		_, err := io.WriteString(w, marker)
 		return err
-	}
-	// A folder of its own, so that a paused former leader cannot write into what another has staged.
-	work, err := os.MkdirTemp(f.Path, ".writing-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(work)
-	for _, format := range f.Formats {
-		if err := f.writeFile(filepath.Join(work, format.FileName), format, inv); err != nil {
-			return fmt.Errorf("%s: %w", format.FileName, err)
+	}}
+	for _, format := range append([]Format{marking}, f.Formats...) {
+		if err := f.writeFile(filepath.Join(staged, format.FileName), format, inv); err != nil {
+			return "", errors.Join(fmt.Errorf("%s: %w", format.FileName, err), os.RemoveAll(staged))
 		}
 	}
-	if err := errors.Join(os.Chmod(work, 0o750), sync(work)); err != nil {
-		return err
-	}
-	// One that was staged before a crash is as good.
-	if err := os.Rename(work, filepath.Join(f.Path, stagedPrefix+BaseName(inv))); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return sync(f.Path)
+	return ticket, errors.Join(sync(staged), sync(f.Path))
 }
 
 func (f Folder) writeFile(path string, format Format, inv *rating.Invoice) error {
@@ -78,23 +79,28 @@ func sync(folder string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-// Publish makes all staged invoices visible, except those with these numbers.
-func (f Folder) Publish(except []int64) error {
-	entries, err := os.ReadDir(f.Path)
-	if errors.Is(err, fs.ErrNotExist) || len(except) > 0 && err != nil {
-		return nil // Nothing is staged, and Stage has said why.
-	}
+// Publish makes visible each staged folder whose ticket is on record for its invoice, and removes those that lost to another.
+func (f Folder) Publish(onRecord func(number int64) (ticket string, found bool, err error)) error {
+	entries, _ := os.ReadDir(f.Path) // Where that fails nothing is staged, and Stage says why.
 	for _, entry := range entries {
+		rest, isStaged := strings.CutPrefix(entry.Name(), stagedPrefix)
+		ticket, name, _ := strings.Cut(rest, "-")
 		var number int64
-		if _, other := fmt.Sscanf(entry.Name(), stagedPrefix+"%d", &number); other != nil || slices.Contains(except, number) {
+		if _, other := fmt.Sscanf(name, "%d", &number); !isStaged || other != nil {
 			continue
 		}
 		staged := filepath.Join(f.Path, entry.Name())
-		failure := os.Rename(staged, filepath.Join(f.Path, strings.TrimPrefix(entry.Name(), stagedPrefix)))
-		if errors.Is(failure, fs.ErrExist) {
-			failure = os.RemoveAll(staged)
+		winner, found, err := onRecord(number)
+		switch {
+		case err != nil || !found:
+		case winner == ticket:
+			err = errors.Join(os.Rename(staged, filepath.Join(f.Path, name)), sync(f.Path))
+		default:
+			err = os.RemoveAll(staged)
 		}
-		err = errors.Join(err, failure, sync(f.Path))
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

@@ -25,10 +25,10 @@ type MonthEnd struct {
 
 // Outbox takes the exports of closed invoices in two steps, so that each appears exactly once whenever the daemon crashes.
 type Outbox interface {
-	// Stage writes an invoice's files durably, where nobody sees them yet.
-	Stage(inv *rating.Invoice) error
-	// Publish makes all staged invoices visible, except those with these numbers.
-	Publish(except []int64) error
+	// Stage writes an invoice's files durably, where nobody sees them yet. It returns a ticket that no other call has.
+	Stage(inv *rating.Invoice) (ticket string, err error)
+	// Publish makes visible each staged invoice whose ticket is on record.
+	Publish(onRecord func(number int64) (ticket string, found bool, err error)) error
 }
 
 // monthEndEvery is how many seconds pass between looks at the months, unless one is held up.
@@ -96,27 +96,23 @@ func (t *Term) closeMonth(ctx context.Context, due ledger.DueMonth, afterSeconds
 	return err
 }
 
-// export records each invoice as exported between staging and publishing it. A crash before that stages it again,
-// and one after leaves it for the next Publish.
+// export records a ticket between staging and publishing. What a crash or a former leader staged without one is never published.
 func (t *Term) export(ctx, slice context.Context) (holdups []scheduler.Holdup, err error) {
-	outbox := t.settings.Outbox
-	if outbox == nil {
+	if t.settings.Outbox == nil {
 		return nil, nil
 	}
 	waiting, err := t.ledger.Unexported(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var unfinished []int64
 	for _, head := range waiting {
 		if err := t.stage(ctx, slice, head.Number); errors.Is(err, ledger.ErrFenced) {
 			return nil, err
 		} else if err != nil {
-			unfinished = append(unfinished, head.Number)
 			holdups = append(holdups, scheduler.Holdup{Account: head.Account.Name.Text, Month: head.Month, Step: "export", Cause: err.Error()})
 		}
 	}
-	return holdups, outbox.Publish(unfinished)
+	return holdups, t.settings.Outbox.Publish(func(number int64) (string, bool, error) { return t.ledger.ExportTicket(ctx, number) })
 }
 
 func (t *Term) stage(ctx, slice context.Context, number int64) error {
@@ -124,10 +120,11 @@ func (t *Term) stage(ctx, slice context.Context, number int64) error {
 	if err != nil {
 		return err
 	}
-	if err := t.settings.Outbox.Stage(inv); err != nil {
+	ticket, err := t.settings.Outbox.Stage(inv)
+	if err != nil {
 		return err
 	}
-	if err := t.ledger.NoteExported(ctx, number); err != nil {
+	if err := t.ledger.NoteExported(ctx, number, ticket); err != nil {
 		return err
 	}
 	t.log.Info("exported", "number", number)

@@ -97,3 +97,50 @@ func TestExportsAppearOnceWhereverTheDaemonCrashes(t *testing.T) {
 		testenv.Equal(t, "left behind", len(testenv.Must(os.ReadDir(folder))), 0)
 	}
 }
+
+// pausing is an Outbox that lets something else happen first.
+type pausing struct {
+	invoicefile.Folder
+	meanwhile func()
+}
+
+func (p pausing) Stage(inv *rating.Invoice) (string, error) {
+	p.meanwhile()
+	return p.Folder.Stage(inv)
+}
+
+func TestAPausedFormerLeaderExportsNothingAgain(t *testing.T) {
+	f, folder := New(t, testenv.SQLite, "2026-04-10T00:00:00Z"), t.TempDir()
+	f.MustApply(flatFee, "2026-03-01T00:00:00Z")
+	f.MustClose("2026-03")
+	plain := &daemon.Settings{MonthEnd: daemon.MonthEnd{Outbox: totalsIn(folder, new(error))}}
+	pass(t, f, &daemon.Settings{MonthEnd: daemon.MonthEnd{Outbox: pausing{totalsIn(folder, new(error)), func() {
+		pass(t, f, plain)
+		testenv.Equal(t, "published by the new leader", len(collect(t, folder)), 1)
+	}}}})
+	pass(t, f, plain)
+	testenv.Equal(t, "left afterwards", len(testenv.Must(os.ReadDir(folder))), 0)
+}
+
+func TestAnotherInvoicesFolderIsAHoldup(t *testing.T) {
+	folder := t.TempDir()
+	for price, holdups := range []int{0, 1} {
+		f := New(t, testenv.SQLite, "2026-04-10T00:00:00Z")
+		f.MustApply(strings.Replace(flatFee, "price: 10", fmt.Sprint("price: 1", price), 1), "2026-03-01T00:00:00Z")
+		f.MustClose("2026-03")
+		pass(t, f, &daemon.Settings{MonthEnd: daemon.MonthEnd{Outbox: totalsIn(folder, new(error))}})
+		testenv.Equal(t, "holdups", len(testenv.Must(f.Status(t.Context())).Holdups), holdups)
+	}
+}
+
+func TestABackdatedAccountGetsItsTimeBeforeItIsClosed(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-01-01T00:00:00Z")
+	f.MustApply("{currency: USD, timezone: UTC}", "2026-01-01T00:00:00Z")
+	f.Clock.Set(At("2026-04-10T00:00:00Z"))
+	f.MustApply(flatFee, "2026-03-01T00:00:00Z")
+	for _, want := range []string{"draft", "closed"} {
+		pass(t, f, &daemon.Settings{MonthEnd: daemon.MonthEnd{CloseAfterSeconds: new(int64(72 * civil.Hour))}})
+		testenv.Equal(t, "March", f.Show("2026-03")[0].Status, want)
+		f.Clock.Set(f.Now() + 72*civil.Hour)
+	}
+}

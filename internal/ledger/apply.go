@@ -66,7 +66,7 @@ func (s *session) apply(request ApplyRequest) (*rating.Impact, error) {
 		return nil, err
 	}
 	after := s.history.With(revision)
-	if err := s.checkAccountsStay(after); err != nil {
+	if err := errors.Join(checkInvoicedStay(invoiced, after), s.checkAccountsStay(after)); err != nil {
 		return nil, err
 	}
 	applied, err := s.describe(after, revision)
@@ -83,23 +83,35 @@ func (s *session) apply(request ApplyRequest) (*rating.Impact, error) {
 	return applied, errors.Join(s.markRevised(after), s.markRepriced(after, at))
 }
 
-// checkAccountsStay keeps a revision that takes another's place from erasing an account that has more than pools on record.
+// checkInvoicedStay catches a revision that drops an invoiced account, and so brings back an earlier currency or zone.
+func checkInvoicedStay(invoiced map[catalog.Key]catalog.Account, after *catalog.History) error {
+	for _, key := range after.Accounts() {
+		if was, now := invoiced[key], after.Account(key, civil.Never); was.Zone != nil && (was.Currency != now.Currency || was.Zone != now.Zone) {
+			return fmt.Errorf("account %s has a closed invoice in %s and %s, but would fall back to an earlier revision's currency %s and timezone %s; keep it listed",
+				catalog.Quote(now.Name.Text), was.Currency, was.Zone, now.Currency, now.Zone)
+		}
+	}
+	return nil
+}
+
+// checkAccountsStay keeps a revision from erasing an account that has more than pools on record, and from revaluing its manual lines.
 func (s *session) checkAccountsStay(after *catalog.History) error {
 	for _, key := range s.history.Accounts() {
-		if _, err := after.FindAccount(string(key)); err == nil {
+		was := s.history.Account(key, civil.Never)
+		_, gone := after.FindAccount(string(key))
+		if gone == nil && after.Account(key, civil.Never).Currency == was.Currency {
 			continue
 		}
-		b, err := s.book(key)
-		if err != nil {
+		issued, err1 := s.tx.IssuedTo(key)
+		scan, err2 := s.tx.FirstScan(key)
+		_, manual, err3 := s.tx.FirstManualMonth(key)
+		switch err := errors.Join(err1, err2, err3); {
+		case err != nil:
 			return err
-		}
-		scan, err := s.tx.FirstScan(key)
-		_, manual, failure := s.tx.FirstManualMonth(key)
-		if err = errors.Join(err, failure); err != nil {
-			return err
-		} else if len(b.closed) > 0 || scan != civil.Never || manual {
-			return fmt.Errorf("account %s has invoices, scans or manual lines, so the only revision that lists it cannot be replaced by one that does not",
-				catalog.Quote(string(key)))
+		case gone != nil && (len(issued) > 0 || scan != civil.Never || manual):
+			return fmt.Errorf("account %s has invoices, scans or manual lines, so the only revision that lists it cannot be replaced by one that does not", catalog.Quote(was.Name.Text))
+		case manual:
+			return fmt.Errorf("account %s has manual lines in %s, so its currency cannot change; add a new account instead", catalog.Quote(was.Name.Text), was.Currency)
 		}
 	}
 	return nil

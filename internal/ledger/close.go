@@ -108,7 +108,7 @@ func (l *Ledger) DueMonths(ctx context.Context, afterSeconds int64) ([]DueMonth,
 				span := b.zone.Month(month)
 				if span.To.Add(afterSeconds) > b.now {
 					break
-				} else if b.isClosed(month) {
+				} else if b.isClosed(month) || b.knownSince(span).Add(afterSeconds) > b.now {
 					continue
 				}
 				// A month that cannot be rated is due too: closing it will say why.
@@ -124,6 +124,17 @@ func (l *Ledger) DueMonths(ctx context.Context, afterSeconds int64) ([]DueMonth,
 	})
 }
 
+// knownSince returns when the ledger first learnt that the account had a pool in a month, or civil.Dawn if it had none.
+// A backdated account needs as much time for its facts to arrive as any other.
+func (b *book) knownSince(month civil.Span) civil.Instant {
+	for i, revision := range b.revisions {
+		if revision.At < month.To && slices.ContainsFunc(revision.Catalog.Pools, func(p *catalog.Pool) bool { return p.Account == b.key }) {
+			return b.log[i].AppliedAt
+		}
+	}
+	return civil.Dawn
+}
+
 // Issued is the head of a closed invoice.
 type Issued = store.Issued
 
@@ -137,9 +148,18 @@ func (l *Ledger) Closed(ctx context.Context, number int64) (*rating.Invoice, err
 	return read(ctx, l, func(s *session) (*rating.Invoice, error) { return s.tx.Invoice(number, true) })
 }
 
-// NoteExported records that an invoice has been written out.
-func (l *Ledger) NoteExported(ctx context.Context, number int64) error {
-	return l.write(ctx, func(s *session) error { return s.tx.NoteExported(number, s.now) })
+// NoteExported records which staging of an invoice counts.
+func (l *Ledger) NoteExported(ctx context.Context, number int64, ticket string) error {
+	return l.write(ctx, func(s *session) error { return s.tx.NoteExported(number, ticket, s.now) })
+}
+
+// ExportTicket returns what NoteExported recorded.
+func (l *Ledger) ExportTicket(ctx context.Context, number int64) (ticket string, found bool, err error) {
+	err = l.store.Read(ctx, func(tx *store.Tx) error {
+		ticket, found, err = tx.ExportTicket(number)
+		return err
+	})
+	return ticket, found, err
 }
 
 // SetHoldups records why months that are due are not done.

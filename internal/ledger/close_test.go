@@ -281,3 +281,16 @@ func explained(t *testing.T, inv *rating.Invoice) string {
 	}
 	return report.Invoices{report.NewInvoice(inv)}.Text() + explanations.Text()
 }
+
+func TestAnAccountKeepsTheCurrencyOfWhatIsOnRecord(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-06-10T00:00:00Z")
+	in := func(currency string) string {
+		return "{currency: USD, timezone: UTC, accounts: [{name: a, currency: " + currency + "}], pools: [{name: p, account: a, sizing: queues, min_cu: 16, max_cu: 16, on_demand_price: 1}]}"
+	}
+	f.MustApply(in("USD"), "2026-01-01T00:00:00Z")
+	f.MustApply(in("JPY"), "2026-03-01T00:00:00Z")
+	testenv.Must(f.AddManual(t.Context(), "a", Month("2026-02"), rating.ManualEntry{Amount: big.NewRat(10000, 1), ManualNote: rating.ManualNote{Reason: "x"}}))
+	refused(t, f.TryApply(in("EUR"), f.Now()), "has manual lines in JPY")
+	f.MustClose("2026-01")
+	refused(t, f.TryApply("{currency: USD, timezone: UTC}", At("2026-03-01T00:00:00Z")), "would fall back to an earlier revision's currency USD")
+}

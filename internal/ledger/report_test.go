@@ -119,3 +119,11 @@ func TestATimeFilterReadsOnlyItsChunks(t *testing.T) {
 		}
 	}
 }
+
+func TestAPoolWhoseWritesFailIsTheOneNamed(t *testing.T) {
+	f := New(t, testenv.PostgreSQL, "2026-03-02T00:00:00Z")
+	f.MustApply(onePool+"  - {name: other, sizing: queues, min_cu: 16, max_cu: 16, on_demand_price: 1}", "2026-03-01T00:00:00Z")
+	testenv.Check(t, f.SQL("ALTER TABLE tallies ADD CHECK (pool <> 'etl')"))
+	refused(t, f.RateAll(t.Context()), `rating pool "etl"`)
+	testenv.Equal(t, "rated pools", lines(t, f.DB(), "SELECT DISTINCT pool FROM tallies"), []string{"other"})
+}

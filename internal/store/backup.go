@@ -46,7 +46,7 @@ var backedUp = []backupTable{
 	{"manual_lines", "id", "id# account month amount team reason author added_at@"},
 	{"invoices", "number", "number# account month starts@ ends@ name timezone currency subtotal tax total line_count# closed_at@ closed_by document% detail%"},
 	{"invoice_lines", "number, line", "number# line# pool kind quantity unit_price amount tax_percent for_month reason"},
-	{"exported", "number", "number# exported_at@"},
+	{"exported", "number", "number# ticket exported_at@"},
 	{"feeds", "source, kind", "source kind# name position# due_after_seconds# fetch_from@ last_success@ error warning dropped# doubled#"},
 	{"tokens", "created_at, sha256", "sha256% name_key name role author created_at@ revoked_at@"},
 }

@@ -173,8 +173,13 @@ func (t *Tx) AddManualLine(account catalog.Key, month civil.Month, amount rating
 func (t *Tx) Unexported() ([]Issued, error) { return query(t, "Unexported", scanIssued) }
 
 // NoteExported records that an invoice has been written out. It fails if that is on record already.
-func (t *Tx) NoteExported(number int64, now civil.Instant) error {
-	return t.exec("NoteExported", number, now)
+func (t *Tx) NoteExported(number int64, ticket string, now civil.Instant) error {
+	return t.exec("NoteExported", number, ticket, now)
+}
+
+// ExportTicket returns the ticket on record for an invoice.
+func (t *Tx) ExportTicket(number int64) (ticket string, found bool, err error) {
+	return value[string](t, "ExportTicket", number)
 }
 
 // Holdups returns why months that are due are not done.

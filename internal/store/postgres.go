@@ -66,6 +66,8 @@ func setUpSession(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `
 		SET search_path = poolmeter;
 		SET jit = off;
+		-- Every query has its index, and a plan that was cached while its table was small must not forget that.
+		SET enable_seqscan = off;
 		-- An acknowledged write must be durable, whatever the server's default.
 		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
 	return err
@@ -91,6 +93,8 @@ func (b *postgresBackend) migrate(ctx context.Context) error {
 	case err != nil:
 	case exists:
 		err = b.pool.QueryRow(ctx, b.store.queries["SchemaVersion"]).Scan(&version)
+	case b.store.options.Create && b.hasOthersViews(ctx):
+		err = errors.New("it has a schema named report already, which poolmeter needs; use a database of its own")
 	case b.store.options.Create:
 		// The lock, because even IF NOT EXISTS fails in a race.
 		_, err = b.pool.Exec(ctx, fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d); CREATE SCHEMA IF NOT EXISTS poolmeter`, writeLock))
@@ -111,6 +115,12 @@ func (b *postgresBackend) migrate(ctx context.Context) error {
 	}
 	b.migrated.Store(true)
 	return nil
+}
+
+func (b *postgresBackend) hasOthersViews(ctx context.Context) (taken bool) {
+	// After an error the migration will fail too, and say why.
+	_ = b.pool.QueryRow(ctx, `SELECT to_regnamespace('report') IS NOT NULL AND to_regnamespace('poolmeter') IS NULL`).Scan(&taken)
+	return taken
 }
 
 func (b *postgresBackend) close() error {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -87,7 +88,7 @@ type Store struct {
 // Open opens the embedded database at a path, or the one at a postgres:// URL, and brings its schema up to date.
 func Open(ctx context.Context, location string, options Options) (s *Store, err error) {
 	switch scheme, _, isURL := strings.Cut(location, "://"); {
-	case !isURL:
+	case !isURL && !mistypedURL.MatchString(location):
 		s, err = openFile(ctx, location, options)
 	case scheme == "postgres" || scheme == "postgresql":
 		s, err = openPostgres(ctx, location, options)
@@ -101,6 +102,9 @@ func Open(ctx context.Context, location string, options Options) (s *Store, err 
 	}
 	return s, nil
 }
+
+// mistypedURL finds what is meant for PostgreSQL, may hold a password, and must not become a file's name.
+var mistypedURL = regexp.MustCompile(`^postgres(ql)?:|(^|\s)(host|password|dbname|user)\s*=`)
 
 // Redact returns a location without its secrets, for messages.
 func Redact(location string) string {

@@ -51,7 +51,10 @@ INSERT INTO manual_lines (id, account, month, amount, team, reason, author, adde
 VALUES ((SELECT coalesce(max(id), 0) + 1 FROM manual_lines), $1, $2, $3, $4, $5, $6, $7);
 
 -- name: NoteExported
-INSERT INTO exported (number, exported_at) VALUES ($1, $2);
+INSERT INTO exported (number, ticket, exported_at) VALUES ($1, $2, $3);
+
+-- name: ExportTicket
+SELECT ticket FROM exported WHERE number = $1;
 
 -- name: Holdups
 SELECT account, month, step, cause FROM holdups ORDER BY month, account, step;

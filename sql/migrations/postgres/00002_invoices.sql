@@ -112,6 +112,7 @@ CREATE TABLE scan_prices (
 
 CREATE TABLE exported (
     number      bigint PRIMARY KEY REFERENCES invoices,
+    ticket      text NOT NULL,
     exported_at timestamptz NOT NULL
 );
 

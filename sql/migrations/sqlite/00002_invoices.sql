@@ -112,6 +112,7 @@ CREATE TABLE disturbed (
 
 CREATE TABLE exported (
     number      INTEGER PRIMARY KEY REFERENCES invoices,
+    ticket      TEXT NOT NULL, -- names the staged folder that counts
     exported_at INTEGER NOT NULL
 ) STRICT;
 
