@@ -133,6 +133,24 @@ SELECT s.ran_at, a.name AS account, s.job_id, nullif(s.team, '') AS team, s.stat
 FROM scans s JOIN account_names a USING (account)
      LEFT JOIN scan_prices p ON p.account = s.account AND s.ran_at >= p.starts AND s.ran_at < p.ends;
 
+-- Pools and scans together, which is what an invoice adds up
+
+CREATE VIEW report.costs AS
+SELECT c.hour AS incurred_at, c.day, account, a.timezone, c.pool, c.kind, c.cost, c.currency
+FROM report.pool_cost_by_hour c JOIN report.accounts a USING (account)
+UNION ALL
+SELECT s.ran_at, date_trunc('day', s.ran_at, a.timezone), account, a.timezone, NULL, 'scan', s.cost, s.currency
+FROM report.scans s JOIN report.accounts a USING (account)
+WHERE s.status IN ('succeeded', 'cancelled') AND s.cost IS NOT NULL;
+
+CREATE VIEW report.chargeback AS
+SELECT c.hour AS incurred_at, c.day, account, a.timezone, c.pool, c.queue, c.team, c.cost, c.currency
+FROM report.queue_cost_by_hour c JOIN report.accounts a USING (account)
+UNION ALL
+SELECT s.ran_at, date_trunc('day', s.ran_at, a.timezone), account, a.timezone, NULL, coalesce(s.team, '(unassigned)'), s.team, s.cost, s.currency
+FROM report.scans s JOIN report.accounts a USING (account)
+WHERE s.status IN ('succeeded', 'cancelled') AND s.cost IS NOT NULL;
+
 -- Closed invoices
 
 CREATE VIEW report.invoices AS
@@ -145,3 +163,13 @@ SELECT number, i.name AS account, i.month, l.line, nullif(l.pool, '') AS pool, l
        nullif(l.quantity, '')::numeric AS quantity, nullif(l.unit_price, '')::numeric AS unit_price, l.amount::numeric,
        l.tax_percent::numeric, nullif(l.for_month, '') AS for_month, nullif(l.reason, '') AS reason, i.currency
 FROM invoice_lines l JOIN invoices i USING (number);
+
+-- Grafana's variables. It expands macros after variables, even within quotes, so a value must hold no dollar sign.
+
+CREATE FUNCTION report.choice(name text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN replace(replace(name, '%', '%25'), '$', '%24');
+
+CREATE FUNCTION report.chosen(name text, choices text[]) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN '%' = ANY (choices) OR report.choice(name) = ANY (choices);
