@@ -22,10 +22,10 @@ type version struct {
 
 func samePool(a, b *Pool) bool { return reflect.DeepEqual(a, b) }
 
-// sameTerms is samePool apart from the dated prices, which do not act by revision.
+// sameTerms is samePool apart from the dated prices and the driver, of which only the newest count.
 func sameTerms(a, b *Pool) bool {
 	x, y := *a, *b
-	x.Prices, y.Prices = nil, nil
+	x.Prices, y.Prices, x.Driver, y.Driver = nil, nil, Name{}, Name{}
 	return a == b || samePool(&x, &y)
 }
 
@@ -34,7 +34,7 @@ func newTimeline(edits []edit, h *History) *Timeline {
 	if newest == nil {
 		newest = edits[len(edits)-2].pool
 	}
-	tl := &Timeline{Name: newest.Name, versions: versionsInForce(edits)}
+	tl := &Timeline{Name: newest.Name, Driver: newest.Driver, Prices: newest.Prices, versions: versionsInForce(edits)}
 	repriced := edits[0].at
 	for i, e := range edits[1:] {
 		if before := edits[i].pool; e.pool != nil && (before == nil || !reflect.DeepEqual(before.Prices, e.pool.Prices)) {

@@ -76,6 +76,8 @@ type Pool struct {
 	Idle          IdleRule
 	Headroom      Headroom
 	Queues        []Queue
+	// Driver names an entry of the daemon's config. Without one the pool is only observed.
+	Driver Name
 
 	// Only for ByQueues.
 	MinCU, MaxCU, StepCU CU

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -77,7 +78,12 @@ func poolChanges(was, now *Pool, timeline *Timeline, atOnce Change) []Change {
 		rest.At = standing.Zone.FullHour(atOnce.At)
 	}
 	add(rest, "", "", fieldChanges(poolFields(was), poolFields(now)))
-	add(atOnce, "", "each on its dates, past or future", fieldChanges(priceFields(was), priceFields(now)))
+	add(atOnce, "", "", fieldChanges([]field{{"driver", was.Driver.Text}}, []field{{"driver", now.Driver.Text}}))
+	pricesNote := "each on its dates, past or future"
+	if !reflect.DeepEqual(now.Prices, timeline.Prices) {
+		pricesNote = "to no effect: only the newest revision's prices list counts, so put it there"
+	}
+	add(atOnce, "", pricesNote, fieldChanges(priceFields(was), priceFields(now)))
 	standingQueues := queueKeys(standing)
 	for _, pair := range pairs(was.Queues, now.Queues, func(q Queue) Name { return q.Name }) {
 		when, note := rest, ""

@@ -20,7 +20,7 @@ var (
 )
 
 func decodeCatalog(o *object) *Catalog {
-	defaults := Account{Name: DefaultAccount, Currency: required(o, "currency", parseCurrency), Zone: civil.UTC}
+	defaults := Account{Name: DefaultAccount, Currency: required(o, "currency", ParseCurrency), Zone: civil.UTC}
 	if o.need("timezone") {
 		defaults.Zone = optional(o, "timezone", civil.LoadZone, civil.UTC)
 	}
@@ -62,7 +62,7 @@ func (c *Catalog) accountNames() []string {
 func decodeAccount(o *object, defaults Account) Account {
 	account := Account{
 		Name:       required(o, "name", ParseName),
-		Currency:   optional(o, "currency", parseCurrency, defaults.Currency),
+		Currency:   optional(o, "currency", ParseCurrency, defaults.Currency),
 		Zone:       optional(o, "timezone", civil.LoadZone, defaults.Zone),
 		TaxPercent: optional(o, "tax_percent", decimalUpTo(100), 0),
 		Budget:     optional(o, "budget", parseBudget, nil),
@@ -107,6 +107,7 @@ func decodePool(o *object) *Pool {
 		HoldSeconds:   optional(o, "hold", parseHold, 5*civil.Minute),
 		Idle:          optional(o, "idle", oneOf(IdleKeep, IdleByUsage, IdleByMax), IdleKeep),
 		Headroom:      Headroom{Percent: 25, MinCU: 4},
+		Driver:        optional(o, "driver", parseLabel, Name{}),
 		StepCU:        optional(o, "step_cu", parseSomeCU, 16),
 	}
 	o.nested("subscription", func(o *object) {
@@ -197,7 +198,7 @@ func decodeDatedPrice(o *object) DatedPrice {
 func decodeQueue(o *object, sizing Sizing) Queue {
 	queue := Queue{
 		Name:    required(o, "name", ParseQueueName),
-		Team:    optional(o, "team", parseLabel, Name{}),
+		Team:    optional(o, "team", ParseTeam, Name{}),
 		Purpose: optional(o, "purpose", oneOf(Compute, Integration, Service, Development, Model), Compute),
 		Default: decodePolicy(o, Policy{MaxCU: Unlimited, Priority: 1}),
 		Type:    optional(o, "type", oneOf("sql", "general"), ""),

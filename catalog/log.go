@@ -8,6 +8,7 @@ type LogEntry struct {
 	At        civil.Instant
 	AppliedAt civil.Instant // later than At if it was backdated
 	Author    string
+	Via       Via
 }
 
 // Log is every revision ever made, in the order made.
@@ -35,3 +36,13 @@ func (l Log) Replacements() map[int64]int64 {
 	}
 	return replacedBy
 }
+
+// Via is the way by which a revision came.
+type Via string
+
+// The ways.
+const (
+	ViaFile    Via = "file"
+	ViaAPI     Via = "api"
+	ViaConsole Via = "console"
+)

@@ -68,6 +68,14 @@ func ParseQueueName(text string) (Name, error) {
 	return name, err
 }
 
+// ParseTeam is ParseQueueName for a team, which may be empty.
+func ParseTeam(text string) (Name, error) {
+	if strings.TrimSpace(text) == "" {
+		return Name{}, nil
+	}
+	return ParseQueueName(text)
+}
+
 // IsChargebackRow reports whether the name is Idle, Unmetered or Unassigned.
 func (n Name) IsChargebackRow() bool {
 	return n.Key == Idle.Key || n.Key == Unmetered.Key || n.Key == Unassigned.Key

@@ -64,7 +64,10 @@ func (s Succession) checkStep(top place, file *Catalog, earlier []Revision, next
 		at, now := top.enter("pools", index, named("pool", was.Name, index)), nextPools[was.Name.Key]
 		switch {
 		case now == nil:
-			if !s.AllowRemove {
+			if !s.AllowRemove && inFile {
+				at.report("name", "that revision lacks the pool, so its billing would end there; to keep it, first apply that revision again with the pool, "+
+					"using --at %s; if it is meant to end, pass --allow-remove", next.At)
+			} else if !s.AllowRemove {
 				at.report("name", "it would be removed, which ends its billing; if you mean that, pass --allow-remove")
 			}
 		case now.Sizing != was.Sizing:

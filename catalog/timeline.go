@@ -8,7 +8,9 @@ import (
 
 // Timeline is one pool through all revisions.
 type Timeline struct {
-	Name Name
+	// These three are as the newest revision with the pool has them.
+	Name, Driver Name
+	Prices       []DatedPrice
 	// Phases cover the pool's life, in order.
 	Phases []Phase
 	// Life is the time in which the pool exists. It has gaps if the pool was removed and added again.
@@ -50,6 +52,11 @@ func (tl *Timeline) Near(t civil.Instant) *Pool {
 // ZoneOn returns the pool's clock on a date.
 func (tl *Timeline) ZoneOn(date civil.Date) *civil.Zone {
 	return tl.Near(civil.UTC.At(date, 12*civil.Hour)).Zone
+}
+
+// Month returns the time that a month lasts for the pool's account.
+func (tl *Timeline) Month(month civil.Month) civil.Span {
+	return tl.Tenure(civil.UTC.Month(month).From + civil.Day).Zone.Month(month)
 }
 
 // Tenure returns the tenure at t.

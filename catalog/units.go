@@ -55,7 +55,8 @@ func (c Currency) Digits() int {
 	return int(digits)
 }
 
-func parseCurrency(text string) (Currency, error) {
+// ParseCurrency reads a code. Errors read on from the quoted text.
+func ParseCurrency(text string) (Currency, error) {
 	code := strings.ToUpper(text)
 	if code == "" || !currency.IsValid(code) {
 		return "", errors.New("is not an ISO 4217 currency code, such as USD or CNY")

@@ -16,14 +16,11 @@ type Kind uint8
 const (
 	Used   Kind = 0 // a sample, which names a minute
 	Actual Kind = 1 // a reading, which counts from a second on
+	// Scans is the kind of a source's feed of jobs. No series has it.
+	Scans Kind = 2
 )
 
-func (k Kind) String() string {
-	if k == Used {
-		return "used"
-	}
-	return "actual"
-}
+func (k Kind) String() string { return [...]string{"used", "actual", "scans"}[k] }
 
 // What a live source can say of a series instead of a value. These are stored in place of CUs.
 const (
@@ -78,21 +75,22 @@ type Block struct {
 // Bounds returns the block's hour.
 func (b Block) Bounds() civil.Span { return civil.Span{From: b.Hour, To: b.Hour + civil.Hour} }
 
+type seriesKey struct {
+	kind  Kind
+	queue catalog.Key
+}
+
 // Join strings the series of consecutive blocks together.
 func Join(blocks []Block) []Series {
-	type identity struct {
-		kind  Kind
-		queue catalog.Key
-	}
 	var joined []Series
 	var parts [][][]Point
-	index := map[identity]int{}
+	index := map[seriesKey]int{}
 	for _, block := range blocks {
 		for _, series := range block.Series {
-			i, seen := index[identity{series.Kind, series.Queue.Key}]
+			i, seen := index[seriesKey{series.Kind, series.Queue.Key}]
 			if !seen {
 				i = len(joined)
-				index[identity{series.Kind, series.Queue.Key}] = i
+				index[seriesKey{series.Kind, series.Queue.Key}] = i
 				joined, parts = append(joined, series), append(parts, nil)
 			}
 			joined[i].Queue = joined[i].Queue.Respell(series.Queue)

@@ -27,6 +27,16 @@ func (c *Counts) Add(o Counts) {
 	c.Outranked += o.Outranked
 }
 
+// Mode says what an arriving value does to another from the same origin.
+type Mode int
+
+// The modes.
+const (
+	Correcting  Mode = iota // it replaces it, and the old one stays on record
+	Superseding             // it is a later value for the same minute, and no correction
+	Filling                 // it gives way
+)
+
 // Merged is a block after facts arrived for it.
 type Merged struct {
 	Block    Block
@@ -36,11 +46,18 @@ type Merged struct {
 	Rewritten bool
 	// Changed spans the times of the facts that now differ, by Kind.
 	Changed [2]civil.Span
+
+	mode Mode
 }
 
 // Merge adds arriving facts to the stored ones of the same hour. It changes neither argument.
 func Merge(stored, arriving Block, ranks Precedence) Merged {
-	m := Merged{Block: Block{Hour: arriving.Hour}, Replaced: Block{Hour: arriving.Hour}}
+	return Correcting.Merge(stored, arriving, ranks)
+}
+
+// Merge is the function Merge in a mode.
+func (mode Mode) Merge(stored, arriving Block, ranks Precedence) Merged {
+	m := Merged{mode: mode, Block: Block{Hour: arriving.Hour}, Replaced: Block{Hour: arriving.Hour}}
 	m.Block.Series = make([]Series, 0, max(len(stored.Series), len(arriving.Series)))
 	rest := stored.Series
 	for _, series := range arriving.Series {
@@ -75,7 +92,7 @@ func (m *Merged) mergeSeries(old, arriving Series, ranks Precedence) Series {
 		}
 		was := rest[0]
 		winner := m.settle(old.Kind, was, point, ranks)
-		if was.CU >= 0 && winner.CU != was.CU {
+		if was.CU >= 0 && winner.CU != was.CU && (m.mode == Correcting || winner.Origin != was.Origin) {
 			replaced = append(replaced, was)
 		}
 		merged.Points, rest = append(merged.Points, winner), rest[1:]
@@ -112,6 +129,10 @@ func (m *Merged) settle(kind Kind, was, point Point, ranks Precedence) Point {
 		}
 	case ranks[point.Origin] > ranks[was.Origin]:
 		m.Counts.Outranked++
+	case m.mode == Filling && point.Origin == was.Origin:
+	case m.mode == Superseding && point.Origin == was.Origin:
+		m.touch(kind, point.At)
+		return point
 	default:
 		m.Counts.Corrected++
 		m.touch(kind, point.At)

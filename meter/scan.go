@@ -67,3 +67,10 @@ type ScanFile struct {
 	// Repeated counts the rows that said what another row did.
 	Repeated int64
 }
+
+// ReplacedScan is what was on record for a job before a correction, with where and when it came from.
+type ReplacedScan struct {
+	Scan
+	Origin   string
+	Recorded civil.Instant
+}

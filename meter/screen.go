@@ -18,6 +18,7 @@ type Batch struct {
 	Dropped, Doubled int64
 	// Warning describes the first of them.
 	Warning string
+	Scans   []Scan
 
 	repeats bool
 	pools   map[catalog.Key]map[catalog.Key]*Series
@@ -32,6 +33,13 @@ func Screen(source *Source, kind Kind, span civil.Span, answer Answer, history *
 				b.Dropped++
 				b.warn(raw, problem)
 			}
+		}
+	}
+	for _, scan := range answer.Scans {
+		if err := scan.Priced(history); err == nil {
+			b.Scans = append(b.Scans, scan)
+		} else if scan.Status.Pays() {
+			b.Dropped, b.Warning = b.Dropped+1, cmp.Or(b.Warning, fmt.Sprintf("job %s: %v", catalog.Quote(scan.JobID), err))
 		}
 	}
 	return b
@@ -74,8 +82,11 @@ func (b *Batch) take(raw RawSeries, pool catalog.Key, history *catalog.History) 
 		if point.CU == Unusable {
 			problem = "has a value that is NaN, infinite, negative or too large"
 		}
+		if b.Kind == Used {
+			point.At = point.At.Floor(civil.Minute)
+		}
 		if b.Span.Contains(point.At) {
-			series.Points = append(series.Points, Point{At: point.At.Floor(civil.Minute), CU: point.CU})
+			series.Points = append(series.Points, Point{At: point.At, CU: point.CU})
 		}
 	}
 	series.Queue = series.Queue.Respell(queue)
@@ -165,11 +176,16 @@ func (b *Batch) complete(pool *catalog.Timeline, series *Series, holdsPool []boo
 	for i, held := range holdsPool {
 		point := Point{At: b.Span.From.Add(int64(i) * civil.Minute), Provenance: from}
 		idle := !held && b.zeroWhenAbsent() && pool.At(point.At) != nil
-		switch {
-		case len(rest) > 0 && rest[0].At == point.At:
-			if point.CU, rest = rest[0].CU, rest[1:]; point.CU == Unusable {
-				continue // It has not left the answer, so its last good value stands on.
+		// A reading can be at any second of its minute. A series with an unusable value has not left, so its last good one stands on.
+		answered := false
+		for ; len(rest) > 0 && rest[0].At < point.At+civil.Minute; rest = rest[1:] {
+			if answered = true; rest[0].CU != Unusable {
+				points, standsUntil = append(points, Point{rest[0].At, rest[0].CU, from}), heldUntil(pool, rest[0].At)
 			}
+		}
+		switch {
+		case answered:
+			continue
 		case idle && series.Queue.Key == "":
 			point.CU = Absent
 		case (held || idle || b.repeats) && point.At < standsUntil:

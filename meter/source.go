@@ -2,6 +2,7 @@ package meter
 
 import (
 	"context"
+	"errors"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -11,13 +12,32 @@ import (
 type Poller interface {
 	// Kinds lists the kinds of fact that it has.
 	Kinds() []Kind
-	// Poll returns what the source read at each full minute of span. A partial answer is an error.
+	// Poll returns what the source read at each full minute of span, and readings at any other second of it that it knows.
+	// For Scans it returns the jobs that began in span and have ended. A partial answer is an error.
 	Poll(ctx context.Context, kind Kind, span civil.Span) (Answer, error)
+}
+
+// Receiver is a live source that sends by itself.
+type Receiver interface {
+	Kinds() []Kind
+	// Decode returns the series of a request that the source wants.
+	Decode(body []byte) ([]Streamed, error)
+}
+
+// ErrOverLimit marks input that is too large. It reads on from "is".
+var ErrOverLimit = errors.New("over the limit")
+
+// Discoverer is a Poller that can also read its pools' settings.
+type Discoverer interface {
+	Discover(ctx context.Context) ([]catalog.Discovered, error)
 }
 
 // Answer is what a Poller returned, not yet checked.
 type Answer struct {
 	Series []RawSeries
+	Scans  []Scan
+	// OpenFrom is the first time in the span that must be fetched again, such as the start of a job that still runs, or zero.
+	OpenFrom civil.Instant
 	// Repeats is true if the source itself repeats an ended series for a while, so that no hold may be added.
 	Repeats bool
 	// AsOf is the time on the source's own clock, or zero. It keeps a wrong local clock from skipping minutes.
@@ -41,8 +61,10 @@ const Unusable catalog.MilliCU = -3
 
 // Source is a live source with its settings.
 type Source struct {
-	Name   catalog.Name
-	Poller Poller
+	Name catalog.Name
+	// It has one of these two.
+	Poller   Poller
+	Receiver Receiver
 	// DelaySeconds is how long after its end a minute's usage is fetched.
 	DelaySeconds int64
 	// ShiftSeconds is how much later than it happened the source stamps usage.
@@ -51,6 +73,14 @@ type Source struct {
 	AbsentIsZero bool
 	// Pools limits the source to these pools. Nil means all.
 	Pools map[catalog.Key]bool
+}
+
+// Kinds lists the kinds of fact that the source has.
+func (s *Source) Kinds() []Kind {
+	if s.Poller == nil {
+		return s.Receiver.Kinds()
+	}
+	return s.Poller.Kinds()
 }
 
 // Covers reports whether the source may speak of a pool.
@@ -66,10 +96,10 @@ func (s *Source) ReadAfter(kind Kind) int64 {
 
 // DueAfter returns how many seconds after a fact's time it can be fetched.
 func (s *Source) DueAfter(kind Kind) int64 {
-	if kind == Used {
-		return civil.Minute + max(s.DelaySeconds, s.ShiftSeconds)
+	if kind == Actual {
+		return 0
 	}
-	return 0
+	return civil.Minute + max(s.DelaySeconds, s.ShiftSeconds)
 }
 
 // Fetch polls for the facts whose times lie in span.

@@ -78,7 +78,7 @@ func totalByTeam(rows []QueueCharge) []TeamCharge {
 	totals := map[catalog.Key]TeamCharge{}
 	for _, row := range rows {
 		for _, part := range row.Teams {
-			if row.Queue.IsChargebackRow() {
+			if row.Queue.IsChargebackRow() && row.Pool.Key != "" {
 				part.Team = row.Queue
 			}
 			if total, ok := totals[part.Team.Key]; ok {

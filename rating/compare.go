@@ -16,6 +16,8 @@ type Impact struct {
 	Until    civil.Instant
 	Changes  []catalog.Change
 	Warnings []string
+	// Undriven lists the changed pools that have no driver.
+	Undriven []catalog.Name
 	Costs    []CostChange
 }
 
@@ -27,7 +29,8 @@ type CostChange struct {
 }
 
 // CompareCosts prices the month of a revision at t, which it may affect in part, and the next, which shows it in full.
-func CompareCosts(before, after *catalog.History, plan func(*catalog.Timeline) scheduler.Plan, t civil.Instant) ([]CostChange, error) {
+// It adds every other month up to now that changes.
+func CompareCosts(before, after *catalog.History, plan func(*catalog.Timeline) scheduler.Plan, t, now civil.Instant) ([]CostChange, error) {
 	planned := func(pool *catalog.Timeline, span civil.Span) ([]Tally, error) {
 		return []Tally{Planned(plan(pool), span)}, nil
 	}
@@ -42,7 +45,7 @@ func CompareCosts(before, after *catalog.History, plan func(*catalog.Timeline) s
 		}
 		account := newest.Account(key, t)
 		first := account.Zone.Date(t).Month()
-		for month := first; month <= first+1; month++ {
+		for month := account.Zone.Date(min(t, firstChange(before, after, key))).Month(); month <= max(first+1, account.Zone.Date(now).Month()); month++ {
 			costs := [2]Amount{Zero(account.Currency), Zero(account.Currency)}
 			for i, history := range []*catalog.History{before, after} {
 				if len(history.PoolsOf(key)) == 0 {
@@ -54,10 +57,21 @@ func CompareCosts(before, after *catalog.History, plan func(*catalog.Timeline) s
 				}
 				costs[i] = invoice.Subtotal
 			}
-			if !costs[0].IsZero() || !costs[1].IsZero() {
+			if always := month == first || month == first+1; always && !costs[0].IsZero() || costs[0].String() != costs[1].String() {
 				changes = append(changes, CostChange{account.Name, month, costs[0], costs[1]})
 			}
 		}
 	}
 	return changes, nil
+}
+
+// firstChange returns the first instant in the life of an account's pools from which one can cost differently.
+func firstChange(before, after *catalog.History, account catalog.Key) civil.Instant {
+	first := civil.Never
+	for _, pool := range slices.Concat(before.PoolsOf(account), after.PoolsOf(account)) {
+		if len(pool.Life) > 0 {
+			first = min(first, max(pool.Life[0].From, catalog.FirstDifference(before.Pool(pool.Name.Key), after.Pool(pool.Name.Key))))
+		}
+	}
+	return first
 }

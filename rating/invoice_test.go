@@ -111,7 +111,7 @@ func TestLargestPoolAtTheHighestPrice(t *testing.T) {
 func TestCompareCosts(t *testing.T) {
 	before, after := open(t, "03-01 00:00", steady("1", "")), open(t, "03-01 00:00", steady("1", ""), "03-31 00:00", steady("2", ""))
 	plan := func(pool *catalog.Timeline) scheduler.Plan { return scheduler.Plan{Timeline: pool} }
-	changes := must(rating.CompareCosts(before.history, after.history, plan, at("03-31 00:00")))
+	changes := must(rating.CompareCosts(before.history, after.history, plan, at("03-31 00:00"), at("03-31 00:00")))
 	same(t, "costs", fmt.Sprint(changes), "[{default 2026-03 11904.00 12288.00} {default 2026-04 11520.00 23040.00}]")
 }
 

@@ -17,12 +17,17 @@ type Overview struct {
 	// Unbilled has the pools whose use is known, ended ones too.
 	Unbilled []UnbilledUse
 	Holdups  []Holdup
+	Drivers  []Driven
+	Drift    []Drift
 	// Leader names the daemon that holds the lease, if any. LastPass is civil.Never before the first.
 	Leader   string
 	LastPass civil.Instant
 	// Broken says why pools are left out, if any are.
 	Broken error
 }
+
+// Drift is one way in which a vendor's settings differ from the catalog.
+type Drift struct{ Source, Pool, Difference string }
 
 // Holdup says why a month that is due has not been closed, or not exported.
 type Holdup struct {

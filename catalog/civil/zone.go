@@ -43,12 +43,17 @@ func (z *Zone) String() string { return z.location.String() }
 // Time returns t on this clock.
 func (z *Zone) Time(t Instant) time.Time { return time.Unix(int64(t), 0).In(z.location) }
 
-// Format prints t for people, with seconds only where there are any.
+// Format prints t for people, with seconds only where there are any, and the offset only where the clock reads that time twice.
 func (z *Zone) Format(t Instant) string {
+	layout := "2006-01-02 15:04"
 	if t%Minute != 0 {
-		return z.Time(t).Format(time.DateTime)
+		layout = time.DateTime
 	}
-	return z.Time(t).Format("2006-01-02 15:04")
+	offset, _ := z.offsetAt(t)
+	if z.repeats(t+offset, z.firstReading(t+offset)) {
+		layout += "-07:00"
+	}
+	return z.Time(t).Format(layout)
 }
 
 // offsetAt returns the offset at t, and an instant up to which it holds.

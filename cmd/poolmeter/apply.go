@@ -25,6 +25,7 @@ func (a *app) apply() *cobra.Command {
 	at := newTimeFlag(cmd, "at", "backdate the revision; a time without an offset is on the catalog's clock")
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show the effects, and store nothing")
 	cmd.Flags().BoolVar(&request.AllowRemove, "allow-remove", false, "allow pools to be removed, which ends their billing")
+	cmd.Flags().BoolVar(&request.DiscardEdits, "discard-edits", false, "allow the file to undo edits that were made in the console")
 	return a.viewing(a.signed(cmd), func(cmd *cobra.Command, _ []string) (_ report.View, err error) {
 		if request.Document, err = file.read(); err != nil {
 			return nil, err
@@ -51,7 +52,11 @@ func (a *app) applyOrCreate(ctx context.Context, request ledger.ApplyRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	return l.Apply(ctx, request)
+	impact, err := l.Apply(ctx, request)
+	if err == nil && !request.DryRun {
+		a.rateForViews(ctx, l)
+	}
+	return impact, err
 }
 
 func (a *app) rehearse(ctx context.Context, request ledger.ApplyRequest) (*rating.Impact, error) {

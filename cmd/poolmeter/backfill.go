@@ -50,7 +50,7 @@ func (a *app) backfill() *cobra.Command {
 			})
 		}
 		if len(fetches) == 0 {
-			return nil, errors.New("there is no such source to fetch from; --config names the file that lists the sources")
+			return nil, errors.New("there is nothing to fetch from: --config must name a file with a source that can be polled, and --source one of those")
 		}
 		a.warnIfUnrated(l.RateAll(ctx))
 		return fetches, nil

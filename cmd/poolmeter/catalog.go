@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) catalog() *cobra.Command {
-	return parent("catalog", "Read the stored catalog and its revisions", a.catalogShow(), a.catalogLog())
+	return parent("catalog", "Read the stored catalog and its revisions, or discover a first one", a.catalogShow(), a.catalogLog(), a.catalogDiscover())
 }
 
 func (a *app) catalogShow() *cobra.Command {

@@ -18,13 +18,12 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/exporter/invoicefile"
 	"poolmeter/internal/daemon"
-	"poolmeter/meter"
-	"poolmeter/meter/prometheus"
 )
 
 // configFile is the --config file: the daemon's own settings, with every address and secret.
 type configFile struct {
 	Sources  []sourceConfig `yaml:"sources"`
+	Drivers  []driverConfig `yaml:"drivers"`
 	MonthEnd monthEndConfig `yaml:"month_end"`
 }
 
@@ -33,15 +32,6 @@ type monthEndConfig struct {
 	Folder     string    `yaml:"folder"`
 	Formats    *[]string `yaml:"formats"`
 	Font       string    `yaml:"font"`
-}
-
-type sourceConfig struct {
-	Name       string             `yaml:"name"`
-	Delay      model.Duration     `yaml:"delay"`
-	Shift      model.Duration     `yaml:"shift"`
-	Absent     string             `yaml:"absent"`
-	Pools      []string           `yaml:"pools"`
-	Prometheus *prometheus.Config `yaml:"prometheus"`
 }
 
 // config is a configFile, checked and wired.
@@ -89,59 +79,64 @@ func plainYAMLError(err error) string {
 }
 
 func (f configFile) wire(dir string) (*config, error) {
-	c, seen := &config{}, map[catalog.Key]bool{}
+	c := &config{}
 	if err := f.MonthEnd.wire(c, dir); err != nil {
 		return nil, fmt.Errorf("month_end: %w", err)
 	}
-	for i, settings := range f.Sources {
-		name, err := catalog.ParseName(settings.Name)
+	var badSource, badDriver error
+	c.Sources, badSource = wireAll("source", f.Sources, dir)
+	c.Drivers, badDriver = wireAll("driver", f.Drivers, dir)
+	return c, errors.Join(badSource, badDriver)
+}
+
+// entry is a source or a driver in the file.
+type entry[T any] interface {
+	name() string
+	wire(name catalog.Name, dir string) (T, error)
+}
+
+func wireAll[T any, E entry[T]](kind string, entries []E, dir string) (all []T, err error) {
+	seen := map[catalog.Key]bool{}
+	for i, e := range entries {
+		name, err := catalog.ParseName(e.name())
 		if err != nil {
-			return nil, fmt.Errorf("source %d: its name %w", i+1, err)
+			return nil, fmt.Errorf("%s %d: its name %w", kind, i+1, err)
 		}
 		if seen[name.Key] {
-			return nil, fmt.Errorf("two sources are named %s", catalog.Quote(name.Text))
+			return nil, fmt.Errorf("two %ss are named %s", kind, catalog.Quote(name.Text))
 		}
 		seen[name.Key] = true
-		source, err := settings.wire(name, dir)
+		wired, err := e.wire(name, dir)
 		if err != nil {
-			return nil, fmt.Errorf("source %s: %w", catalog.Quote(name.Text), err)
+			return nil, fmt.Errorf("%s %s: %w", kind, catalog.Quote(name.Text), err)
 		}
-		c.Sources = append(c.Sources, source)
+		all = append(all, wired)
 	}
-	return c, nil
+	return all, nil
 }
 
-func (s sourceConfig) wire(name catalog.Name, dir string) (source *meter.Source, err error) {
-	source = &meter.Source{Name: name, AbsentIsZero: s.Absent == "zero"}
-	if s.Absent != "" && s.Absent != "missing" && !source.AbsentIsZero {
-		return nil, fmt.Errorf("absent is %s, but must be missing or zero", catalog.Quote(s.Absent))
-	}
-	if source.DelaySeconds, err = wholeMinutes("delay", s.Delay); err != nil {
-		return nil, err
-	}
-	if source.ShiftSeconds, err = wholeMinutes("shift", s.Shift); err != nil {
-		return nil, err
-	}
-	for _, pool := range s.Pools {
-		if source.Pools == nil {
-			source.Pools = map[catalog.Key]bool{}
-		}
-		source.Pools[catalog.NameOf(pool).Key] = true
-	}
-	if s.Prometheus == nil {
-		return nil, errors.New("it needs a prometheus section")
-	}
-	if source.Poller, err = prometheus.New(*s.Prometheus, dir); err != nil {
-		return nil, fmt.Errorf("prometheus: %w", err)
-	}
-	return source, nil
+// section is one of the alternatives of an entry.
+type section struct {
+	key     string
+	present bool
+	wire    func() error
 }
 
-func wholeMinutes(key string, d model.Duration) (seconds int64, err error) {
-	if length := time.Duration(d); length%time.Minute != 0 || length > 24*time.Hour {
-		return 0, fmt.Errorf("%s is %s, but must be whole minutes up to 24h", key, d)
+func wireOne(sections ...section) error {
+	var keys []string
+	var found []section
+	for _, s := range sections {
+		if keys = append(keys, s.key); s.present {
+			found = append(found, s)
+		}
 	}
-	return int64(time.Duration(d) / time.Second), nil
+	if len(found) != 1 {
+		return fmt.Errorf("it needs exactly one of the sections %s", strings.Join(keys, ", "))
+	}
+	if err := found[0].wire(); err != nil {
+		return fmt.Errorf("%s: %w", found[0].key, err)
+	}
+	return nil
 }
 
 func (m monthEndConfig) wire(c *config, dir string) error {

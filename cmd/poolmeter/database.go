@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	"poolmeter/catalog"
 	"poolmeter/internal/ledger"
@@ -83,4 +84,17 @@ func (a *app) openCatalog(ctx context.Context) (*ledger.Ledger, *catalog.History
 	}
 	history, err := l.Catalog(ctx)
 	return l, history, err
+}
+
+// rateForViews keeps the SQL views current after a write, where no daemon does.
+func (a *app) rateForViews(ctx context.Context, l *ledger.Ledger) {
+	needed, err := l.NeedsRating(ctx)
+	if needed {
+		limited, cancel := context.WithTimeout(ctx, 10*time.Second)
+		defer cancel()
+		if err = l.RateAll(limited); limited.Err() != nil {
+			err = errors.New("the SQL views are behind until the daemon, or verify --repair, has rated the rest")
+		}
+	}
+	a.warnIfUnrated(err)
 }

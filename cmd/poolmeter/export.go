@@ -18,11 +18,17 @@ func (a *app) exporting(cmd *cobra.Command, get func(cmd *cobra.Command, args []
 	output := choice[string]{value: "table", choices: append([]string{"table", "json"}, invoicefile.Names()...)}
 	cmd.Flags().VarP(&output, "output", "o", "the output format")
 	path := cmd.Flags().String("out", "", "the `path` to write to (default: standard output)")
-	font := cmd.Flags().String("font", "", "the `path` of a TrueType font for a PDF's Chinese or other names (default $POOLMETER_FONT, or else a system font)")
+	overwrite := cmd.Flags().Bool("overwrite", false, "let --out replace a file")
+	font := cmd.Flags().String("font", "", "the `path` of a font file for a PDF's Chinese or other names (default $POOLMETER_FONT, or else a system font)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		format, isFile := invoicefile.Find(output.value)
 		if format.Binary && *path == "" && isTerminal(a.stdout) {
 			return fmt.Errorf("%s is no text for a terminal; name a file with --out", format.Name)
+		}
+		if existing, err := os.Stat(*path); err == nil {
+			if database, err := os.Stat(a.location()); !*overwrite || err == nil && os.SameFile(existing, database) {
+				return fmt.Errorf("%s exists; choose another name, or pass --overwrite for any file but the database", *path)
+			}
 		}
 		invoices, err := get(cmd, args, isFile)
 		if err != nil {

@@ -33,6 +33,7 @@ func (a *app) importFiles() *cobra.Command {
 			return nil, err
 		}
 		a.warnIfUnrated(l.Rate(ctx, imported.Touched))
+		a.rateForViews(ctx, l)
 		return report.NewImported(imported, history.Zone()), nil
 	})
 }

@@ -80,7 +80,7 @@ func (a *app) withProgress(ctx context.Context, path string, read func(name stri
 	var reader io.Reader = interruptible{ctx, in}
 	if isTerminal(a.stderr) {
 		bar := progressbar.NewOptions64(in.sizeBytes, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(in.name),
-			progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 		defer func() { _ = bar.Finish() }() // It only clears the line.
 		reader = io.TeeReader(reader, bar)
 	}

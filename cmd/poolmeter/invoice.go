@@ -44,7 +44,7 @@ func (a *app) invoiceShow() *cobra.Command {
 		Long: "Shows one invoice for each account, with chargeback and coverage. The running month is rated up to the last whole minute.\n" +
 			"The format csv has the lines; chargeback-csv and hourly-csv have what they say; focus is FOCUS 1.2.",
 		Example: "  poolmeter invoice show --month 2026-03\n  poolmeter invoice show --month 2026-03 --account analytics -o pdf --out march.pdf",
-		Args:    cobra.NoArgs,
+		Args:    onlyFlags,
 	}
 	flags := newInvoiceFlags(cmd)
 	return a.exporting(cmd, func(cmd *cobra.Command, _ []string, detailed bool) ([]*rating.Invoice, error) {
@@ -75,7 +75,11 @@ func (a *app) invoiceExplain() *cobra.Command {
 	flags := newInvoiceFlags(cmd)
 	number := cmd.Flags().Int("line", 0, "only the line with this `number`")
 	pool := cmd.Flags().String("pool", "", "only the lines of the pool with this `name`")
-	kind := cmd.Flags().String("kind", "", "only the lines of this `kind`, such as on-demand")
+	var kind choice[string]
+	for k := range rating.Manual + 1 {
+		kind.choices = append(kind.choices, k.String())
+	}
+	cmd.Flags().Var(&kind, "kind", "only the lines of this kind")
 	return a.viewing(cmd, func(cmd *cobra.Command, _ []string) (report.View, error) {
 		invoices, err := a.openInvoices(cmd, flags, true)
 		if err != nil {
@@ -84,7 +88,7 @@ func (a *app) invoiceExplain() *cobra.Command {
 		var all report.Explanations
 		for _, inv := range invoices {
 			all = append(all, report.Explain(inv, func(l report.Line) bool {
-				return (*number == 0 || l.Line == *number) && (*kind == "" || strings.EqualFold(l.Kind, *kind)) &&
+				return (!cmd.Flags().Changed("line") || l.Line == *number) && (kind.value == "" || l.Kind == kind.value) &&
 					(*pool == "" || catalog.NameOf(l.Pool).Key == catalog.NameOf(*pool).Key)
 			})...)
 		}
@@ -174,6 +178,7 @@ func (a *app) invoiceClose() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
+		a.rateForViews(cmd.Context(), l)
 		a.tell("Closed %s.", report.Plural(len(issued), "invoice"))
 		if len(earlier) > 0 {
 			a.tell("Closed before, and left as it was: %s.", report.Plural(len(earlier), "invoice"))

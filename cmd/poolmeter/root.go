@@ -55,10 +55,10 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Catalog and plans", []*cobra.Command{a.check(), a.apply(), a.catalog(), a.preview(), a.history(), a.stop()}},
+		{"Catalog and plans", []*cobra.Command{a.check(), a.apply(), a.catalog(), a.preview(), a.history(), a.stop(), a.driver()}},
 		{"Usage", []*cobra.Command{a.importFiles(), a.backfill(), a.usage(), a.corrections()}},
 		{"Money", []*cobra.Command{a.invoice(), a.bill()}},
-		{"Running", []*cobra.Command{a.demo(), a.serve(), a.status(), a.token(), a.backup(), a.restore(), a.verify()}},
+		{"Running", []*cobra.Command{a.demo(), a.serve(), a.status(), a.token(), a.dashboards(), a.backup(), a.restore(), a.verify()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {
@@ -76,12 +76,19 @@ func parent(use, short string, children ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
+func onlyFlags(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s needs a flag before it, such as -f or --month; see %s --help", catalog.Quote(args[0]), cmd.CommandPath())
+	}
+	return nil
+}
+
 // viewing makes cmd print what show returns, as a table or as JSON.
 func (a *app) viewing(cmd *cobra.Command, show func(*cobra.Command, []string) (report.View, error)) *cobra.Command {
 	a.output = choice[string]{value: "table", choices: []string{"table", "json"}}
 	cmd.Flags().VarP(&a.output, "output", "o", "the output format")
 	if cmd.Args == nil {
-		cmd.Args = cobra.NoArgs
+		cmd.Args = onlyFlags
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		view, err := show(cmd, args)

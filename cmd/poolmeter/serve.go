@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -16,13 +18,17 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"poolmeter/exporter/invoicefile"
 	"poolmeter/exporter/metrics"
 	"poolmeter/exporter/promql"
+	"poolmeter/exporter/report"
 	"poolmeter/internal/api"
 	"poolmeter/internal/daemon"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
 	"poolmeter/internal/systemd"
+	"poolmeter/meter"
+	"poolmeter/rating"
 )
 
 func (a *app) serve() *cobra.Command {
@@ -91,6 +97,21 @@ type service struct {
 	webConfig string
 	load      func() (*config, error)
 	log       *slog.Logger
+	config    atomic.Pointer[config]
+}
+
+// exports gives the HTTP side the file formats, with the settings in force.
+func (s *service) exports() (all []report.Export) {
+	for _, f := range invoicefile.Formats {
+		all = append(all, report.Export{
+			Name: f.Name, MediaType: f.MediaType,
+			FileName: func(inv *rating.Invoice) string { return invoicefile.BaseName(inv) + "-" + f.FileName },
+			Write: func(w io.Writer, invoices []*rating.Invoice) error {
+				return f.Write(w, invoices, s.config.Load().files)
+			},
+		})
+	}
+	return all
 }
 
 // run serves and meters until ctx ends.
@@ -100,10 +121,14 @@ func (s *service) run(ctx context.Context, c *config) error {
 	defer signal.Stop(hangUps)
 
 	d := daemon.New(s.ledger, s.name, &c.Settings, s.log)
-	routes := api.Server{Ledger: s.ledger, Readers: promql.New(s.ledger, s.log).Routes(), Log: s.log}
+	s.config.Store(c)
+	routes := api.Server{
+		Ledger: s.ledger, Version: version, Exports: s.exports(), Sources: func() []*meter.Source { return s.config.Load().Sources },
+		Readers: promql.New(s.ledger, s.log).Routes(), Log: s.log,
+	}
 	routes.Readers["GET /metrics"] = metrics.Handler(s.name, s.ledger.Outlook, s.log)
 	server := &http.Server{
-		Handler: routes.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: routes.Handler(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: api.ReadTimeout, WriteTimeout: api.ReadTimeout + api.WorkTimeout, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -147,6 +172,7 @@ func (s *service) reload(d *daemon.Daemon) {
 		systemd.Ready("serving with the old config; the journal says why", s.log)
 		return
 	}
+	s.config.Store(c)
 	d.Reload(&c.Settings)
 	s.log.Info("reloaded the config", "sources", len(c.Sources))
 	systemd.Ready("serving", s.log)

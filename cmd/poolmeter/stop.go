@@ -21,6 +21,9 @@ func (a *app) stop() *cobra.Command {
 			return nil, err
 		}
 		run, err := l.Stop(cmd.Context(), *pool, at.in(plan.Near(a.clock()).Zone), a.author)
+		if err == nil {
+			a.rateForViews(cmd.Context(), l)
+		}
 		return report.NewStopped(plan.Timeline, run), err
 	})
 }

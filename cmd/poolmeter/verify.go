@@ -31,7 +31,7 @@ func (a *app) verify() *cobra.Command {
 		if v.Count > 0 {
 			return nil, fmt.Errorf("%s; verify --repair rebuilds what is derived\n%s", report.Plural(v.Count, "difference"), strings.Join(v.Differences, "\n"))
 		}
-		return verified{v.Pools, v.Hours, v.Invoices}, nil
+		return verified{v.Pools, v.Hours, v.Invoices, v.Unrated}, nil
 	})
 }
 
@@ -39,8 +39,14 @@ type verified struct {
 	Pools    int64 `json:"pools"`
 	Hours    int64 `json:"hours"`
 	Invoices int64 `json:"invoices"`
+	Unrated  int64 `json:"unrated_hours"`
 }
 
 func (v verified) Text() string {
-	return fmt.Sprintf("No differences in %s of %s, and %s.\n", report.Plural(v.Hours, "rated hour"), report.Plural(v.Pools, "pool"), report.Plural(v.Invoices, "closed invoice"))
+	var p report.Page
+	p.Linef("No differences in %s of %s, and %s.", report.Plural(v.Hours, "rated hour"), report.Plural(v.Pools, "pool"), report.Plural(v.Invoices, "closed invoice"))
+	if v.Unrated > 0 {
+		p.Linef("Not yet rated: %s. Invoices rate those as they are read; SQL views wait for the daemon, or verify --repair.", report.Plural(v.Unrated, "hour"))
+	}
+	return p.String()
 }

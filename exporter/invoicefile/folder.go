@@ -80,7 +80,7 @@ func sync(folder string) error {
 }
 
 // Publish makes visible each staged folder whose ticket is on record for its invoice, and removes those that lost to another.
-func (f Folder) Publish(onRecord func(number int64) (ticket string, found bool, err error)) error {
+func (f Folder) Publish(onRecord func(number int64) (ticket string, found bool, err error)) (failures error) {
 	entries, _ := os.ReadDir(f.Path) // Where that fails nothing is staged, and Stage says why.
 	for _, entry := range entries {
 		rest, isStaged := strings.CutPrefix(entry.Name(), stagedPrefix)
@@ -98,9 +98,7 @@ func (f Folder) Publish(onRecord func(number int64) (ticket string, found bool, 
 		default:
 			err = os.RemoveAll(staged)
 		}
-		if err != nil {
-			return err
-		}
+		failures = errors.Join(failures, err)
 	}
-	return nil
+	return failures
 }

@@ -67,6 +67,17 @@ func (emit Emit) health(o *rating.Outlook) {
 	for _, h := range o.Holdups {
 		emit(HeldUp, 1, h.Account, h.Month.String(), h.Step)
 	}
+	for _, d := range o.Drivers {
+		emit(DriverUp, Flag(d.Error == ""), d.Pool, d.Driver)
+		emit(DriverPaused, Flag(d.Paused != ""), d.Pool, d.Driver)
+	}
+	drift := map[[2]string]float64{}
+	for _, d := range o.Drift {
+		drift[[2]string{d.Pool, d.Source}]++
+	}
+	for labels, count := range drift {
+		emit(Drift, count, labels[:]...)
+	}
 	for _, feed := range o.Feeds {
 		emit.feed(feed, o.Now)
 	}

@@ -7,6 +7,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/rating"
+	"poolmeter/scheduler"
 )
 
 // Checked is a catalog that keeps every rule.
@@ -50,6 +51,8 @@ type Applied struct {
 	Changes  []Change     `json:"changes"`
 	Warnings []string     `json:"warnings"`
 	Costs    []CostChange `json:"costs"`
+	// LedgerOnly lists the changed pools that have no driver.
+	LedgerOnly []string `json:"ledger_only"`
 }
 
 // Change is one thing that a revision changes.
@@ -75,8 +78,9 @@ type CostChange struct {
 func NewApplied(impact *rating.Impact, zone *civil.Zone) Applied {
 	return Applied{
 		Revision: impact.Number, DryRun: impact.Number == 0, At: Time{impact.At, zone}, Until: Time{impact.Until, zone}, Replaces: impact.Replaces,
-		Changes:  each(impact.Changes, func(c catalog.Change) Change { return Change{c.Subject, c.What, Time{c.At, c.Zone}, c.Note} }),
-		Warnings: append([]string{}, impact.Warnings...),
+		Changes:    each(impact.Changes, func(c catalog.Change) Change { return Change{c.Subject, c.What, Time{c.At, c.Zone}, c.Note} }),
+		LedgerOnly: each(impact.Undriven, catalog.Name.String),
+		Warnings:   append([]string{}, impact.Warnings...),
 		Costs: each(impact.Costs, func(c rating.CostChange) CostChange {
 			cost := CostChange{c.Account.Text, c.Month.String(), string(c.After.Currency), string(c.Before.Currency), c.Before.String(), c.After.String(), ""}
 			if c.Before.Currency == c.After.Currency {
@@ -111,10 +115,18 @@ func (a Applied) Text() string {
 			return []string{c.Account, c.Month, c.CurrencyBefore + " " + Grouped(c.Before), c.Currency + " " + Grouped(c.After), Signed(c.Change)}
 		}))
 	}
+	if len(a.LedgerOnly) > 0 {
+		p.Linef("\n%s", LedgerOnly(a.LedgerOnly...))
+	}
 	if len(a.Warnings) > 0 {
 		p.Linef("\nWarning: %s", strings.Join(a.Warnings, "\nWarning: "))
 	}
 	return p.String()
+}
+
+// LedgerOnly says that a change to pools without a driver does not reach their platform.
+func LedgerOnly(pools ...string) string {
+	return "This changes the ledger alone for pools without a driver (" + scheduler.Brief(pools) + "): make the same change on their platform."
 }
 
 // When says when the change acts, for a revision made at a time.
@@ -149,20 +161,21 @@ type Log []Revision
 
 // Revision says who made a revision, and when.
 type Revision struct {
-	Revision   int64  `json:"revision"`
-	At         Time   `json:"at"`
-	AppliedAt  Time   `json:"applied_at"`
-	Author     string `json:"author"`
-	ReplacedBy int64  `json:"replaced_by,omitempty"`
-	InForce    bool   `json:"in_force"`
-	YAML       string `json:"yaml,omitempty"`
+	Revision   int64       `json:"revision"`
+	At         Time        `json:"at"`
+	AppliedAt  Time        `json:"applied_at"`
+	Author     string      `json:"author"`
+	Via        catalog.Via `json:"via"`
+	ReplacedBy int64       `json:"replaced_by,omitempty"`
+	InForce    bool        `json:"in_force"`
+	YAML       string      `json:"yaml,omitempty"`
 }
 
 // NewLog shapes a log.
 func NewLog(log catalog.Log, zone *civil.Zone) Log {
 	replacedBy, newest := log.Replacements(), log.At(civil.Never)
 	return each(log, func(e catalog.LogEntry) Revision {
-		return Revision{e.Number, Time{e.At, zone}, Time{e.AppliedAt, zone}, e.Author, replacedBy[e.Number], e.Number == newest.Number, ""}
+		return Revision{e.Number, Time{e.At, zone}, Time{e.AppliedAt, zone}, e.Author, e.Via, replacedBy[e.Number], e.Number == newest.Number, ""}
 	})
 }
 
@@ -172,7 +185,7 @@ func (log Log) Text() string {
 		return "No catalog has been applied.\n"
 	}
 	var p Page
-	p.Table([]string{">Revision", fmt.Sprintf("Counts from (%s)", log[0].At.Zone), "Applied", "By", "Note"}, each(log, func(r Revision) []string {
+	p.Table([]string{">Revision", fmt.Sprintf("Counts from (%s)", log[0].At.Zone), "Applied", "By", "Via", "Note"}, each(log, func(r Revision) []string {
 		var notes []string
 		if r.InForce {
 			notes = append(notes, "in force")
@@ -183,7 +196,7 @@ func (log Log) Text() string {
 		if r.ReplacedBy != 0 {
 			notes = append(notes, fmt.Sprintf("replaced by %d", r.ReplacedBy))
 		}
-		return []string{Count(r.Revision), r.At.String(), r.AppliedAt.String(), r.Author, strings.Join(notes, ", ")}
+		return []string{Count(r.Revision), r.At.String(), r.AppliedAt.String(), r.Author, string(r.Via), strings.Join(notes, ", ")}
 	}))
 	return p.String()
 }

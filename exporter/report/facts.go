@@ -46,6 +46,7 @@ func (im Imported) Text() string {
 		p.Linef("\nWarning: pool %s has %s from outside its life, from %s to %s. Such facts are kept and not billed.",
 			catalog.Quote(o.Pool), Plural(o.Facts, "fact"), o.First, o.Last.Zoned())
 		p.Linef("To bill them, backdate the pool: poolmeter apply -f CATALOG --at %s", o.First.Zone.Time(o.First.At).Format(time.RFC3339))
+		p.Linef("If catalog log shows later revisions without the pool, first apply each of those again with it, newest first.")
 	}
 	return p.String()
 }
@@ -159,6 +160,39 @@ func (corrections Corrections) Text() string {
 			c.Time.String(), c.Queue, c.Kind,
 			c.Old.CU.String(), c.Old.Source, c.Old.Recorded.String(), c.New.CU.String(), c.New.Source, c.New.Recorded.String(),
 		}
+	}))
+	return p.String()
+}
+
+// ReplacedScans are the jobs' values that corrections replaced.
+type ReplacedScans []ReplacedScan
+
+// ReplacedScan is what was on record for a job.
+type ReplacedScan struct {
+	Time     Time   `json:"time"`
+	JobID    string `json:"job_id"`
+	Bytes    int64  `json:"bytes"`
+	Status   string `json:"status"`
+	Team     string `json:"team,omitempty"`
+	Source   string `json:"source"`
+	Recorded Time   `json:"recorded"`
+}
+
+// NewReplacedScans shapes them.
+func NewReplacedScans(scans []meter.ReplacedScan, zone *civil.Zone) ReplacedScans {
+	return each(scans, func(s meter.ReplacedScan) ReplacedScan {
+		return ReplacedScan{Time{s.At, zone}, s.JobID, s.Bytes, string(s.Status), s.Team.Text, s.Origin, Time{s.Recorded, zone}}
+	})
+}
+
+// Text implements View.
+func (scans ReplacedScans) Text() string {
+	if len(scans) == 0 {
+		return "No job of that time has been corrected.\n"
+	}
+	var p Page
+	p.Table([]string{fmt.Sprintf("Was at (%s)", scans[0].Time.Zone), "Job", ">Bytes", "Status", "Team", "From", "On"}, each(scans, func(s ReplacedScan) []string {
+		return []string{s.Time.String(), s.JobID, Count(s.Bytes), s.Status, s.Team, s.Source, s.Recorded.String()}
 	}))
 	return p.String()
 }

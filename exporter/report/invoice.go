@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"io"
 
 	"poolmeter/catalog/civil"
 	"poolmeter/rating"
@@ -268,4 +269,11 @@ func (list InvoiceList) Text() string {
 		return []string{h.Account, h.Month, h.Status, number, closed.String(), h.Currency, Grouped(h.Total)}
 	}))
 	return p.String()
+}
+
+// Export is a file format for detailed invoices.
+type Export struct {
+	Name, MediaType string
+	FileName        func(*rating.Invoice) string
+	Write           func(io.Writer, []*rating.Invoice) error
 }

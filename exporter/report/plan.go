@@ -101,15 +101,54 @@ type Stopped struct {
 	Schedule  string `json:"schedule"`
 	PlanStart Time   `json:"plan_start"`
 	PlanEnd   Time   `json:"plan_end"`
+	// LedgerOnly is true for a pool without a driver.
+	LedgerOnly bool `json:"ledger_only"`
 }
 
 // NewStopped shapes a stopped run.
 func NewStopped(pool *catalog.Timeline, run scheduler.Run) Stopped {
 	zone := pool.Near(run.PlanStart).Zone
-	return Stopped{pool.Name.Text, run.Schedule.Text, Time{run.PlanStart, zone}, Time{run.PlanEnd, zone}}
+	return Stopped{pool.Name.Text, run.Schedule.Text, Time{run.PlanStart, zone}, Time{run.PlanEnd, zone}, pool.Driver.Key == ""}
 }
 
 // Text implements View.
 func (s Stopped) Text() string {
-	return fmt.Sprintf("Stopped the run of %s in pool %s that began at %s. Its plan end is now %s.\n", s.Schedule, s.Pool, s.PlanStart, s.PlanEnd.Zoned())
+	var p Page
+	p.Linef("Stopped the run of %s in pool %s that began at %s. Its plan end is now %s.", s.Schedule, s.Pool, s.PlanStart, s.PlanEnd.Zoned())
+	if s.LedgerOnly {
+		p.Linef("%s", LedgerOnly(s.Pool))
+	}
+	return p.String()
+}
+
+// Resizes are the changes of a pool's size and allocation, in order.
+type Resizes []Resize
+
+// Resize is one change, and what came of it.
+type Resize struct {
+	At     Time       `json:"at"`
+	FromCU catalog.CU `json:"from_cu"`
+	ToCU   catalog.CU `json:"to_cu"`
+	Why    string     `json:"why"`
+	Change string     `json:"change,omitempty"`
+	Result string     `json:"result"`
+}
+
+// NewResizes shapes resizes.
+func NewResizes(resizes []scheduler.Resize, zone *civil.Zone) Resizes {
+	return each(resizes, func(r scheduler.Resize) Resize {
+		return Resize{Time{r.At, zone}, r.FromCU, r.ToCU, r.Why, r.Change, r.Result}
+	})
+}
+
+// Text implements View.
+func (resizes Resizes) Text() string {
+	if len(resizes) == 0 {
+		return "The pool has not been resized in that month so far.\n"
+	}
+	var p Page
+	p.Table([]string{fmt.Sprintf("Resized (%s)", resizes[0].At.Zone), ">From CUs", ">To CUs", "Why", "Result", "Written"}, each(resizes, func(r Resize) []string {
+		return []string{r.At.String(), Count(r.FromCU), Count(r.ToCU), r.Why, r.Result, r.Change}
+	}))
+	return p.String()
 }

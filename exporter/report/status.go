@@ -18,6 +18,7 @@ type Status struct {
 	LastPass Time           `json:"last_pass"`
 	Pools    []PoolStatus   `json:"pools"`
 	Sources  []SourceStatus `json:"sources"`
+	Drivers  []DriverStatus `json:"drivers"`
 	Warnings []string       `json:"warnings"`
 
 	// Detailed adds the queues and schedules to the text.
@@ -65,6 +66,27 @@ type ScheduleStatus struct {
 	Status   string `json:"status"`
 }
 
+// DriverStatus is a pool that names a driver.
+type DriverStatus struct {
+	Pool   string `json:"pool"`
+	Driver string `json:"driver"`
+	// State is ok, waiting, failing or paused, and Detail says why.
+	State  string `json:"state"`
+	Detail string `json:"detail,omitempty"`
+}
+
+func newDriverStatus(d scheduler.Driven) DriverStatus {
+	switch {
+	case d.Paused != "":
+		return DriverStatus{d.Pool, d.Driver, "paused", d.Paused}
+	case d.Error != "":
+		return DriverStatus{d.Pool, d.Driver, "failing", d.Error}
+	case d.Note != "" || d.PlannedCU == nil:
+		return DriverStatus{d.Pool, d.Driver, "waiting", d.Note}
+	}
+	return DriverStatus{d.Pool, d.Driver, "ok", ""}
+}
+
 // SourceStatus is one kind of fact from one source.
 type SourceStatus struct {
 	Source        string `json:"source"`
@@ -87,6 +109,10 @@ func NewStatus(o *scheduler.Overview) Status {
 		if use.CU > 0 {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("pool %s uses %s CUs that nothing bills: the catalog is out of date", catalog.Quote(use.Pool.Text), use.CU))
 		}
+	}
+	s.Drivers = each(o.Drivers, newDriverStatus)
+	for _, d := range o.Drift {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("pool %s has drifted: %s", catalog.Quote(d.Pool), d.Difference))
 	}
 	for _, h := range o.Holdups {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("cannot %s %s for account %s: %s", h.Step, h.Month, catalog.Quote(h.Account), h.Cause))
@@ -152,6 +178,9 @@ func (s Status) Text() string {
 		p.Table([]string{"Source", "Kind", "Fetched until", "Last success", ">Dropped series", "State"}, each(s.Sources, func(source SourceStatus) []string {
 			return []string{source.Source, source.Kind, source.FetchedUntil.String(), ago(source.LastSuccess, s.Now), Count(source.DroppedSeries), source.state(s.Now)}
 		}))
+	}
+	if len(s.Drivers) > 0 {
+		p.Table([]string{"Driven pool", "Driver", "State", "Detail"}, each(s.Drivers, func(d DriverStatus) []string { return []string{d.Pool, d.Driver, d.State, d.Detail} }))
 	}
 	for _, warning := range s.Warnings {
 		p.Linef("\nWarning: %s", warning)

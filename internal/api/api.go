@@ -6,39 +6,60 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 	"time"
 
+	"poolmeter/exporter/report"
 	"poolmeter/internal/ledger"
+	"poolmeter/meter"
 )
 
-// patience is how long a trivial read may take before the database counts as down.
-const patience = 5 * time.Second
+// The limits of a request.
+const (
+	// ReadTimeout bounds the reading of a request, and WorkTimeout all that follows.
+	ReadTimeout = 2 * time.Minute
+	WorkTimeout = 3 * time.Minute
+
+	maxBodyBytes         = 32 << 20
+	maxDecompressedBytes = 512 << 20
+	// maxPushes is how many pushes are read at once. Others wait their turn.
+	maxPushes = 4
+	// patience is how long a trivial read may take before the database counts as down.
+	patience = 5 * time.Second
+)
 
 // Server routes requests to the ledger and the exporters.
 type Server struct {
-	Ledger *ledger.Ledger
+	Ledger  *ledger.Ledger
+	Version string
+	// Sources returns those in force, in order of precedence.
+	Sources func() []*meter.Source
+	Exports []report.Export
 	// Readers are more routes for the role read, by pattern.
 	Readers map[string]http.Handler
 	Log     *slog.Logger
+
+	pushes chan struct{}
 }
 
 // Handler returns the routes.
 func (s *Server) Handler() http.Handler {
+	s.pushes = make(chan struct{}, maxPushes)
 	guarded := http.NewServeMux()
 	for pattern, handler := range s.Readers {
 		guarded.Handle(pattern, allow(ledger.RoleRead, handler))
 	}
-	authenticated := s.authenticate(guarded)
+	guarded.Handle("POST /api/v1/write", allow(ledger.RoleIngest, http.HandlerFunc(s.remoteWrite)))
+	s.addOperations(guarded)
+
+	routes := http.NewServeMux()
+	routes.Handle("/", s.authenticate(guarded))
+	routes.HandleFunc("/-/healthy", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "poolmeter is healthy") })
+	routes.HandleFunc("/-/ready", s.ready)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch r.URL.Path {
-		case "/-/healthy":
-			_, _ = fmt.Fprintln(w, "poolmeter is healthy")
-		case "/-/ready":
-			s.ready(w, r)
-		default:
-			authenticated.ServeHTTP(w, r)
-		}
+		ctx, cancel := context.WithTimeout(r.Context(), WorkTimeout)
+		defer cancel()
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		routes.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 
@@ -46,48 +67,8 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
 	if _, err := s.Ledger.Lease(ctx); err != nil {
-		s.unavailable(w, err)
+		writeProblem(w, s.problem(err))
 		return
 	}
 	_, _ = fmt.Fprintln(w, "poolmeter is ready")
-}
-
-// unavailable logs the cause, and keeps it from a caller who may have no token.
-func (s *Server) unavailable(w http.ResponseWriter, err error) {
-	s.Log.Error("cannot read the database", "err", err)
-	w.Header().Set("Retry-After", "10")
-	http.Error(w, "the database cannot be read", http.StatusServiceUnavailable)
-}
-
-type tokenKey struct{}
-
-func (s *Server) authenticate(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var token *ledger.Token
-		if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-			ctx, cancel := context.WithTimeout(r.Context(), patience)
-			defer cancel()
-			var err error
-			if token, err = s.Ledger.Authenticate(ctx, strings.TrimSpace(secret)); err != nil {
-				s.unavailable(w, err)
-				return
-			}
-		}
-		if token == nil {
-			w.Header().Set("WWW-Authenticate", `Bearer realm="poolmeter"`)
-			http.Error(w, "send a valid token as Authorization: Bearer TOKEN; poolmeter token create makes one", http.StatusUnauthorized)
-			return
-		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), tokenKey{}, token)))
-	})
-}
-
-func allow(role ledger.Role, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if token := r.Context().Value(tokenKey{}).(*ledger.Token); token.Role != role && token.Role != ledger.RoleAdmin {
-			http.Error(w, fmt.Sprintf("this needs a token with the role %s or admin, not %s", role, token.Role), http.StatusForbidden)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }

@@ -35,7 +35,10 @@ type Collector struct {
 func Collectors(l *ledger.Ledger, sources []*meter.Source) []*Collector {
 	var collectors []*Collector
 	for _, source := range sources {
-		for _, kind := range source.Poller.Kinds() {
+		if source.Poller == nil {
+			continue
+		}
+		for _, kind := range source.Kinds() {
 			collectors = append(collectors, &Collector{source, kind, l, sources, firstPartMinutes})
 		}
 	}
@@ -49,9 +52,10 @@ func (c *Collector) dueBefore(t civil.Instant) civil.Instant {
 
 // CatchUp fetches from the stored cursor up to now. Closing stop ends it after the part in hand.
 func (c *Collector) CatchUp(ctx context.Context, stop <-chan struct{}) (total ledger.Recorded, err error) {
-	for now := c.ledger.Now(); ; {
+	// ahead is where to go on from while something unfinished holds the cursor back.
+	for now, ahead := c.ledger.Now(), civil.Dawn; ; {
 		move, err := c.ledger.Resume(ctx, c.Source, c.Kind)
-		wanted := civil.Span{From: move.To, To: c.dueBefore(now)}
+		wanted := civil.Span{From: max(move.To, ahead), To: c.dueBefore(now)}
 		if err != nil || wanted.Empty() {
 			return total, err
 		}
@@ -60,9 +64,15 @@ func (c *Collector) CatchUp(ctx context.Context, stop <-chan struct{}) (total le
 			return total, errors.Join(err, c.ledger.RecordFailure(ctx, c.Source, c.Kind, err))
 		}
 		settled := c.dueBefore(min(now, cmp.Or(fetched.Answer.AsOf, now)) - settleSeconds)
-		move.To = max(move.To, min(fetched.Span.To, settled))
+		open := cmp.Or(fetched.Answer.OpenFrom, civil.Never).Floor(civil.Minute)
+		if wanted.From == move.To {
+			move.To = max(move.To, min(fetched.Span.To, settled, open))
+		}
+		if open < fetched.Span.To || ahead != civil.Dawn {
+			ahead = fetched.Span.To
+		}
 		fetched.Move = &move
-		if err := c.record(ctx, fetched, &total); err != nil || move.To >= min(wanted.To, settled) {
+		if err := c.record(ctx, fetched, &total); err != nil || fetched.Span.To >= min(wanted.To, settled) {
 			return total, err
 		}
 		select {

@@ -17,6 +17,7 @@ const shutdownGrace = 20 * time.Second
 // Settings are what a reload can change.
 type Settings struct {
 	Sources []*meter.Source // in order of precedence
+	Drivers []*Driver
 	MonthEnd
 }
 
@@ -27,6 +28,7 @@ type Daemon struct {
 	settings          atomic.Pointer[Settings]
 	reloaded, elected chan struct{}
 
+	version int64 // of the catalog
 	loop    pulse
 	running atomic.Pointer[crew]
 }
@@ -38,9 +40,6 @@ func New(l *ledger.Ledger, name string, settings *Settings, log *slog.Logger) *D
 	d.loop.beat()
 	return d
 }
-
-// Settings returns those in force.
-func (d *Daemon) Settings() *Settings { return d.settings.Load() }
 
 // Reload replaces the settings.
 func (d *Daemon) Reload(settings *Settings) {
@@ -82,7 +81,7 @@ func (d *Daemon) Run(ctx context.Context) {
 			d.log.Info("the database is back")
 		}
 		if running := d.running.Load(); running != nil {
-			running.wakeIfDue(err == nil && failing)
+			running.wakeIfDue(err == nil && (d.revised(ctx) || failing))
 		}
 		failing = err != nil
 		select {
@@ -97,6 +96,18 @@ func (d *Daemon) Run(ctx context.Context) {
 	if err := d.elector.Resign(last); err != nil {
 		d.log.Warn("cannot release the lease; it will run out", "err", err)
 	}
+}
+
+// revised reports a new revision or stop, which must not wait for the minute.
+func (d *Daemon) revised(ctx context.Context) bool {
+	look, cancel := context.WithTimeout(ctx, electEvery)
+	defer cancel()
+	version, err := d.elector.Ledger.CatalogVersion(look)
+	if err != nil || version == d.version {
+		return false
+	}
+	d.version = version
+	return true
 }
 
 // elect makes the running crew match the lease and the settings.

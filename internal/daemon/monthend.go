@@ -9,6 +9,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
+	"poolmeter/meter"
 	"poolmeter/rating"
 	"poolmeter/scheduler"
 )
@@ -79,14 +80,17 @@ func (t *Term) closeMonths(ctx, slice context.Context) (holdups []scheduler.Hold
 func (t *Term) closeMonth(ctx context.Context, due ledger.DueMonth, afterSeconds int64) error {
 	// A run that is under way as the month ends is judged by facts from the next day.
 	needed := due.End.Add(min(afterSeconds/2, 26*civil.Hour))
-	for _, c := range Collectors(t.ledger, t.settings.Sources) {
-		if !slices.ContainsFunc(due.Pools, func(pool *catalog.Timeline) bool { return c.Source.Covers(pool.Name.Key) }) {
-			continue
-		}
-		if cursor, err := t.ledger.Resume(ctx, c.Source, c.Kind); err != nil {
-			return err
-		} else if cursor.To < needed {
-			return fmt.Errorf("source %s has not caught up: its %s CUs are fetched only until %s", catalog.Quote(c.Source.Name.Text), c.Kind, cursor.To)
+	for _, source := range t.settings.Sources {
+		concerned := slices.ContainsFunc(due.Pools, func(pool *catalog.Timeline) bool { return source.Covers(pool.Name.Key) })
+		for _, kind := range source.Kinds() {
+			cursor, err := t.ledger.Resume(ctx, source, kind)
+			// A source that sends by itself is waited for only once it has begun to.
+			begun := source.Poller != nil || cursor.From != civil.Never
+			if err != nil {
+				return err
+			} else if begun && (concerned || kind == meter.Scans) && cursor.To < needed {
+				return fmt.Errorf("source %s has not caught up: its feed %q is fetched only until %s", catalog.Quote(source.Name.Text), kind, cursor.To)
+			}
 		}
 	}
 	issued, _, err := t.ledger.Close(ctx, ledger.CloseRequest{Month: due.Month, Account: due.Account.Text, Author: Author, Force: true})

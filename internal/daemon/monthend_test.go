@@ -70,7 +70,7 @@ func TestAMonthEndsWithoutAPerson(t *testing.T) {
 	sourceDown = errors.New("refused")
 	testenv.Equal(t, "before it is due", at("2026-04-03T23:59:59Z"), "draft draft [] []")
 	testenv.Equal(t, "with a source behind", at("2026-04-04T00:00:00Z"),
-		`draft draft [{../x 2026-03 close source "main" has not caught up: its used CUs are fetched only until 2026-03-31T12:00:00Z}] []`)
+		`draft draft [{../x 2026-03 close source "main" has not caught up: its feed "used" is fetched only until 2026-03-31T12:00:00Z}] []`)
 	sourceDown, fontMissing = nil, errors.New("no font")
 	testenv.Equal(t, "with an export that fails", at("2026-04-04T00:01:00Z"), "draft closed [{../x 2026-03 export total: no font}] []")
 	fontMissing = nil

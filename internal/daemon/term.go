@@ -8,6 +8,7 @@ import (
 
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
+	"poolmeter/meter"
 	"poolmeter/scheduler"
 )
 
@@ -40,6 +41,14 @@ func NewTerm(ctx context.Context, l *ledger.Ledger, lease ledger.Lease, settings
 	for _, c := range Collectors(t.ledger, settings.Sources) {
 		t.Jobs = append(t.Jobs, Job{fmt.Sprintf("source %s, %s", c.Source.Name, c.Kind), true, func(ctx, slice context.Context) { t.collect(ctx, slice, c) }})
 	}
+	for _, source := range settings.Sources {
+		if vendor, ok := source.Poller.(meter.Discoverer); ok {
+			t.Jobs = append(t.Jobs, t.driftJob(source, vendor))
+		}
+	}
+	for _, driver := range settings.Drivers {
+		t.Jobs = append(t.Jobs, Job{Name: "driver " + driver.Name.Text, Run: func(ctx, slice context.Context) { t.drive(ctx, slice, driver) }})
+	}
 	t.Jobs = append(t.Jobs, Job{Name: "schedule", Run: t.schedule}, Job{Name: "rating", Run: t.rate}, Job{Name: "month end", Run: t.endMonths})
 	return t, t.ledger.SetSources(ctx, settings.Sources)
 }
@@ -64,7 +73,8 @@ func (t *Term) collect(ctx, slice context.Context, c *Collector) {
 }
 
 // schedule moves the pools on to now.
-func (t *Term) schedule(ctx, _ context.Context) {
+func (t *Term) schedule(ctx, slice context.Context) {
+	t.drive(ctx, slice, nil)
 	status, err := t.ledger.Status(ctx)
 	if err != nil {
 		fail(ctx, t.log, "reading the pools", err)

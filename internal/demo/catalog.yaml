@@ -1,10 +1,12 @@
 # The demo's catalog. Its prices are examples, and all of its usage is generated.
 currency: USD
 timezone: UTC
+seller: {name: Example Data Platform, email: billing@example.com, due_days: 30}
 accounts:
   - name: Generated demo data
     tax_percent: 6
     budget: 7000
+    buyer: {name: Example Analytics}
 pools:
   # Its queues' policies size it, as in DLI.
   - name: warehouse

@@ -1,10 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
+	"slices"
 	"time"
 
 	"poolmeter/catalog"
@@ -20,7 +21,15 @@ type ApplyRequest struct {
 	Author      string
 	AllowRemove bool
 	DryRun      bool
+	Via         catalog.Via
+	// Base, if set, is the number of the last revision that the author has seen, or 0 for none.
+	Base *int64
+	// DiscardEdits lets a file undo what was edited in the console.
+	DiscardEdits bool
 }
+
+// ErrStale is the refusal of a revision that was made without knowing of another.
+var ErrStale = errors.New("the catalog has changed meanwhile")
 
 // Apply stores a revision of the catalog, unless it breaks a rule.
 func (l *Ledger) Apply(ctx context.Context, request ApplyRequest) (*rating.Impact, error) {
@@ -50,6 +59,9 @@ func (s *session) apply(request ApplyRequest) (*rating.Impact, error) {
 	if err != nil {
 		return nil, err
 	}
+	if last := s.version.LastRevision; request.Base != nil && *request.Base != last {
+		return nil, fmt.Errorf("%w: its last revision is %d, not %d; read it again, and redo your edit", ErrStale, last, *request.Base)
+	}
 	revision := catalog.Revision{At: at}
 	if revision.Catalog, err = request.Document.Check(at); err != nil {
 		return nil, err
@@ -73,14 +85,42 @@ func (s *session) apply(request ApplyRequest) (*rating.Impact, error) {
 	if err != nil {
 		return nil, err
 	}
-	applied.LogEntry = catalog.LogEntry{At: at, AppliedAt: s.now, Author: request.Author}
+	applied.LogEntry = catalog.LogEntry{At: at, AppliedAt: s.now, Author: request.Author, Via: cmp.Or(request.Via, catalog.ViaFile)}
+	if lost := s.discardedEdits(revision); request.Base == nil && len(lost) > 0 {
+		warning := "the file undoes edits that were made in the console: " + scheduler.Brief(lost)
+		if !request.DryRun && !request.DiscardEdits {
+			return nil, fmt.Errorf("%s; start from catalog show, or pass --discard-edits", warning)
+		}
+		applied.Warnings = append(applied.Warnings, warning)
+	}
 	if request.DryRun {
 		return applied, nil
 	}
 	if applied.Number, err = s.tx.AddRevision(applied.LogEntry, request.Document.Text); err != nil {
 		return nil, err
 	}
-	return applied, errors.Join(s.markRevised(after), s.markRepriced(after, at))
+	return applied, errors.Join(s.markRevised(after), s.markRepriced(after, at), s.forgetDriven(after))
+}
+
+// discardedEdits lists what the console has changed since the last other revision, and a new revision does not.
+func (s *session) discardedEdits(revision catalog.Revision) []string {
+	edited := len(s.log)
+	for edited > 0 && s.log[edited-1].Via == catalog.ViaConsole {
+		edited--
+	}
+	if edited == len(s.log) || revision.At < s.log[len(s.log)-1].At {
+		return nil
+	}
+	before := catalog.NewHistory(s.revisions[:edited]...)
+	changes := func(c *catalog.Catalog) (all []string) {
+		next := catalog.Revision{At: revision.At, Catalog: c}
+		for _, change := range catalog.Changes(before, before.With(next), next) {
+			all = append(all, change.Subject+": "+change.What)
+		}
+		return all
+	}
+	kept := changes(revision.Catalog)
+	return slices.DeleteFunc(changes(s.history.At(civil.Never).Catalog), func(change string) bool { return slices.Contains(kept, change) })
 }
 
 // checkInvoicedStay catches a revision that drops an invoiced account, and so brings back an earlier currency or zone.
@@ -117,22 +157,6 @@ func (s *session) checkAccountsStay(after *catalog.History) error {
 	return nil
 }
 
-// markRepriced marks the closed months whose scans a revision at t gives another price.
-func (s *session) markRepriced(after *catalog.History, t civil.Instant) error {
-	span := civil.Since(t)
-	if next := after.After(t); next != nil {
-		span.To = next.At
-	}
-	for _, key := range after.Accounts() {
-		if !reflect.DeepEqual(s.history.ScanPrice(key, t), after.ScanPrice(key, t)) {
-			if err := s.disturb(key, span); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func (s *session) actualCU(pool *catalog.Timeline, t civil.Instant) (catalog.MilliCU, error) {
 	step := s.plan(pool).StepAt(t)
 	m, err := s.facts(pool).Measure(pool, civil.Span{From: t, To: t + 1})
@@ -156,62 +180,33 @@ func (s *session) describe(after *catalog.History, revision catalog.Revision) (*
 		if catalog.FirstDifference(was, now) == civil.Never {
 			continue
 		}
+		if now.Driver.Key == "" {
+			applied.Undriven = append(applied.Undriven, now.Name)
+		}
 		applied.Warnings = append(applied.Warnings, scheduler.Warnings(s.plan(was), s.plan(now), revision.At)...)
 		if until := pool.Subscription.Until; until < pool.Zone.Date(revision.At) {
 			applied.Warnings = append(applied.Warnings, fmt.Sprintf("pool %s: its subscription ran out on %s, so %s", catalog.Quote(pool.Name.Text), until,
 				map[catalog.Sizing]string{catalog.ByQueues: "everything is billed on demand", catalog.ByPlans: "the pool has ended"}[pool.Sizing]))
 		}
 	}
-	var err error
-	applied.Costs, err = rating.CompareCosts(s.history, after, s.plan, revision.At)
+	issued, err := s.tx.Issued()
+	if err != nil {
+		return nil, err
+	}
+	applied.Costs, err = rating.CompareCosts(s.history, after, s.plan, revision.At, s.now)
+	for _, head := range issued {
+		key, end := head.Account.Name.Key, head.Account.Zone.Month(head.Month).To-1
+		closed := fmt.Sprintf("%s is closed for account %s, so ", head.Month, catalog.Quote(head.Account.Name.Text))
+		if slices.ContainsFunc(applied.Costs, func(c rating.CostChange) bool {
+			return c.Account.Key == key && c.Month == head.Month && c.Before.String() != c.After.String()
+		}) {
+			applied.Warnings = append(applied.Warnings, closed+"the difference will be an adjustment on its next open month")
+		}
+		if s.history.Account(key, end).TaxPercent != after.Account(key, end).TaxPercent {
+			applied.Warnings = append(applied.Warnings, closed+"its invoice keeps its tax; invoice charge or credit can make up for that")
+		}
+	}
 	return applied, err
-}
-
-// markRevised marks stale whatever the next history rates differently.
-func (s *session) markRevised(after *catalog.History) error {
-	if err := s.tx.ReportNames(after); err != nil {
-		return err
-	}
-	gainedLife := civil.Never
-	for _, was := range s.history.Pools() {
-		if from := catalog.FirstDifference(was, after.Pool(was.Name.Key)); from != civil.Never {
-			if err := s.disturbPool(was, sinceRunBefore(from)); err != nil {
-				return err
-			}
-		}
-		if after.Pool(was.Name.Key) == nil {
-			if err := s.tx.DeleteTallies(was.Name.Key, civil.Always); err != nil {
-				return err
-			}
-		}
-	}
-	for _, pool := range after.Pools() {
-		was := s.history.Pool(pool.Name.Key)
-		from := catalog.FirstDifference(was, pool)
-		if from == civil.Never {
-			continue
-		}
-		if err := s.markStale(pool, sinceRunBefore(from)); err != nil {
-			return err
-		}
-		var lived civil.Set
-		if was != nil {
-			lived = was.Life
-		}
-		if gained := pool.Life.Intersect(lived.Gaps(civil.Until(s.now))); len(gained) > 0 {
-			gainedLife = min(gainedLife, gained[0].From)
-		}
-	}
-	if gainedLife == civil.Never {
-		return nil
-	}
-	// Sources dropped the series of a pool that the catalog did not have then.
-	return s.tx.RewindFeeds(replayFrom(gainedLife, s.now))
-}
-
-// sinceRunBefore is the time that a change at t can reach: it can alter the run, the hour and the day that it falls in.
-func sinceRunBefore(t civil.Instant) civil.Span {
-	return civil.Since(max(civil.Dawn, t-2*civil.Day))
 }
 
 // Log returns who made each revision, and when.

@@ -90,6 +90,8 @@ func TestWhatClosingRefuses(t *testing.T) {
 	}
 	refused(t, manual("2026-03", big.NewRat(5, 1)), "2026-03 is closed")
 	refused(t, manual("2026-04", big.NewRat(1, 1000)), "2 decimal places in USD")
+	refused(t, manual("2026-02", big.NewRat(5, 1)), "did not exist in 2026-02")
+	f.MustApply("{currency: USD, timezone: UTC}", "2026-02-01T00:00:00Z")
 	testenv.Check(t, manual("2026-02", big.NewRat(-5, 2)))
 	testenv.Equal(t, "February", summary(report.NewInvoice(f.MustClose("2026-02")[0])), []string{"manual: outage -2.50", "tax 0.00"})
 }

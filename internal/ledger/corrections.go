@@ -57,3 +57,8 @@ func (l *Ledger) Corrections(ctx context.Context, pool *catalog.Timeline, span c
 		return corrections, nil
 	})
 }
+
+// ReplacedScans returns the scans of an account in span that corrections replaced.
+func (l *Ledger) ReplacedScans(ctx context.Context, account catalog.Key, span civil.Span) ([]meter.ReplacedScan, error) {
+	return read(ctx, l, func(s *session) ([]meter.ReplacedScan, error) { return s.tx.ReplacedScans(account, span) })
+}

@@ -46,11 +46,7 @@ func (l *Ledger) Import(ctx context.Context, deliveries meter.Deliveries, author
 			}
 			d.Block.Stamp(from)
 			imported.Note(pool, d)
-			stored, err := s.tx.Blocks(d.Pool, d.Block.Bounds())
-			if err != nil {
-				return err
-			}
-			return w.put(pool, stored, d.Block, from)
+			return w.putBlocks(pool, []meter.Block{d.Block}, from, meter.Correcting)
 		})
 		if err != nil {
 			return err
@@ -85,14 +81,38 @@ func (s *session) newFactWriter(sources []*meter.Source) (*factWriter, error) {
 	return w, err
 }
 
+// newLiveWriter is newFactWriter for what a live origin says now.
+func (s *session) newLiveWriter(origin string, sources []*meter.Source) (*factWriter, meter.Provenance, error) {
+	id, err := s.tx.Origin(true, origin)
+	if err != nil {
+		return nil, meter.Provenance{}, err
+	}
+	w, err := s.newFactWriter(sources)
+	return w, meter.Provenance{Origin: id, Recorded: s.now}, err
+}
+
+// putBlocks merges blocks into the stored ones.
+func (w *factWriter) putBlocks(pool *catalog.Timeline, blocks []meter.Block, from meter.Provenance, mode meter.Mode) error {
+	for _, block := range blocks {
+		stored, err := w.tx.Blocks(pool.Name.Key, block.Bounds())
+		if err != nil {
+			return err
+		}
+		if err := w.put(pool, stored, block, from, mode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // put merges a block into the one for its hour among stored, if that is there.
-func (w *factWriter) put(pool *catalog.Timeline, stored []meter.Block, arriving meter.Block, from meter.Provenance) error {
+func (w *factWriter) put(pool *catalog.Timeline, stored []meter.Block, arriving meter.Block, from meter.Provenance, mode meter.Mode) error {
 	key := pool.Name.Key
 	var old meter.Block
 	if found := civil.Find(stored, arriving.Hour); found != nil {
 		old = *found
 	}
-	merged := meter.Merge(old, arriving, w.ranks)
+	merged := mode.Merge(old, arriving, w.ranks)
 	w.counts.Add(merged.Counts)
 	if !merged.Rewritten {
 		return nil

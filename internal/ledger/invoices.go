@@ -283,7 +283,7 @@ func (l *Ledger) AddManual(ctx context.Context, account string, month civil.Mont
 	if entry.Reason = reason.Text; err != nil {
 		return nil, fmt.Errorf("the reason %w", err)
 	}
-	if _, err := catalog.ParseName(cmp.Or(entry.Team.Text, "none")); err != nil {
+	if _, err := catalog.ParseTeam(entry.Team.Text); err != nil {
 		return nil, fmt.Errorf("the team %w", err)
 	}
 	return change(ctx, l, func(s *session) (inv *rating.Invoice, err error) {
@@ -294,8 +294,10 @@ func (l *Ledger) AddManual(ctx context.Context, account string, month civil.Mont
 				return fmt.Errorf("%s is closed for this account; add the line to an open month", month)
 			case month > b.running():
 				return fmt.Errorf("%s has not begun", month)
-			case amount.IsZero() || amount.Rat().Cmp(entry.Amount) != 0:
-				return fmt.Errorf("the amount must not be zero, and may have %d decimal places in %s", amount.Currency.Digits(), amount.Currency)
+			case !b.history.Lists(b.key, b.zone.Month(month).To-1) && !b.history.Lists(b.key, b.zone.Month(month).From) && month < b.running():
+				return fmt.Errorf("the account did not exist in %s", month)
+			case amount.Rat().Cmp(entry.Amount) != 0:
+				return fmt.Errorf("the amount has more than the %d decimal places in %s", amount.Currency.Digits(), amount.Currency)
 			}
 			entry.Added = b.now
 			if err = b.tx.AddManualLine(b.key, month, amount, entry.ManualNote); err == nil {

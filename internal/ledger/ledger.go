@@ -197,3 +197,13 @@ func (s *session) pastOrNow(at *civil.Instant) (civil.Instant, error) {
 	}
 	return *at, nil
 }
+
+// CatalogVersion returns a value that changes with every revision and stop.
+func (l *Ledger) CatalogVersion(ctx context.Context) (version int64, err error) {
+	err = l.store.Read(ctx, func(tx *store.Tx) error {
+		v, err := tx.CatalogVersion()
+		version = v.LastRevision + v.Stops
+		return err
+	})
+	return version, err
+}

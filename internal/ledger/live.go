@@ -20,7 +20,7 @@ func replayFrom(began, now civil.Instant) civil.Instant {
 func (l *Ledger) SetSources(ctx context.Context, sources []*meter.Source) error {
 	var feeds []meter.Feed
 	for _, source := range sources {
-		for _, kind := range source.Poller.Kinds() {
+		for _, kind := range source.Kinds() {
 			feeds = append(feeds, meter.Feed{Source: source.Name, Kind: kind, DueAfterSeconds: source.DueAfter(kind)})
 		}
 	}
@@ -41,6 +41,9 @@ func (l *Ledger) Resume(ctx context.Context, source *meter.Source, kind meter.Ki
 			}
 		}
 		began := civil.Never
+		if first := s.history.After(civil.Dawn); first != nil && kind == meter.Scans {
+			began = first.At
+		}
 		for _, pool := range s.history.Pools() {
 			if recent := pool.Life.Clip(civil.Since(s.now - maxReplay)); source.Covers(pool.Name.Key) && len(recent) > 0 {
 				began = min(began, recent[0].From)
@@ -76,16 +79,12 @@ func (r *Recorded) Add(o Recorded) {
 // Record stores the good series of an answer and moves the cursor, both or neither. sources are all of them, in their order.
 func (l *Ledger) Record(ctx context.Context, fetched Fetched, sources []*meter.Source) (recorded Recorded, err error) {
 	err = l.write(ctx, func(s *session) error {
-		origin, err := s.tx.Origin(true, string(fetched.Source.Name.Key))
-		if err != nil {
-			return err
-		}
-		w, err := s.newFactWriter(sources)
+		w, from, err := s.newLiveWriter(string(fetched.Source.Name.Key), sources)
 		if err != nil {
 			return err
 		}
 		batch := meter.Screen(fetched.Source, fetched.Kind, fetched.Span, fetched.Answer, s.history)
-		if err := w.putBatch(batch, meter.Provenance{Origin: origin, Recorded: s.now}); err != nil {
+		if err := w.putBatch(batch, from); err != nil {
 			return err
 		}
 		if _, err := w.markTouched(); err != nil {
@@ -101,6 +100,9 @@ func (l *Ledger) Record(ctx context.Context, fetched Fetched, sources []*meter.S
 }
 
 func (w *factWriter) putBatch(batch *meter.Batch, from meter.Provenance) error {
+	if batch.Kind == meter.Scans {
+		return w.putScans(batch.Scans, from)
+	}
 	for _, pool := range w.history.Pools() {
 		if !batch.Concerns(pool) {
 			continue
@@ -110,7 +112,7 @@ func (w *factWriter) putBatch(batch *meter.Batch, from meter.Provenance) error {
 			return err
 		}
 		for _, block := range batch.Facts(pool, stored, from) {
-			if err := w.put(pool, stored, block, from); err != nil {
+			if err := w.put(pool, stored, block, from, meter.Correcting); err != nil {
 				return err
 			}
 		}

@@ -243,3 +243,12 @@ func (s *session) talliesOf(grain store.Grain, pool *catalog.Timeline, span civi
 	slices.SortFunc(tallies, func(a, b rating.Tally) int { return cmp.Compare(a.From, b.From) })
 	return tallies, nil
 }
+
+// NeedsRating reports whether SQL views depend on the stored tallies, and no daemon keeps those up to date.
+func (l *Ledger) NeedsRating(ctx context.Context) (bool, error) {
+	return read(ctx, l, func(s *session) (bool, error) {
+		lease, err := s.tx.Lease()
+		running := lease.Holder != "" && lease.LastPass != civil.Never && s.now-lease.LastPass < 5*civil.Minute
+		return s.tx.HasReports() && !running, err
+	})
+}

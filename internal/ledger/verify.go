@@ -18,6 +18,8 @@ const maxDifferences = 100
 // Verified is the outcome of deriving everything again.
 type Verified struct {
 	Pools, Hours, Invoices int64
+	// Unrated counts the hours that are over and wait to be rated, and so have nothing to compare.
+	Unrated int64
 	// Count is the number of differences, of which the first are listed.
 	Count       int64
 	Differences []string
@@ -129,6 +131,9 @@ func (s *session) verifyDay(plan scheduler.Plan, day rating.Day, stale civil.Set
 	}
 	for hour := range day.Zone.Hours(day.Span) {
 		if stale.Overlaps(hour) {
+			if hour.To <= s.now && plan.Life.Overlaps(hour) && hour.To <= s.unsettled(plan).From {
+				v.Unrated++
+			}
 			continue
 		}
 		v.Hours++

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -42,7 +43,9 @@ func (l *Ledger) Status(ctx context.Context) (*scheduler.Overview, error) {
 	})
 }
 
-func (s *session) status() (status *scheduler.Overview, err error) {
+func (s *session) status() (*scheduler.Overview, error) { return s.statusOf(s.history.Pools()) }
+
+func (s *session) statusOf(pools []*catalog.Timeline) (status *scheduler.Overview, err error) {
 	status = &scheduler.Overview{Now: s.now, Zone: s.history.Zone()}
 	if status.Feeds, err = s.tx.Feeds(); err != nil {
 		return nil, err
@@ -54,8 +57,22 @@ func (s *session) status() (status *scheduler.Overview, err error) {
 	if status.Holdups, err = s.tx.Holdups(); err != nil {
 		return nil, err
 	}
+	if status.Drift, err = s.tx.Drift(); err != nil {
+		return nil, err
+	}
+	status.Drift = slices.DeleteFunc(status.Drift, func(d scheduler.Drift) bool {
+		return !slices.ContainsFunc(status.Feeds, func(feed meter.Feed) bool { return feed.Source.Text == d.Source })
+	})
+	driven, err := s.tx.Driven()
+	if err != nil {
+		return nil, err
+	}
 	lagSeconds := lagOf(status.Feeds)
-	for _, pool := range s.history.Pools() {
+	for _, pool := range pools {
+		if state := driven[pool.Name.Key].State; pool.Driver.Key != "" && pool.At(s.now) != nil {
+			state.Pool, state.Driver = pool.Name.Text, pool.Driver.Text
+			status.Drivers = append(status.Drivers, state)
+		}
 		plan := s.plan(pool)
 		switch m, err := s.facts(pool).Measure(pool, plan.StateContext(s.now, lagSeconds)); {
 		case store.IsDamage(err):

@@ -36,7 +36,7 @@ type backupTable struct{ name, order, columns string }
 
 // backedUp has referenced tables first.
 var backedUp = []backupTable{
-	{"revisions", "id", "id# counts_from@ applied_at@ author yaml"},
+	{"revisions", "id", "id# counts_from@ applied_at@ author via yaml"},
 	{"stops", "pool, stopped_at", "pool stopped_at@ recorded_at@ author"},
 	{"origins", "id", "id# live? name"},
 	{"blocks", "pool, hour", "pool hour@ packed%"},
@@ -47,6 +47,9 @@ var backedUp = []backupTable{
 	{"invoices", "number", "number# account month starts@ ends@ name timezone currency subtotal tax total line_count# closed_at@ closed_by document% detail%"},
 	{"invoice_lines", "number, line", "number# line# pool kind quantity unit_price amount tax_percent for_month reason"},
 	{"exported", "number", "number# ticket exported_at@"},
+	{"speakers", "source, pool", "source pool state"},
+	{"driven", "pool", "pool version# state"},
+	{"resizes", "id", "id pool asked_at@ from_cu# to_cu# why change result"},
 	{"feeds", "source, kind", "source kind# name position# due_after_seconds# fetch_from@ last_success@ error warning dropped# doubled#"},
 	{"tokens", "created_at, sha256", "sha256% name_key name role author created_at@ revoked_at@"},
 }

@@ -17,7 +17,7 @@ func (t *Tx) CatalogVersion() (CatalogVersion, error) {
 // RevisionsAfter returns the revisions numbered above a number, in the order they were made.
 func (t *Tx) RevisionsAfter(number int64) ([]catalog.LogEntry, error) {
 	return query(t, "RevisionsAfter", func(scan scanner, e *catalog.LogEntry) error {
-		return scan(&e.Number, &e.At, &e.AppliedAt, &e.Author)
+		return scan(&e.Number, &e.At, &e.AppliedAt, &e.Author, &e.Via)
 	}, number)
 }
 
@@ -29,7 +29,7 @@ func (t *Tx) RevisionYAML(number int64) (string, error) {
 
 // AddRevision stores a revision, and returns its number.
 func (t *Tx) AddRevision(entry catalog.LogEntry, yaml string) (int64, error) {
-	number, _, err := value[int64](t, "AddRevision", entry.At, entry.AppliedAt, entry.Author, yaml)
+	number, _, err := value[int64](t, "AddRevision", entry.At, entry.AppliedAt, entry.Author, entry.Via, yaml)
 	return number, err
 }
 

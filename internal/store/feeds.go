@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
@@ -35,6 +37,11 @@ type CursorMove struct{ From, To civil.Instant }
 // FeedSucceeded notes a batch, and moves the cursor unless another writer has.
 func (t *Tx) FeedSucceeded(batch *meter.Batch, move CursorMove, now civil.Instant) error {
 	return t.exec("FeedSucceeded", batch.Source.Name.Key, batch.Kind, orNull(move.From), move.To, now, batch.Warning, batch.Dropped, batch.Doubled)
+}
+
+// FeedReceived notes a batch that a source sent. Its cursor is the time of its latest value.
+func (t *Tx) FeedReceived(batch *meter.Batch, now civil.Instant) error {
+	return t.exec("FeedReceived", batch.Source.Name.Key, batch.Kind, orNull(cmp.Or(batch.Span.To, civil.Never)), now, batch.Warning, batch.Dropped)
 }
 
 // FeedFailed notes why a fetch failed.

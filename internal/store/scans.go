@@ -53,3 +53,10 @@ func (t *Tx) PutScan(s meter.Scan, from meter.Provenance) error {
 func (t *Tx) KeepReplacedScan(account catalog.Key, jobID string) error {
 	return t.exec("KeepReplacedScan", account, jobID)
 }
+
+// ReplacedScans returns an account's scans in span that corrections replaced.
+func (t *Tx) ReplacedScans(account catalog.Key, span civil.Span) ([]meter.ReplacedScan, error) {
+	return query(t, "ReplacedScans", func(scan scanner, r *meter.ReplacedScan) error {
+		return scan(&r.JobID, &r.At, &r.Bytes, &r.Status, &r.Team.Text, &r.Origin, &r.Recorded)
+	}, account, span.From, span.To)
+}

@@ -21,6 +21,8 @@ const (
 type Options struct {
 	DateOrder civil.DateOrder
 	Decimal   Mark
+	// MaxBytes, if set, bounds each file after decompression.
+	MaxBytes int64
 }
 
 // Import gathers the facts of one or more files. Close it when done.
@@ -74,6 +76,18 @@ func (im *Import) Read(name string, r io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	t.guard.maxBytes = im.options.MaxBytes
+	return im.readTable(name, t)
+}
+
+// ReadRows adds rows that are already in cells, such as those of a JSON push. Messages count them from 1.
+func (im *Import) ReadRows(name string, header []string, rows [][]string) error {
+	t, _ := readHeader(strings.Join(header, ","), ',')
+	t.given = rows
+	return im.readTable(name, t)
+}
+
+func (im *Import) readTable(name string, t *table) error {
 	rows, err := im.readerFor(name, t)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)

@@ -99,10 +99,8 @@ func (r *scanReader) parse(cells []string) (scan meter.Scan, err error) {
 			return bad("bytes", err)
 		}
 	}
-	if text("team") != "" {
-		if scan.Team, err = catalog.ParseName(text("team")); err != nil {
-			return bad("team", err)
-		}
+	if scan.Team, err = catalog.ParseTeam(text("team")); err != nil {
+		return bad("team", err)
 	}
 	stamp, err := r.im.stamp(text("time"))
 	if err != nil {
@@ -115,7 +113,7 @@ func (r *scanReader) parse(cells []string) (scan meter.Scan, err error) {
 }
 
 var (
-	rounded    = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
+	rounded    = regexp.MustCompile(`^\d(?:[.,](\d+))?[eE]\+0?(\d+)$`)
 	errRounded = errors.New("looks rounded by a spreadsheet; format the column as text, or as a number with all its digits")
 
 	// Bytes are whole, so a mark before three digits groups thousands, and any other may only come before zeros.
@@ -124,6 +122,10 @@ var (
 )
 
 func parseBytes(text string) (int64, error) {
+	// An exponent does no harm if every digit is there.
+	if m := rounded.FindStringSubmatch(text); m != nil && m[2] == strconv.Itoa(len(m[1])) {
+		text = text[:1] + m[1]
+	}
 	m := wholeNumber.FindStringSubmatch(text)
 	switch {
 	case rounded.MatchString(text):

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"poolmeter/catalog"
+	"poolmeter/meter"
 )
 
 const (
@@ -30,6 +31,8 @@ type table struct {
 	header    []string
 	delimiter rune
 
+	// The rows come from one of these two.
+	given      [][]string
 	rows       *csv.Reader
 	guard      *rowGuard
 	linesAbove int
@@ -164,6 +167,12 @@ func explainNoHeader(head []byte) error {
 
 // next returns the trimmed cells of the next row that has any, and its line. They are valid until the next call.
 func (t *table) next() (cells []string, line int, err error) {
+	if t.rows == nil {
+		if t.lastLine++; t.lastLine > len(t.given) {
+			return nil, 0, io.EOF
+		}
+		return t.given[t.lastLine-1], t.lastLine, nil
+	}
 	for {
 		t.guard.rowStart = t.rows.InputOffset()
 		if cells, err = t.rows.Read(); err != nil {
@@ -213,15 +222,18 @@ func (t *table) isHeader(cells []string) bool {
 
 // rowGuard stops encoding/csv, which has no limit of its own, from reading an endless row into memory.
 type rowGuard struct {
-	reader         io.Reader
-	read, rowStart int64
-	tripped        bool
+	reader                   io.Reader
+	read, rowStart, maxBytes int64
+	tripped                  bool
 }
 
 func (g *rowGuard) Read(p []byte) (int, error) {
 	if g.read-g.rowStart > maxRowBytes {
 		g.tripped = true
 		return 0, errLongRow
+	}
+	if g.maxBytes > 0 && g.read > g.maxBytes {
+		return 0, fmt.Errorf("decompressed, it is %w of %d MiB", meter.ErrOverLimit, g.maxBytes>>20)
 	}
 	n, err := g.reader.Read(p)
 	g.read += int64(n)

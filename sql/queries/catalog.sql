@@ -2,14 +2,14 @@
 SELECT (SELECT coalesce(max(id), 0) FROM revisions), (SELECT count(*) FROM stops);
 
 -- name: RevisionsAfter
-SELECT id, counts_from, applied_at, author FROM revisions WHERE id > $1 ORDER BY id;
+SELECT id, counts_from, applied_at, author, via FROM revisions WHERE id > $1 ORDER BY id;
 
 -- name: RevisionYAML
 SELECT yaml FROM revisions WHERE id = $1;
 
 -- name: AddRevision
-INSERT INTO revisions (id, counts_from, applied_at, author, yaml)
-VALUES ((SELECT coalesce(max(id), 0) + 1 FROM revisions), $1, $2, $3, $4)
+INSERT INTO revisions (id, counts_from, applied_at, author, via, yaml)
+VALUES ((SELECT coalesce(max(id), 0) + 1 FROM revisions), $1, $2, $3, $4, $5)
 RETURNING id;
 
 -- name: Stops

@@ -17,6 +17,12 @@ SET fetch_from = CASE WHEN fetch_from IS NOT DISTINCT FROM $3 THEN $4 ELSE fetch
     last_success = $5, error = '', warning = $6, dropped = dropped + $7, doubled = doubled + $8
 WHERE source = $1 AND kind = $2;
 
+-- name: FeedReceived
+UPDATE feeds
+SET fetch_from = CASE WHEN fetch_from > $3 THEN fetch_from ELSE coalesce($3, fetch_from) END,
+    last_success = $4, warning = $5, dropped = dropped + $6
+WHERE source = $1 AND kind = $2;
+
 -- name: FeedFailed
 UPDATE feeds SET error = $3 WHERE source = $1 AND kind = $2;
 

@@ -9,6 +9,7 @@ CREATE TABLE revisions (
     counts_from timestamptz NOT NULL,
     applied_at  timestamptz NOT NULL,
     author      text NOT NULL,
+    via         text NOT NULL,
     yaml        text NOT NULL
 );
 

@@ -12,6 +12,7 @@ CREATE TABLE revisions (
     counts_from INTEGER NOT NULL,
     applied_at  INTEGER NOT NULL,
     author      TEXT NOT NULL,
+    via         TEXT NOT NULL,
     yaml        TEXT NOT NULL
 ) STRICT;
 

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"poolmeter/catalog"
+	"poolmeter/meter"
+	"poolmeter/meter/prometheus"
+	"poolmeter/meter/remotewrite"
+)
+
+type sourceConfig struct {
+	Name   string          `yaml:"name"`
+	Delay  model.Duration  `yaml:"delay"`
+	Shift  *model.Duration `yaml:"shift"`
+	Absent string          `yaml:"absent"`
+	Pools  []string        `yaml:"pools"`
+
+	Prometheus  *prometheus.Config  `yaml:"prometheus"`
+	RemoteWrite *remotewrite.Config `yaml:"remote_write"`
+}
+
+func (s sourceConfig) name() string { return s.Name }
+
+func (s sourceConfig) wire(name catalog.Name, dir string) (source *meter.Source, err error) {
+	source = &meter.Source{Name: name, AbsentIsZero: s.Absent == "zero"}
+	if s.Absent != "" && s.Absent != "missing" && !source.AbsentIsZero {
+		return nil, fmt.Errorf("absent is %s, but must be missing or zero", catalog.Quote(s.Absent))
+	}
+	for _, pool := range s.Pools {
+		if source.Pools == nil {
+			source.Pools = map[catalog.Key]bool{}
+		}
+		source.Pools[catalog.NameOf(pool).Key] = true
+	}
+	err = wireOne(
+		section{"prometheus", s.Prometheus != nil, func() (err error) {
+			source.Poller, err = prometheus.New(*s.Prometheus, dir)
+			return err
+		}},
+		section{"remote_write", s.RemoteWrite != nil, func() (err error) {
+			if source.AbsentIsZero || s.Delay != 0 {
+				return errors.New("absent: zero and delay are for sources that are asked, and this one sends by itself")
+			}
+			source.Receiver, err = remotewrite.New(*s.RemoteWrite)
+			return err
+		}},
+	)
+	if err != nil {
+		return nil, err
+	}
+	// A kind of source can have a shift of its own, which the file overrides.
+	if s.Shift != nil {
+		if source.ShiftSeconds, err = wholeMinutes("shift", *s.Shift); err != nil {
+			return nil, err
+		}
+	}
+	source.DelaySeconds, err = wholeMinutes("delay", s.Delay)
+	return source, err
+}
+
+func wholeMinutes(key string, d model.Duration) (seconds int64, err error) {
+	if length := time.Duration(d); length%time.Minute != 0 || length > 24*time.Hour {
+		return 0, fmt.Errorf("%s is %s, but must be whole minutes up to 24h", key, d)
+	}
+	return int64(time.Duration(d) / time.Second), nil
+}

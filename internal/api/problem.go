@@ -1,0 +1,78 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"poolmeter/catalog"
+	"poolmeter/internal/ledger"
+	"poolmeter/meter"
+)
+
+// problem is an error as RFC 9457 describes it.
+type problem struct{ huma.ErrorModel }
+
+func newProblem(status int, detail string) *problem {
+	return &problem{huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: detail}}
+}
+
+// GetHeaders implements huma.HeadersError.
+func (p *problem) GetHeaders() http.Header {
+	if p.Status == http.StatusServiceUnavailable {
+		return http.Header{"Retry-After": {"10"}}
+	}
+	return nil
+}
+
+// badField is a refusal of one part of a request, such as "query.month".
+func badField(location string, cause error) *problem {
+	p := newProblem(http.StatusUnprocessableEntity, location+": "+cause.Error())
+	p.Errors = []*huma.ErrorDetail{{Location: location, Message: cause.Error()}}
+	return p
+}
+
+// problem tells an outage, which is worth trying again, from a refusal.
+func (s *Server) problem(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](err)
+	refusal, isRefusal := errors.AsType[*catalog.Refusal](err)
+	switch {
+	case ledger.Unavailable(err) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled):
+		// The cause is kept from a caller who may have no token.
+		if !errors.Is(err, context.Canceled) {
+			s.Log.Error("cannot use the database", "err", err)
+		}
+		return newProblem(http.StatusServiceUnavailable, "the database is down or busy; send the same request again")
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return newProblem(http.StatusRequestTimeout, fmt.Sprintf("the body took longer than the limit of %s", ReadTimeout))
+	case isTooLarge:
+		return newProblem(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d MiB", tooLarge.Limit>>20))
+	case errors.Is(err, meter.ErrOverLimit):
+		return newProblem(http.StatusRequestEntityTooLarge, err.Error())
+	case errors.Is(err, ledger.ErrStale):
+		return newProblem(http.StatusConflict, err.Error())
+	case isRefusal:
+		p := newProblem(http.StatusUnprocessableEntity, "the catalog breaks rules")
+		for _, broken := range refusal.Problems {
+			p.Errors = append(p.Errors, &huma.ErrorDetail{Location: "body.yaml" + string(broken.Path), Message: fmt.Sprintf("line %d: %s", broken.Line, broken.Message)})
+		}
+		return p
+	}
+	return newProblem(http.StatusUnprocessableEntity, err.Error())
+}
+
+func writeProblem(w http.ResponseWriter, p *problem) {
+	maps.Copy(w.Header(), p.GetHeaders())
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p) // The client may have gone.
+}

@@ -1,0 +1,160 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/store"
+	"poolmeter/meter"
+	"poolmeter/scheduler"
+)
+
+// DrivenPool is a living pool that names a driver.
+type DrivenPool struct {
+	store.Driven
+	Desired  *scheduler.Desired
+	ActualCU catalog.MilliCU
+}
+
+// DrivenPools returns the pools whose driver's name is wanted.
+func (l *Ledger) DrivenPools(ctx context.Context, wanted func(driver catalog.Key) bool) ([]DrivenPool, error) {
+	return read(ctx, l, func(s *session) (pools []DrivenPool, err error) {
+		named := slices.DeleteFunc(slices.Clone(s.history.Pools()), func(p *catalog.Timeline) bool { return p.Driver.Key == "" || !wanted(p.Driver.Key) })
+		if len(named) == 0 {
+			return nil, nil
+		}
+		status, err := s.statusOf(named)
+		if err != nil {
+			return nil, err
+		}
+		states, err := s.tx.Driven()
+		for _, state := range status.Pools {
+			plan := s.plan(s.history.Pool(state.Pool.Key))
+			pool := DrivenPool{states[state.Pool.Key], state.Desired(plan, s.now), state.Actual}
+			pool.State.Pool, pool.State.Driver = plan.Name.Text, plan.Driver.Text
+			pools = append(pools, pool)
+		}
+		return pools, err
+	})
+}
+
+// SaveDriven stores a pool's state, and a resize if there is one.
+func (l *Ledger) SaveDriven(ctx context.Context, pool *DrivenPool, resize *scheduler.Resize) error {
+	key := pool.Desired.Pool.Key
+	err := l.write(ctx, func(s *session) error {
+		if timeline := s.history.Pool(key); timeline == nil || timeline.Driver.Key != catalog.NameOf(pool.State.Driver).Key {
+			return errors.New("the pool's driver was changed meanwhile")
+		}
+		if stored, err := s.tx.PutDriven(key, pool.Driven); err != nil {
+			return err
+		} else if !stored {
+			return errors.New("the driver was resumed meanwhile")
+		}
+		if resize == nil {
+			return nil
+		}
+		return s.tx.PutResize(key, *resize)
+	})
+	if err == nil {
+		pool.Version++
+	}
+	return err
+}
+
+// forgetDriven drops the state of pools that lose or change their driver, so that a later one starts afresh.
+func (s *session) forgetDriven(after *catalog.History) error {
+	for _, was := range s.history.Pools() {
+		if now := after.Pool(was.Name.Key); was.Driver.Key != "" && (now == nil || now.Driver.Key != was.Driver.Key) {
+			if err := s.tx.DeleteDriven(was.Name.Key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ResumeDriver lets a paused driver write the plan over what was changed from outside. It returns what that was.
+func (l *Ledger) ResumeDriver(ctx context.Context, pool string) (string, error) {
+	return change(ctx, l, func(s *session) (string, error) {
+		plan, err := s.findPlan(pool)
+		if err != nil {
+			return "", err
+		}
+		states, err := s.tx.Driven()
+		driven := states[plan.Name.Key]
+		cause := driven.State.Paused
+		if err != nil {
+			return "", err
+		} else if cause == "" {
+			return "", fmt.Errorf("pool %s has no paused driver", catalog.Quote(plan.Name.Text))
+		}
+		driven.State.Resume()
+		_, err = s.tx.PutDriven(plan.Name.Key, driven)
+		return cause, err
+	})
+}
+
+// RecordSize stores what a driver read of a pool's capacity, and returns the time of that reading.
+// A size that has held since some time fills the minutes since then that were not read.
+func (l *Ledger) RecordSize(ctx context.Context, pool DrivenPool, size scheduler.Size, sources []*meter.Source) (readAt civil.Instant, err error) {
+	err = l.write(ctx, func(s *session) error {
+		timeline := s.history.Pool(pool.Desired.Pool.Key)
+		w, from, err := s.newLiveWriter("driver "+string(catalog.NameOf(pool.State.Driver).Key), sources)
+		if err != nil || timeline == nil {
+			return err
+		}
+		series := meter.Series{Kind: meter.Actual}
+		first := min(max(size.Since, pool.State.ReadAt+1, s.now-maxReplay, timeline.Life[0].From), s.now)
+		for t := first; t <= s.now; t = t.Floor(civil.Minute) + civil.Minute {
+			series.Points, readAt = append(series.Points, meter.Point{At: t, CU: size.CU, Provenance: from}), t
+		}
+		if err := w.putBlocks(timeline, meter.Split([]meter.Series{series}), from, meter.Correcting); err != nil {
+			return err
+		}
+		_, err = w.markTouched()
+		return err
+	})
+	if err != nil {
+		return pool.State.ReadAt, err
+	}
+	return readAt, nil
+}
+
+// Resizes returns what a pool's driver did in span or, if there is nothing and no driver, how its planned size changed.
+func (l *Ledger) Resizes(ctx context.Context, pool string, span civil.Span) ([]scheduler.Resize, error) {
+	return read(ctx, l, func(s *session) ([]scheduler.Resize, error) {
+		plan, err := s.findPlan(pool)
+		if err != nil {
+			return nil, err
+		}
+		resizes, err := s.tx.Resizes(plan.Name.Key, span)
+		if len(resizes) == 0 && plan.Driver.Key == "" {
+			resizes = plan.PlannedResizes(span.Clip(civil.Until(s.now + 1)))
+		}
+		return resizes, err
+	})
+}
+
+// RecordDrift compares the pools that a source found with the catalog, and returns the differences that are new.
+// A setting may be as the pool stands, or as it will at its next full hour.
+func (l *Ledger) RecordDrift(ctx context.Context, source *meter.Source, found []catalog.Discovered) ([]scheduler.Drift, error) {
+	return change(ctx, l, func(s *session) ([]scheduler.Drift, error) {
+		var all []scheduler.Drift
+		for _, vendor := range found {
+			pool := s.history.Pool(vendor.Name.Key)
+			if pool == nil || pool.At(s.now) == nil || !source.Covers(vendor.Name.Key) || len(vendor.Drift(pool.Near(s.now))) == 0 {
+				continue
+			}
+			for _, difference := range vendor.Drift(pool.Near(civil.Never)) {
+				all = append(all, scheduler.Drift{Source: source.Name.Text, Pool: pool.Name.Text, Difference: difference})
+			}
+		}
+		known, err := s.tx.Drift()
+		fresh := slices.DeleteFunc(slices.Clone(all), func(d scheduler.Drift) bool { return slices.Contains(known, d) })
+		return fresh, errors.Join(err, s.tx.SetDrift(source.Name.Text, all))
+	})
+}

@@ -1,0 +1,93 @@
+package scheduler
+
+import (
+	"context"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+// Driver makes the world match a pool's plan. The daemon decides when to write; a driver only reads and writes.
+// Calls for different pools can come at once.
+type Driver interface {
+	// Target returns the settings that the world should have. It fails for a pool that the driver cannot serve.
+	Target(desired *Desired) (Settings, error)
+	// Observe reads the world, and changes nothing.
+	Observe(ctx context.Context, desired *Desired) (Observed, error)
+	// Write moves the world from what was observed to the target. It never deletes or zeroes what the target leaves out,
+	// and evicts no work. If it fails halfway, each setting has its old value or its new one.
+	Write(ctx context.Context, intent Intent) error
+}
+
+// Inspector is a Driver with more to say in a dry run.
+type Inspector interface {
+	// Cautions describes what writing would break.
+	Cautions(ctx context.Context, desired *Desired) ([]string, error)
+}
+
+// Desired is what a pool should be now.
+type Desired struct {
+	Now       civil.Instant
+	Pool      catalog.Name
+	PlannedCU catalog.CU
+	// Allocations share the planned CUs by the latest use.
+	Allocations []Allocation
+	// Upcoming is the pool as it will stand at its next full hour, for a platform that runs policies itself.
+	Upcoming *catalog.Pool
+	// Why says what sets the size.
+	Why string
+}
+
+// Settings are the things that a driver controls, such as "queue a", with their values in words, such as "32 CUs".
+type Settings map[string]string
+
+// Observed is what a driver read.
+type Observed struct {
+	// Settings has those of the target's that exist. It is nil if the platform does not show them.
+	Settings Settings
+	// Busy says why the platform takes no write now, if it does not. That is no failure.
+	Busy string
+	// Size is nil unless the driver can see real capacity.
+	Size *Size
+}
+
+// Size is a pool's real capacity.
+type Size struct {
+	CU catalog.MilliCU
+	// Since is when the pool reached it, or civil.Never if that is not known.
+	Since civil.Instant
+}
+
+// Intent is one write.
+type Intent struct {
+	*Desired
+	// Key is the same for each retry of one change, and different for any other.
+	Key              string
+	Observed, Target Settings
+}
+
+// Desired returns what a driver should make of the pool at t, the time of the state.
+func (s *State) Desired(plan Plan, t civil.Instant) *Desired {
+	used := map[catalog.Key]catalog.MilliCU{}
+	for _, queue := range s.Queues {
+		if queue.Used >= 0 {
+			used[queue.Name.Key] = queue.Used
+		}
+	}
+	pool := s.Phase.Pool
+	return &Desired{
+		Now: t, Pool: s.Pool, PlannedCU: s.PlannedCU, Why: plan.Why(t),
+		Allocations: Allocate(pool, plan.StepAt(t).Hour, s.PlannedCU, used), Upcoming: plan.Near(pool.Zone.FullHour(t + 1)),
+	}
+}
+
+// Why says what sets a pool's planned size at t.
+func (p Plan) Why(t civil.Instant) string {
+	pool := p.Near(t)
+	if pool.Sizing == catalog.ByQueues {
+		return "the queues' policies at " + pool.Zone.Time(t).Format("15:04")
+	} else if run := p.RunAt(t); run != nil {
+		return "the run of " + catalog.Quote(run.Schedule.Text)
+	}
+	return "no run, so the subscription"
+}

@@ -1,0 +1,159 @@
+package scheduler
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+const (
+	// lateWriteSeconds is how long a write that seemed to fail may still land.
+	lateWriteSeconds  = civil.Hour
+	maxBackoffSeconds = 15 * civil.Minute
+)
+
+// Driven is what is remembered of a pool that a driver serves. It is stored as JSON.
+type Driven struct {
+	Pool, Driver string
+	// Applied has the settings as they were last confirmed, and PlannedCU the size that they were for.
+	Applied   Settings
+	PlannedCU *catalog.CU
+	// Unconfirmed has the writes that were recorded as intents, but not read back.
+	Unconfirmed []Unconfirmed
+	// Paused says what was changed from outside, and Note what else keeps the driver from writing.
+	Paused, Note string
+	Error        string
+	Failures     int
+	RetryAt      civil.Instant
+	// ReadAt is the time of the last capacity reading.
+	ReadAt civil.Instant
+}
+
+// Unconfirmed is a write that may or may not have happened.
+type Unconfirmed struct {
+	Key    string
+	Target Settings
+	At     civil.Instant
+	// Overtaken is true once a later target has taken its place.
+	Overtaken bool
+}
+
+// Resize is a change of a pool's size or allocation, and what came of it.
+type Resize struct {
+	Key          string
+	At           civil.Instant
+	FromCU, ToCU catalog.CU
+	Why, Change  string
+	Result       string
+}
+
+// The results of a resize, besides failures.
+const (
+	Requested    = "requested"
+	Applied      = "applied"
+	Accepted     = "accepted" // by a platform that cannot be read back
+	NothingToDo  = "no write needed"
+	OnlyObserved = "not driven"
+)
+
+// Differences describes the settings that are not as the target has them.
+func Differences(observed, target Settings) []string {
+	var differences []string
+	for _, key := range slices.Sorted(maps.Keys(target)) {
+		if observed[key] != target[key] {
+			differences = append(differences, fmt.Sprintf("%s: %s → %s", key, cmp.Or(observed[key], "none"), target[key]))
+		}
+	}
+	return differences
+}
+
+// Brief joins a list, and cuts a long one short.
+func Brief(list []string) string {
+	const most = 8
+	if len(list) > most {
+		return fmt.Sprintf("%s; and %d more", strings.Join(list[:most], "; "), len(list)-most)
+	}
+	return strings.Join(list, "; ")
+}
+
+// See takes in what was observed, and returns the world's settings. It pauses on a value that was never ours.
+// Settings that the target no longer has are forgotten, and left as they are.
+func (d *Driven) See(observed, target Settings, now civil.Instant) Settings {
+	d.Applied = maps.Clone(d.Applied)
+	maps.DeleteFunc(d.Applied, func(key, _ string) bool { return target[key] == "" })
+	if observed == nil {
+		return d.Applied
+	}
+	var outside []string
+	for _, key := range slices.Sorted(maps.Keys(d.Applied)) {
+		value := observed[key]
+		if value != "" && (value == target[key] || slices.ContainsFunc(d.Unconfirmed, func(u Unconfirmed) bool { return u.Target[key] == value })) {
+			d.Applied[key] = value
+		} else if value != d.Applied[key] {
+			outside = append(outside, fmt.Sprintf("%s was changed from %s to %s", key, d.Applied[key], cmp.Or(value, "none")))
+		}
+	}
+	d.Paused = cmp.Or(d.Paused, Brief(outside))
+	d.Unconfirmed = slices.DeleteFunc(slices.Clone(d.Unconfirmed), func(u Unconfirmed) bool { return u.Overtaken && u.At+lateWriteSeconds < now })
+	return observed
+}
+
+// Open returns the key of the write that is still being tried, or "".
+func (d *Driven) Open() string {
+	if last := len(d.Unconfirmed) - 1; last >= 0 && !d.Unconfirmed[last].Overtaken {
+		return d.Unconfirmed[last].Key
+	}
+	return ""
+}
+
+// Intend notes a write before it is made, and returns its key: that of the open one for the same target, or else the new one.
+func (d *Driven) Intend(target Settings, newKey string, now civil.Instant) string {
+	if last := len(d.Unconfirmed) - 1; d.Open() != "" {
+		if maps.Equal(d.Unconfirmed[last].Target, target) {
+			d.Unconfirmed[last].At = now
+			return d.Open()
+		}
+		d.Unconfirmed[last].Overtaken = true
+	}
+	d.Unconfirmed = append(d.Unconfirmed, Unconfirmed{Key: newKey, Target: target, At: now})
+	return newKey
+}
+
+// Confirm notes that the world has the target. It reports whether that completes the open write.
+func (d *Driven) Confirm(target Settings, planned catalog.CU) (completed bool) {
+	if last := len(d.Unconfirmed) - 1; d.Open() != "" {
+		completed, d.Unconfirmed[last].Overtaken = maps.Equal(d.Unconfirmed[last].Target, target), true
+		// Only an attempt that seemed to fail can still land.
+		if completed && d.Failures == 0 {
+			d.Unconfirmed = d.Unconfirmed[:last]
+		}
+	}
+	d.Applied, d.PlannedCU, d.Error, d.Failures, d.RetryAt = target, &planned, "", 0, 0
+	return completed
+}
+
+// Fail notes a failed write. The wait before the next doubles from a minute up to 15.
+func (d *Driven) Fail(cause error, now civil.Instant) {
+	d.Error, d.RetryAt = cause.Error(), now.Floor(civil.Minute).Add(min(int64(civil.Minute)<<min(d.Failures, 4), maxBackoffSeconds))
+	d.Failures++
+}
+
+// Resume accepts the world as it is, so that the next pass writes the plan over it.
+func (d *Driven) Resume() { d.Applied, d.Paused, d.RetryAt = nil, "", 0 }
+
+// PlannedResizes returns the changes of the planned size in span, for a pool that nothing drives.
+func (p Plan) PlannedResizes(span civil.Span) []Resize {
+	var resizes []Resize
+	steps := p.Steps(civil.Span{From: span.From - 1, To: span.To})
+	for i := 1; i < len(steps); i++ {
+		if was, step := steps[i-1], steps[i]; was.PlannedCU != step.PlannedCU {
+			resizes = append(resizes, Resize{At: step.From, FromCU: was.PlannedCU, ToCU: step.PlannedCU, Why: p.Why(step.From), Result: OnlyObserved})
+		}
+	}
+	return resizes
+}
