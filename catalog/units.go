@@ -28,6 +28,13 @@ func (m MilliCU) String() string { return trimZeros(fmt.Sprintf("%d.%03d", m/100
 // MarshalJSON writes CUs as an exact number.
 func (m MilliCU) MarshalJSON() ([]byte, error) { return []byte(m.String()), nil }
 
+// UnmarshalJSON is the reverse of MarshalJSON.
+func (m *MilliCU) UnmarshalJSON(number []byte) error {
+	cu, err := decimalUpTo(int64(MaxCU))(string(number))
+	*m = MilliCU(cu / (DecimalOne / 1000))
+	return err
+}
+
 // Decimal is a price, percentage or ratio, in ten-billionths.
 type Decimal int64
 

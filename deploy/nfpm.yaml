@@ -18,6 +18,7 @@ contents:
   - {src: deploy/poolmeter.default, dst: /etc/default/poolmeter, type: config|noreplace, file_info: {mode: 0o600}}
   - {src: deploy/poolmeter.yaml, dst: /etc/poolmeter/poolmeter.yaml, type: config|noreplace, file_info: {mode: 0o640}}
   - {src: sql/grants.sql, dst: /usr/share/poolmeter/grants.sql}
+  - {src: deploy/kubernetes/, dst: /usr/share/poolmeter/kubernetes, type: tree}
   - {src: docs/, dst: /usr/share/doc/poolmeter, type: tree}
   - {src: examples/, dst: /usr/share/doc/poolmeter/examples, type: tree}
   - {src: dist/completion.bash, dst: /usr/share/bash-completion/completions/poolmeter}

@@ -30,7 +30,8 @@ type Driven struct {
 	Error        string
 	Failures     int
 	RetryAt      civil.Instant
-	// ReadAt is the time of the last capacity reading.
+	// Read is the size that was last read, and ReadAt when.
+	Read   Size
 	ReadAt civil.Instant
 }
 
@@ -141,6 +142,22 @@ func (d *Driven) Confirm(target Settings, planned catalog.CU) (completed bool) {
 func (d *Driven) Fail(cause error, now civil.Instant) {
 	d.Error, d.RetryAt = cause.Error(), now.Floor(civil.Minute).Add(min(int64(civil.Minute)<<min(d.Failures, 4), maxBackoffSeconds))
 	d.Failures++
+}
+
+// Readings returns the times, from earliest on, at which a size that is read now is known to have stood.
+// One that has held since some time fills the minutes that were not read, and a new one corrects those that were.
+func (d *Driven) Readings(size Size, earliest, now civil.Instant) (times []civil.Instant) {
+	first := max(size.Since, d.ReadAt.Floor(civil.Minute)+civil.Minute)
+	if size.Since > now {
+		first = now
+	} else if size.CU != d.Read.CU {
+		first = max(size.Since, min(d.Read.Since, d.ReadAt)+1)
+	}
+	for t := max(first, earliest); t <= now; t = t.Floor(civil.Minute) + civil.Minute {
+		times = append(times, t)
+	}
+	d.Read, d.ReadAt = size, now
+	return times
 }
 
 // Resume accepts the world as it is, so that the next pass writes the plan over it.

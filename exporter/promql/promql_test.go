@@ -301,7 +301,7 @@ history, with backfills and corrections. Every replica answers it.
 - A series has a sample at the start of each minute, which describes that minute. A month's cost at 23:59 on its last day
   is the whole month's; within an hour it rises evenly. It leaves out tax, adjustments and manual lines.
 - For the cost of any range of whole hours, use ´sum_over_time(poolmeter_hourly_cost[30d:1h])´.
-- A series without a history has one sample, at the current minute.
+- A series without a history has its value now in each of the last five minutes.
 - A query reads only the pools and the time that it selects. It may load %d million samples, return 11,000 points for each
   series, and run for 2 minutes. Four run at once, and 64 more may wait.
 

@@ -46,8 +46,10 @@ func (s *selection) run(l Ledger) error {
 			past, present = past || HasHistory(m), present || !HasHistory(m)
 		}
 	}
-	if now := l.Now().Floor(civil.Minute); present && s.span.Contains(now) {
-		if err := s.addPresent(l, now); err != nil {
+	// A few minutes back, for a browser whose clock is slow.
+	now := l.Now().Floor(civil.Minute)
+	if lately := (civil.Span{From: now - 4*civil.Minute, To: now + civil.Minute}); present && s.span.Overlaps(lately) {
+		if err := s.addPresent(l, lately); err != nil {
 			return err
 		}
 	}
@@ -68,14 +70,14 @@ func (s *selection) wants(group ...*metrics.Metric) bool {
 	return slices.ContainsFunc(group, func(m *metrics.Metric) bool { return s.wanted[m] })
 }
 
-// addPresent gives the series that have no history their one sample.
-func (s *selection) addPresent(l Ledger, now civil.Instant) error {
+// addPresent gives the series that have no history their value now.
+func (s *selection) addPresent(l Ledger, lately civil.Span) error {
 	outlook, err := l.Outlook(s.ctx)
 	if err != nil {
 		return err
 	}
-	during := s.during(civil.Span{From: now, To: now + civil.Minute})
-	during(metrics.Leader, metrics.Flag(outlook.Leader != ""))
+	during := s.during(lately)
+	during(metrics.Leader, metrics.Flag(outlook.Leader != "" && outlook.LastPass != civil.Never && outlook.LastPass >= lately.From))
 	metrics.Emit(func(m *metrics.Metric, value float64, labels ...string) {
 		if !HasHistory(m) {
 			during(m, value, labels...)

@@ -161,3 +161,30 @@ func TestWhatASourceGuessesOfItsOwnFutureIsNotStored(t *testing.T) {
 	testenv.Check(t, f.SetSources(t.Context(), sources))
 	testenv.Equal(t, "new samples", testenv.Must(daemon.Collectors(f.Ledger, sources)[0].CatchUp(t.Context(), nil)).New, 2)
 }
+
+// jobs is a source of scans that has one job at the start of each day. That of March 1 runs until done.
+type jobs struct{ done *bool }
+
+func (jobs) Kinds() []meter.Kind { return []meter.Kind{meter.Scans} }
+
+func (j jobs) Poll(_ context.Context, _ meter.Kind, span civil.Span) (answer meter.Answer, _ error) {
+	for t := span.From.Ceil(civil.Day); t < span.To; t += civil.Day {
+		if t == At("2026-03-01T00:00:00Z") && !*j.done {
+			answer.OpenFrom = t
+		} else {
+			answer.Scans = append(answer.Scans, meter.Scan{Account: "default", JobID: t.String(), At: t, Bytes: 1 << 30, Status: meter.Succeeded})
+		}
+	}
+	return answer, nil
+}
+
+func TestAJobThatStillRunsHoldsTheCursorButNoLaterJob(t *testing.T) {
+	f, done := New(t, testenv.SQLite, "2026-03-05T12:00:00Z"), false
+	f.MustApply("{currency: USD, timezone: UTC, accounts: [{name: default, scan_price: 1}]}", "2026-03-01T00:00:00Z")
+	settings := &daemon.Settings{Sources: []*meter.Source{{Name: catalog.NameOf("dli"), Poller: jobs{&done}}}}
+	for _, want := range []string{"4.00 2026-03-01T00:00:00Z", "5.00 2026-03-05T11:59:00Z"} {
+		pass(t, f, settings)
+		testenv.Equal(t, "total and cursor", f.Show("2026-03")[0].Total+" "+testenv.Must(f.Status(t.Context())).Feeds[0].Cursor.String(), want)
+		done = true
+	}
+}

@@ -88,7 +88,7 @@ func (r *reconciler) observe(ctx context.Context) (scheduler.Observed, error) {
 	defer cancel()
 	observed, err := r.driver.Observe(call, r.Desired)
 	if err == nil && observed.Size != nil {
-		r.State.ReadAt, err = r.ledger.RecordSize(ctx, r.DrivenPool, *observed.Size, r.settings.Sources)
+		err = r.ledger.RecordSize(ctx, &r.DrivenPool, *observed.Size, r.settings.Sources)
 	}
 	return observed, err
 }

@@ -98,19 +98,18 @@ func (l *Ledger) ResumeDriver(ctx context.Context, pool string) (string, error) 
 	})
 }
 
-// RecordSize stores what a driver read of a pool's capacity, and returns the time of that reading.
-// A size that has held since some time fills the minutes since then that were not read.
-func (l *Ledger) RecordSize(ctx context.Context, pool DrivenPool, size scheduler.Size, sources []*meter.Source) (readAt civil.Instant, err error) {
-	err = l.write(ctx, func(s *session) error {
+// RecordSize stores what a driver read of a pool's capacity, and notes that in the pool's state.
+func (l *Ledger) RecordSize(ctx context.Context, pool *DrivenPool, size scheduler.Size, sources []*meter.Source) error {
+	state := pool.State
+	err := l.write(ctx, func(s *session) error {
 		timeline := s.history.Pool(pool.Desired.Pool.Key)
-		w, from, err := s.newLiveWriter("driver "+string(catalog.NameOf(pool.State.Driver).Key), sources)
-		if err != nil || timeline == nil {
+		w, from, err := s.newLiveWriter("driver "+string(catalog.NameOf(state.Driver).Key), sources)
+		if err != nil || timeline == nil || len(timeline.Life) == 0 {
 			return err
 		}
 		series := meter.Series{Kind: meter.Actual}
-		first := min(max(size.Since, pool.State.ReadAt+1, s.now-maxReplay, timeline.Life[0].From), s.now)
-		for t := first; t <= s.now; t = t.Floor(civil.Minute) + civil.Minute {
-			series.Points, readAt = append(series.Points, meter.Point{At: t, CU: size.CU, Provenance: from}), t
+		for _, t := range state.Readings(size, max(s.now-maxReplay, timeline.Life[0].From), s.now) {
+			series.Points = append(series.Points, meter.Point{At: t, CU: size.CU, Provenance: from})
 		}
 		if err := w.putBlocks(timeline, meter.Split([]meter.Series{series}), from, meter.Correcting); err != nil {
 			return err
@@ -118,10 +117,10 @@ func (l *Ledger) RecordSize(ctx context.Context, pool DrivenPool, size scheduler
 		_, err = w.markTouched()
 		return err
 	})
-	if err != nil {
-		return pool.State.ReadAt, err
+	if err == nil {
+		pool.State = state
 	}
-	return readAt, nil
+	return err
 }
 
 // Resizes returns what a pool's driver did in span or, if there is nothing and no driver, how its planned size changed.

@@ -1,0 +1,1702 @@
+components:
+  schemas:
+    Applied:
+      additionalProperties: false
+      properties:
+        at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        changes:
+          items:
+            $ref: "#/components/schemas/Change"
+          type:
+            - array
+            - "null"
+        costs:
+          items:
+            $ref: "#/components/schemas/CostChange"
+          type:
+            - array
+            - "null"
+        dry_run:
+          type: boolean
+        ledger_only:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        replaces:
+          format: int64
+          type: integer
+        revision:
+          format: int64
+          type: integer
+        until:
+          format: date-time
+          type:
+            - string
+            - "null"
+        warnings:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      required:
+        - dry_run
+        - at
+        - until
+        - changes
+        - warnings
+        - costs
+        - ledger_only
+      type: object
+    CatalogEditBody:
+      additionalProperties: false
+      properties:
+        allow_remove:
+          type: boolean
+        at:
+          description: Backdates the revision.
+          format: date-time
+          type: string
+        base_revision:
+          description: As read with the catalog, or 0 for the first. If another revision was made since, the answer is 409.
+          format: int64
+          type: integer
+        dry_run:
+          type: boolean
+        yaml:
+          description: The whole catalog.
+          type: string
+      required:
+        - yaml
+        - base_revision
+      type: object
+    Change:
+      additionalProperties: false
+      properties:
+        acts:
+          format: date-time
+          type:
+            - string
+            - "null"
+        change:
+          type: string
+        note:
+          type: string
+        subject:
+          type: string
+      required:
+        - subject
+        - change
+        - acts
+      type: object
+    CostChange:
+      additionalProperties: false
+      properties:
+        account:
+          type: string
+        after:
+          type: string
+        before:
+          type: string
+        change:
+          type: string
+        currency:
+          type: string
+        currency_before:
+          type: string
+        month:
+          type: string
+      required:
+        - account
+        - month
+        - currency
+        - currency_before
+        - before
+        - after
+      type: object
+    Coverage:
+      additionalProperties: false
+      properties:
+        assumed_minutes:
+          format: int64
+          type: integer
+        minutes:
+          format: int64
+          type: integer
+        missing_minutes:
+          format: int64
+          type: integer
+        pool:
+          type: string
+        unbilled_cu_hours:
+          type: string
+      required:
+        - pool
+        - minutes
+        - missing_minutes
+        - assumed_minutes
+      type: object
+    DriverStatus:
+      additionalProperties: false
+      properties:
+        detail:
+          type: string
+        driver:
+          type: string
+        pool:
+          type: string
+        state:
+          type: string
+      required:
+        - pool
+        - driver
+        - state
+      type: object
+    ErrorDetail:
+      additionalProperties: false
+      properties:
+        location:
+          description: Where the error occurred, e.g. 'body.items[3].tags' or 'path.thing-id'
+          type: string
+        message:
+          description: Error message text
+          type: string
+        value:
+          description: The value at the given location
+      type: object
+    ErrorModel:
+      additionalProperties: false
+      properties:
+        detail:
+          description: A human-readable explanation specific to this occurrence of the problem.
+          examples:
+            - Property foo is required but is missing.
+          type: string
+        errors:
+          description: Optional list of individual error details
+          items:
+            $ref: "#/components/schemas/ErrorDetail"
+          type:
+            - array
+            - "null"
+        instance:
+          description: A URI reference that identifies the specific occurrence of the problem.
+          examples:
+            - https://example.com/error-log/abc123
+          format: uri
+          type: string
+        status:
+          description: HTTP status code
+          examples:
+            - 400
+          format: int64
+          type: integer
+        title:
+          description: A short, human-readable summary of the problem type. This value should not change between occurrences of the error.
+          examples:
+            - Bad Request
+          type: string
+        type:
+          default: about:blank
+          description: A URI reference to human-readable documentation for the error.
+          examples:
+            - https://example.com/errors/example
+          format: uri
+          type: string
+      type: object
+    Explanation:
+      additionalProperties: false
+      properties:
+        account:
+          type: string
+        amount:
+          type: string
+        author:
+          type: string
+        billed_before:
+          type: string
+        currency:
+          type: string
+        effects:
+          items:
+            $ref: "#/components/schemas/QueueCharge"
+          type:
+            - array
+            - "null"
+        for_month:
+          type: string
+        kind:
+          type: string
+        line:
+          format: int64
+          type: integer
+        month:
+          type: string
+        pool:
+          type: string
+        quantity:
+          type: string
+        reason:
+          type: string
+        rerated:
+          type: string
+        rounding:
+          type: string
+        rows:
+          items:
+            $ref: "#/components/schemas/Reason"
+          type:
+            - array
+            - "null"
+        tax_percent:
+          type: string
+        team:
+          type: string
+        unit:
+          type: string
+        unit_price:
+          type: string
+      required:
+        - account
+        - month
+        - currency
+        - rows
+        - line
+        - kind
+        - amount
+        - tax_percent
+      type: object
+    Facts:
+      additionalProperties: false
+      properties:
+        samples:
+          items:
+            $ref: "#/components/schemas/SampleRow"
+          type:
+            - array
+            - "null"
+        scans:
+          items:
+            $ref: "#/components/schemas/ScanRow"
+          type:
+            - array
+            - "null"
+      type: object
+    Forecast:
+      additionalProperties: false
+      properties:
+        account:
+          type: string
+        budget:
+          type: string
+        currency:
+          type: string
+        forecast:
+          type: string
+        lines:
+          items:
+            $ref: "#/components/schemas/Line"
+          type:
+            - array
+            - "null"
+        month:
+          type: string
+        over_budget:
+          type: string
+        so_far:
+          type: string
+        tax:
+          type: string
+        total:
+          type: string
+      required:
+        - account
+        - month
+        - currency
+        - so_far
+        - forecast
+        - tax
+        - total
+        - lines
+      type: object
+    Head:
+      additionalProperties: false
+      properties:
+        account:
+          type: string
+        closed_at:
+          format: date-time
+          type: string
+        closed_by:
+          type: string
+        currency:
+          type: string
+        from:
+          format: date-time
+          type:
+            - string
+            - "null"
+        month:
+          type: string
+        number:
+          format: int64
+          type: integer
+        status:
+          type: string
+        subtotal:
+          type: string
+        tax:
+          type: string
+        to:
+          format: date-time
+          type:
+            - string
+            - "null"
+        total:
+          type: string
+      required:
+        - account
+        - month
+        - status
+        - from
+        - to
+        - currency
+        - subtotal
+        - tax
+        - total
+      type: object
+    Imported:
+      additionalProperties: false
+      properties:
+        corrected:
+          format: int64
+          type: integer
+        new:
+          format: int64
+          type: integer
+        outside_life:
+          items:
+            $ref: "#/components/schemas/OutsideLife"
+          type:
+            - array
+            - "null"
+        repeated:
+          format: int64
+          type: integer
+        superseded:
+          format: int64
+          type: integer
+      required:
+        - new
+        - repeated
+        - corrected
+        - superseded
+        - outside_life
+      type: object
+    Invoice:
+      additionalProperties: false
+      properties:
+        account:
+          type: string
+        chargeback:
+          items:
+            $ref: "#/components/schemas/QueueCharge"
+          type:
+            - array
+            - "null"
+        closed_at:
+          format: date-time
+          type: string
+        closed_by:
+          type: string
+        coverage:
+          items:
+            $ref: "#/components/schemas/Coverage"
+          type:
+            - array
+            - "null"
+        currency:
+          type: string
+        from:
+          format: date-time
+          type:
+            - string
+            - "null"
+        lines:
+          items:
+            $ref: "#/components/schemas/Line"
+          type:
+            - array
+            - "null"
+        month:
+          type: string
+        number:
+          format: int64
+          type: integer
+        status:
+          type: string
+        subtotal:
+          type: string
+        tax:
+          type: string
+        taxes:
+          items:
+            $ref: "#/components/schemas/Tax"
+          type:
+            - array
+            - "null"
+        teams:
+          items:
+            $ref: "#/components/schemas/TeamCharge"
+          type:
+            - array
+            - "null"
+        to:
+          format: date-time
+          type:
+            - string
+            - "null"
+        total:
+          type: string
+        unpriced_scans:
+          format: int64
+          type: integer
+      required:
+        - lines
+        - taxes
+        - chargeback
+        - teams
+        - coverage
+        - account
+        - month
+        - status
+        - from
+        - to
+        - currency
+        - subtotal
+        - tax
+        - total
+      type: object
+    Line:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        author:
+          type: string
+        effects:
+          items:
+            $ref: "#/components/schemas/QueueCharge"
+          type:
+            - array
+            - "null"
+        for_month:
+          type: string
+        kind:
+          type: string
+        line:
+          format: int64
+          type: integer
+        pool:
+          type: string
+        quantity:
+          type: string
+        reason:
+          type: string
+        tax_percent:
+          type: string
+        team:
+          type: string
+        unit:
+          type: string
+        unit_price:
+          type: string
+      required:
+        - line
+        - kind
+        - amount
+        - tax_percent
+      type: object
+    OutsideLife:
+      additionalProperties: false
+      properties:
+        facts:
+          format: int64
+          type: integer
+        first:
+          format: date-time
+          type:
+            - string
+            - "null"
+        last:
+          format: date-time
+          type:
+            - string
+            - "null"
+        pool:
+          type: string
+      required:
+        - pool
+        - facts
+        - first
+        - last
+      type: object
+    PoolStatus:
+      additionalProperties: false
+      properties:
+        actual_assumed:
+          type: boolean
+        actual_cu:
+          format: double
+          type:
+            - number
+            - "null"
+        next_change:
+          $ref: "#/components/schemas/Range"
+        planned_cu:
+          format: int64
+          type: integer
+        pool:
+          type: string
+        queues:
+          items:
+            $ref: "#/components/schemas/QueueStatus"
+          type:
+            - array
+            - "null"
+        runs:
+          items:
+            $ref: "#/components/schemas/Run"
+          type:
+            - array
+            - "null"
+        schedules:
+          items:
+            $ref: "#/components/schemas/ScheduleStatus"
+          type:
+            - array
+            - "null"
+        sizing:
+          type: string
+        split:
+          $ref: "#/components/schemas/Split"
+        subscribed_cu:
+          format: int64
+          type: integer
+        used_cu:
+          format: double
+          type:
+            - number
+            - "null"
+      required:
+        - pool
+        - sizing
+        - subscribed_cu
+        - planned_cu
+        - actual_cu
+        - actual_assumed
+        - used_cu
+        - split
+        - queues
+        - schedules
+        - runs
+        - next_change
+      type: object
+    QueueCharge:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        pool:
+          type: string
+        queue:
+          type: string
+        team:
+          type: string
+        used_cu_hours:
+          type: string
+      required:
+        - queue
+        - amount
+      type: object
+    QueueStatus:
+      additionalProperties: false
+      properties:
+        actual_cu:
+          format: double
+          type:
+            - number
+            - "null"
+        allocated_cu:
+          format: int64
+          type:
+            - integer
+            - "null"
+        queue:
+          type: string
+        used_cu:
+          format: double
+          type:
+            - number
+            - "null"
+      required:
+        - queue
+        - allocated_cu
+        - used_cu
+        - actual_cu
+      type: object
+    Range:
+      additionalProperties: false
+      properties:
+        from:
+          format: date-time
+          type:
+            - string
+            - "null"
+        planned_cu:
+          format: int64
+          type: integer
+        queues:
+          additionalProperties:
+            format: int64
+            type: integer
+          type: object
+        subscribed_cu:
+          format: int64
+          type: integer
+        to:
+          format: date-time
+          type:
+            - string
+            - "null"
+      required:
+        - from
+        - to
+        - planned_cu
+        - subscribed_cu
+        - queues
+      type: object
+    Reason:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        basis:
+          type: string
+        cu:
+          format: double
+          type: number
+        from:
+          format: date-time
+          type:
+            - string
+            - "null"
+        jobs:
+          format: int64
+          type: integer
+        quantity:
+          type: string
+        revision:
+          format: int64
+          type: integer
+        to:
+          format: date-time
+          type:
+            - string
+            - "null"
+        unit_price:
+          type: string
+      required:
+        - from
+        - to
+        - basis
+        - quantity
+        - unit_price
+        - amount
+      type: object
+    Resize:
+      additionalProperties: false
+      properties:
+        at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        change:
+          type: string
+        from_cu:
+          format: int64
+          type: integer
+        result:
+          type: string
+        to_cu:
+          format: int64
+          type: integer
+        why:
+          type: string
+      required:
+        - at
+        - from_cu
+        - to_cu
+        - why
+        - result
+      type: object
+    Resumed:
+      additionalProperties: false
+      properties:
+        cause:
+          description: The outside change that the plan will now be written over.
+          type: string
+      required:
+        - cause
+      type: object
+    Revision:
+      additionalProperties: false
+      properties:
+        applied_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        author:
+          type: string
+        in_force:
+          type: boolean
+        replaced_by:
+          format: int64
+          type: integer
+        revision:
+          format: int64
+          type: integer
+        via:
+          type: string
+        yaml:
+          type: string
+      required:
+        - revision
+        - at
+        - applied_at
+        - author
+        - via
+        - in_force
+      type: object
+    Run:
+      additionalProperties: false
+      properties:
+        actual_end:
+          format: date-time
+          type:
+            - string
+            - "null"
+        actual_start:
+          format: date-time
+          type:
+            - string
+            - "null"
+        elastic_cu:
+          format: int64
+          type: integer
+        plan:
+          type: string
+        plan_end:
+          format: date-time
+          type:
+            - string
+            - "null"
+        plan_start:
+          format: date-time
+          type:
+            - string
+            - "null"
+        reason:
+          type: string
+        schedule:
+          type: string
+        start_assumed:
+          type: boolean
+        status:
+          type: string
+      required:
+        - schedule
+        - plan
+        - elastic_cu
+        - plan_start
+        - plan_end
+        - actual_start
+        - actual_end
+        - start_assumed
+        - status
+      type: object
+    SampleRow:
+      additionalProperties: false
+      properties:
+        actual_cu:
+          oneOf:
+            - type: string
+            - type: number
+        pool:
+          oneOf:
+            - type: string
+            - type: number
+        queue:
+          oneOf:
+            - type: string
+            - type: number
+        time:
+          oneOf:
+            - type: string
+            - type: number
+        used_cu:
+          oneOf:
+            - type: string
+            - type: number
+      required:
+        - time
+        - pool
+      type: object
+    ScanRow:
+      additionalProperties: false
+      properties:
+        account:
+          oneOf:
+            - type: string
+            - type: number
+        bytes:
+          oneOf:
+            - type: string
+            - type: number
+        job_id:
+          oneOf:
+            - type: string
+            - type: number
+        status:
+          oneOf:
+            - type: string
+            - type: number
+        team:
+          oneOf:
+            - type: string
+            - type: number
+        time:
+          oneOf:
+            - type: string
+            - type: number
+      required:
+        - time
+        - job_id
+        - bytes
+        - status
+      type: object
+    ScheduleStatus:
+      additionalProperties: false
+      properties:
+        days:
+          type: string
+        period:
+          type: string
+        plan:
+          type: string
+        schedule:
+          type: string
+        status:
+          type: string
+      required:
+        - schedule
+        - plan
+        - period
+        - days
+        - status
+      type: object
+    SourceStatus:
+      additionalProperties: false
+      properties:
+        doubled_series:
+          format: int64
+          type: integer
+        dropped_series:
+          format: int64
+          type: integer
+        error:
+          type: string
+        fetched_until:
+          format: date-time
+          type:
+            - string
+            - "null"
+        kind:
+          type: string
+        last_success:
+          format: date-time
+          type:
+            - string
+            - "null"
+        source:
+          type: string
+        warning:
+          type: string
+      required:
+        - source
+        - kind
+        - fetched_until
+        - last_success
+        - dropped_series
+        - doubled_series
+      type: object
+    Split:
+      additionalProperties: false
+      properties:
+        elastic_idle_cu:
+          format: double
+          type:
+            - number
+            - "null"
+        elastic_used_cu:
+          format: double
+          type:
+            - number
+            - "null"
+        reserved_idle_cu:
+          format: double
+          type:
+            - number
+            - "null"
+        reserved_used_cu:
+          format: double
+          type:
+            - number
+            - "null"
+      required:
+        - reserved_used_cu
+        - reserved_idle_cu
+        - elastic_used_cu
+        - elastic_idle_cu
+      type: object
+    Status:
+      additionalProperties: false
+      properties:
+        drivers:
+          items:
+            $ref: "#/components/schemas/DriverStatus"
+          type:
+            - array
+            - "null"
+        last_pass:
+          format: date-time
+          type:
+            - string
+            - "null"
+        leader:
+          type: string
+        now:
+          format: date-time
+          type:
+            - string
+            - "null"
+        pools:
+          items:
+            $ref: "#/components/schemas/PoolStatus"
+          type:
+            - array
+            - "null"
+        sources:
+          items:
+            $ref: "#/components/schemas/SourceStatus"
+          type:
+            - array
+            - "null"
+        warnings:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      required:
+        - now
+        - last_pass
+        - pools
+        - sources
+        - drivers
+        - warnings
+      type: object
+    Stopped:
+      additionalProperties: false
+      properties:
+        ledger_only:
+          type: boolean
+        plan_end:
+          format: date-time
+          type:
+            - string
+            - "null"
+        plan_start:
+          format: date-time
+          type:
+            - string
+            - "null"
+        pool:
+          type: string
+        schedule:
+          type: string
+      required:
+        - pool
+        - schedule
+        - plan_start
+        - plan_end
+        - ledger_only
+      type: object
+    StoredCatalog:
+      additionalProperties: false
+      properties:
+        applied_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        author:
+          type: string
+        base_revision:
+          description: The number of the last revision made. Send it back with your edit.
+          format: int64
+          type: integer
+        in_force:
+          type: boolean
+        replaced_by:
+          format: int64
+          type: integer
+        revision:
+          format: int64
+          type: integer
+        via:
+          type: string
+        yaml:
+          type: string
+      required:
+        - base_revision
+        - revision
+        - at
+        - applied_at
+        - author
+        - via
+        - in_force
+      type: object
+    Tax:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        base:
+          type: string
+        percent:
+          type: string
+      required:
+        - percent
+        - base
+        - amount
+      type: object
+    TeamCharge:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        team:
+          type: string
+      required:
+        - team
+        - amount
+      type: object
+  securitySchemes:
+    token:
+      scheme: bearer
+      type: http
+info:
+  title: poolmeter
+  version: "1"
+openapi: 3.1.0
+paths:
+  /api/v1/catalog:
+    get:
+      description: It needs the role read.
+      operationId: get-catalog
+      parameters:
+        - description: Read the revision that counted at this time.
+          explode: false
+          in: query
+          name: at
+          schema:
+            description: Read the revision that counted at this time.
+            format: date-time
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StoredCatalog"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Read the catalog
+    put:
+      description: It needs the role admin.
+      operationId: apply-catalog
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CatalogEditBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Applied"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - admin
+      summary: Store a new revision, or try it in a dry run
+  /api/v1/catalog/log:
+    get:
+      description: It needs the role read.
+      operationId: list-revisions
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Revision"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: List the revisions
+  /api/v1/facts:
+    post:
+      description: It needs the role ingest.
+      operationId: push-facts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Facts"
+          text/csv:
+            schema:
+              description: A usage file or a scan file.
+              type: string
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Imported"
+          description: All of it is stored durably.
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: None of it is stored.
+      security:
+        - token:
+            - ingest
+      summary: Push samples, readings and scans
+  /api/v1/forecast:
+    get:
+      description: It needs the role read.
+      operationId: get-forecast
+      parameters:
+        - description: Only this account.
+          explode: false
+          in: query
+          name: account
+          schema:
+            description: Only this account.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Forecast"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Read the running month to its end
+  /api/v1/invoices:
+    get:
+      description: It needs the role read.
+      operationId: list-invoices
+      parameters:
+        - description: Only this account.
+          explode: false
+          in: query
+          name: account
+          schema:
+            description: Only this account.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Head"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: List every month's state and total
+  /api/v1/invoices/{month}:
+    get:
+      description: It needs the role read.
+      operationId: get-invoices
+      parameters:
+        - in: path
+          name: month
+          required: true
+          schema:
+            examples:
+              - 2026-03
+            type: string
+        - description: Only this account.
+          explode: false
+          in: query
+          name: account
+          schema:
+            description: Only this account.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Invoice"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Read a month's invoices
+  /api/v1/invoices/{month}/close:
+    post:
+      description: It needs the role admin.
+      operationId: close-month
+      parameters:
+        - in: path
+          name: month
+          required: true
+          schema:
+            examples:
+              - 2026-03
+            type: string
+        - description: Only this account.
+          explode: false
+          in: query
+          name: account
+          schema:
+            description: Only this account.
+            type: string
+        - description: Close within 48 hours of the month's end.
+          explode: false
+          in: query
+          name: force
+          schema:
+            description: Close within 48 hours of the month's end.
+            type: boolean
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Head"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - admin
+      summary: Number a month's invoices and freeze them
+  /api/v1/invoices/{month}/explanation:
+    get:
+      description: It needs the role read.
+      operationId: explain-invoices
+      parameters:
+        - in: path
+          name: month
+          required: true
+          schema:
+            examples:
+              - 2026-03
+            type: string
+        - description: Only this account.
+          explode: false
+          in: query
+          name: account
+          schema:
+            description: Only this account.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Explanation"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Read why each line has its amount
+  /api/v1/invoices/{month}/export:
+    get:
+      description: It needs the role read.
+      operationId: export-invoices
+      parameters:
+        - in: path
+          name: month
+          required: true
+          schema:
+            examples:
+              - 2026-03
+            type: string
+        - description: Only this account.
+          explode: false
+          in: query
+          name: account
+          schema:
+            description: Only this account.
+            type: string
+        - description: As for invoice show -o.
+          explode: false
+          in: query
+          name: format
+          required: true
+          schema:
+            description: As for invoice show -o.
+            examples:
+              - pdf
+            type: string
+      responses:
+        "200":
+          content:
+            "*/*":
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+          description: The file.
+          headers:
+            Content-Disposition:
+              schema:
+                type: string
+            Content-Type:
+              schema:
+                type: string
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Download a month's invoices as a file
+  /api/v1/pools/{pool}/history:
+    get:
+      description: It needs the role read.
+      operationId: list-runs
+      parameters:
+        - in: path
+          name: pool
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: month
+          required: true
+          schema:
+            examples:
+              - 2026-03
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Run"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: List a pool's runs in a month
+  /api/v1/pools/{pool}/preview:
+    get:
+      description: It needs the role read.
+      operationId: preview-pool
+      parameters:
+        - in: path
+          name: pool
+          required: true
+          schema:
+            type: string
+        - description: The first day, on the pool's clock.
+          explode: false
+          in: query
+          name: date
+          required: true
+          schema:
+            description: The first day, on the pool's clock.
+            examples:
+              - "2026-03-02"
+            type: string
+        - explode: false
+          in: query
+          name: days
+          schema:
+            default: 1
+            format: int32
+            maximum: 31
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Range"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Read a pool's planned CUs and allocation
+  /api/v1/pools/{pool}/resizes:
+    get:
+      description: It needs the role read.
+      operationId: list-resizes
+      parameters:
+        - in: path
+          name: pool
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: month
+          required: true
+          schema:
+            examples:
+              - 2026-03
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Resize"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: List a pool's resizes in a month
+  /api/v1/pools/{pool}/resume:
+    post:
+      description: It needs the role admin.
+      operationId: resume-driver
+      parameters:
+        - in: path
+          name: pool
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Resumed"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - admin
+      summary: Let a paused driver write again
+  /api/v1/pools/{pool}/stop:
+    post:
+      description: It needs the role admin.
+      operationId: stop-run
+      parameters:
+        - in: path
+          name: pool
+          required: true
+          schema:
+            type: string
+        - description: Backdates the stop.
+          explode: false
+          in: query
+          name: at
+          schema:
+            description: Backdates the stop.
+            format: date-time
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Stopped"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - admin
+      summary: End a pool's run early
+  /api/v1/status:
+    get:
+      description: It needs the role read.
+      operationId: get-status
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Status"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Read every pool, source and driver
