@@ -151,7 +151,7 @@ func (d *Driven) Readings(size Size, earliest, now civil.Instant) (times []civil
 	if size.Since > now {
 		first = now
 	} else if size.CU != d.Read.CU {
-		first = max(size.Since, min(d.Read.Since, d.ReadAt)+1)
+		first = max(size.Since, min(d.Read.Since+1, d.ReadAt))
 	}
 	for t := max(first, earliest); t <= now; t = t.Floor(civil.Minute) + civil.Minute {
 		times = append(times, t)
