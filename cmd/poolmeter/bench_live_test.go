@@ -1,0 +1,150 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/daemon"
+	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/store"
+	"poolmeter/internal/testenv"
+)
+
+// fleetPrometheus answers for a fleet. It keeps the last answer, so that prepare can take its making out of a measurement.
+func fleetPrometheus(b *testing.B, f fleet) (config string, prepare func(start, end civil.Instant) []byte) {
+	var mu sync.Mutex
+	var last civil.Span
+	var text []byte
+	prepare = func(start, end civil.Instant) []byte {
+		mu.Lock()
+		defer mu.Unlock()
+		if asked := (civil.Span{From: start, To: end}); asked != last {
+			last, text = asked, f.answer(start, end)
+		}
+		return text
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		start, err := strconv.ParseInt(r.FormValue("start"), 10, 64)
+		if err != nil {
+			http.NotFound(w, r)
+			return
+		}
+		_, _ = w.Write(prepare(civil.Instant(start), civil.Instant(testenv.Must(strconv.ParseInt(r.FormValue("end"), 10, 64)))))
+	}))
+	b.Cleanup(server.Close)
+	return testenv.WriteFile(b, "config.yaml", fmt.Sprintf("{sources: [{name: main, prometheus: {url: %q, used: cores}}], month_end: {formats: []}}", server.URL)), prepare
+}
+
+// passes returns a function that runs every job of the real daemon once, at a time.
+func passes(b *testing.B, l *Fixture, config string) func(now civil.Instant) {
+	lease := testenv.Must(l.TakeLease(b.Context(), testenv.Must(l.Lease(b.Context())), "benchmark"))
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	term := testenv.Must(daemon.NewTerm(b.Context(), l.Ledger, *lease, &testenv.Must(loadConfig(config)).Settings, log))
+	b.Cleanup(func() { testenv.Check(b, l.ReleaseLease(context.Background(), *lease)) })
+	return func(now civil.Instant) {
+		l.Clock.Set(now)
+		for _, job := range term.Jobs {
+			job.Run(b.Context(), b.Context())
+		}
+	}
+}
+
+func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
+	f, base := fleet{10_000, 10}, newBaseline(b)
+	config, prepare := fleetPrometheus(b, f)
+	start := march.From + 10*civil.Hour
+	minute := func(n int) civil.Instant { return start.Add(int64(n) * civil.Minute) }
+	// The baseline's minutes are late in its hour too.
+	var csv bytes.Buffer
+	f.writeCSV(&csv, civil.Span{From: start, To: minute(55)}, false)
+	base.copy(&csv)
+	var copying time.Duration
+	for n := 55; n < 60; n++ {
+		f.writeCSV(&csv, civil.Span{From: minute(n), To: minute(n + 1)}, false)
+		copying += timed(func() { base.copy(&csv) }) / 5
+	}
+	want := base.aggregate(march)
+	base.eachLedger(func(b *testing.B, location string) {
+		f.apply(b, location, start.String(), start)
+		l := Open(b, location, NewClock(start), store.Options{})
+		pass := passes(b, l, config)
+		pass(minute(53))
+		pass(minute(54))
+		base.settle()
+		measure := func(n int) time.Duration {
+			prepare(minute(n-1), minute(n))
+			runtime.GC()
+			return timed(func() { pass(minute(n)) })
+		}
+		var late time.Duration
+		for n := 55; n < 60; n++ {
+			late += measure(n) / 5
+		}
+		ending := measure(60)
+		testenv.Equal(b, "the total", usedCentiCU(inProcess(b, minute(60).String(), append(showMarch, "--db", location)...)), want)
+		// The hour's samples are packed a few minutes later. What that pass takes beyond a plain one is added.
+		ending += max(measure(61), measure(62), measure(63)) - late
+		b.ReportMetric(copying.Seconds(), "copy-s")
+		b.ReportMetric(ratio(late, copying), "minute-x-copy")
+		b.ReportMetric(ratio(ending, copying), "hour-x-copy")
+	})
+}
+
+// BenchmarkTheDaemonsMemory has a real daemon catch up on an hour of 100,000 queues, rate it, and be scraped.
+func BenchmarkTheDaemonsMemory(b *testing.B) {
+	f := fleet{10_000, 10}
+	config, _ := fleetPrometheus(b, f)
+	newBaseline(b).eachLedger(func(b *testing.B, location string) {
+		now := march.From + 65*civil.Minute + 45
+		f.apply(b, location, march.From.String(), march.From)
+		token := strings.TrimSpace(inProcess(b, now.String(), "token", "create", "scraper", "--role", "read", "--db", location))
+		address := testenv.FreeAddress()
+		cmd := exec.Command("poolmeter", "serve", "--db", location, "--config", config, "--listen", address)
+		cmd.Env = append(os.Environ(), "NOW="+now.String())
+		d := server{testenv.Start(b, cmd), "http://" + address}
+		d.Await(b, "msg=sampled")
+		l := Open(b, location, NewClock(now), store.Options{})
+		for last := civil.Never; last == civil.Never; time.Sleep(time.Second) {
+			last = testenv.Must(l.Lease(b.Context())).LastPass
+		}
+		time.Sleep(20 * time.Second) // for the pass that follows the samples
+		b.ReportMetric(residentPeakMiB(d.Process), "MiB")
+		var page reply
+		b.ReportMetric(timed(func() { page = d.get("/metrics", token) }).Seconds(), "scrape-s")
+		testenv.Equal(b, "queues in the scrape", strings.Count(page.body, "\npoolmeter_queue_used_cu{"), f.queues())
+		b.ReportMetric(residentPeakMiB(d.Process), "scraped-MiB")
+		d.End(syscall.SIGTERM)
+	})
+}
+
+// BenchmarkMemoryOverThirtyDays runs the daemon's jobs every 10 minutes for 100 queues, and compares the live heap of day 30 with day 2's.
+func BenchmarkMemoryOverThirtyDays(b *testing.B) {
+	f := fleet{10, 10}
+	config, _ := fleetPrometheus(b, f)
+	l := New(b, testenv.SQLite, march.From.String())
+	l.MustApply(f.catalog(57), march.From.String())
+	pass := passes(b, l, config)
+	for now := march.From; now <= march.From+30*civil.Day; now += 10 * civil.Minute {
+		pass(now)
+		if day := (now - march.From) / civil.Day; now%civil.Day == 0 && (day == 2 || day == 30) {
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			b.ReportMetric(float64(stats.HeapAlloc)/(1<<20), fmt.Sprintf("day-%d-MiB", day))
+		}
+	}
+}
