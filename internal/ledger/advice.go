@@ -1,0 +1,27 @@
+package ledger
+
+import (
+	"context"
+
+	"poolmeter/catalog/civil"
+	"poolmeter/rating"
+	"poolmeter/rating/advisor"
+)
+
+// Advise reviews one pool or all. It changes nothing: apply the text of Review.Catalog with Review.BaseRevision as the Base.
+// It fails with advisor.ErrNoAdvice if nothing at all can be advised.
+func (l *Ledger) Advise(ctx context.Context, request advisor.Request) (*advisor.Review, error) {
+	return read(ctx, l, func(s *session) (*advisor.Review, error) {
+		pools, err := advisor.Advise(s.toAdvise(), request)
+		if err != nil {
+			return nil, err
+		}
+		review := &advisor.Review{Pools: pools, Now: s.now, BaseRevision: s.version.LastRevision}
+		review.BaseYAML, err = s.tx.RevisionYAML(s.log.At(civil.Never).Number)
+		return review, err
+	})
+}
+
+func (s *session) toAdvise() *rating.Records {
+	return &rating.Records{Now: s.now, History: s.history, Inputs: s.inputs}
+}

@@ -1,0 +1,184 @@
+// Package advisor says what a pool should buy and when it should scale, and what another catalog would have cost.
+// Its searches have arithmetic of their own, but every amount that it returns comes from rating.Rate.
+package advisor
+
+import (
+	"math/big"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/rating"
+)
+
+// Request asks for advice.
+type Request struct {
+	Pool string // empty for every pool
+	// Range returns the time to learn from, on a pool's clock. Nil means LastWeeks.
+	Range func(zone *civil.Zone, now civil.Instant) (civil.Span, error)
+	// CoverPercent is the share of metered minutes whose use must fit. Zero means DefaultCoverPercent.
+	CoverPercent catalog.Decimal
+	// SubscriptionPrice, per CU-month, counts wherever the catalog has none.
+	SubscriptionPrice *catalog.Decimal
+}
+
+// DefaultCoverPercent leaves about seven hours a month uncovered.
+const DefaultCoverPercent = 99 * catalog.DecimalOne
+
+// LastWeeks is the last four whole weeks, from Monday to Monday.
+func LastWeeks(zone *civil.Zone, now civil.Instant) (civil.Span, error) {
+	monday := zone.Date(now).Monday()
+	return zone.Dates(monday-28, monday-1), nil
+}
+
+// Topic names a piece of advice.
+type Topic string
+
+// The topics.
+const (
+	OnSubscription Topic = "subscription"
+	OnSchedules    Topic = "schedules"
+	OnPolicies     Topic = "policies"
+)
+
+// Review is the advice for some pools, and the catalog that it would change.
+type Review struct {
+	Pools []*Advice
+	Now   civil.Instant
+	// BaseRevision is the number of the last revision, and BaseYAML the newest catalog.
+	BaseRevision int64
+	BaseYAML     string
+}
+
+// Advice is what can be said of one pool. Each piece stands alone: their savings do not add up.
+type Advice struct {
+	Pool     catalog.Name
+	Zone     *civil.Zone
+	Currency catalog.Currency
+	// Span is the range, cut to the pool's life and to now.
+	Span         civil.Span
+	CoverPercent catalog.Decimal
+
+	// A piece is nil if it does not apply or is among Skipped.
+	Subscription *Subscription
+	Schedules    *Reshaping
+	Policies     *Reshaping
+	Skipped      []Skipped
+}
+
+// Skipped says why there is no advice on a topic.
+type Skipped struct {
+	Topic  Topic
+	Reason string
+}
+
+// Piece is what all advice has.
+type Piece struct {
+	Topic Topic
+	// MonthlySaving is for 730 hours. It is below zero where covering the use costs more.
+	MonthlySaving rating.Amount
+	// Keep is true if the catalog is best left as it is.
+	Keep bool
+
+	edit func(*catalog.Editor) // nil if there is nothing to write
+}
+
+// Subscription prices constant subscriptions over the range.
+type Subscription struct {
+	Piece
+	Sizing        catalog.Sizing
+	Current, Best Point
+	// Curve has a few sizes in order, among them Current and Best.
+	Curve []Point
+	// BreakEvenPercent is the share of the time for which a CU must be held for a subscription to pay. It is nil if on-demand CUs are free.
+	BreakEvenPercent *big.Rat
+	// AssumedSeconds had no capacity reading.
+	AssumedSeconds int64
+}
+
+// Point is what the range costs with one size.
+type Point struct {
+	CU   catalog.CU
+	Cost rating.Amount
+}
+
+// Reshaping is advice on schedules or policies.
+type Reshaping struct {
+	Piece
+	// Proposed is the pool as advised, with only the schedules that would run.
+	Proposed *catalog.Pool
+	// Fitted is the earlier part of the range. The search never saw HeldOut, from which MonthlySaving comes.
+	Fitted, HeldOut Trial
+	// Profile is the last week of the range, in steps of ten minutes.
+	Profile []ProfileStep
+
+	// Only for schedules, and over Fitted: one size that covers as much, and paying for just the covered use.
+	Fixed     Point
+	Foresight rating.Amount
+
+	// Only for policies.
+	Idlest    catalog.Name // the queue whose maximum holds the most idle on-demand CUs, if any does
+	IdleUse   rating.MilliCUSeconds
+	Unmetered []catalog.Name // the queues that keep their policies for want of data
+}
+
+// Trial sets the newest catalog against the proposal over a part of the range.
+type Trial struct {
+	civil.Span
+	Current, Proposed Outcome
+}
+
+// Outcome is a cost, and its price in service.
+type Outcome struct {
+	Cost      rating.Amount
+	Shortfall Shortfall
+}
+
+// Shortfall is the recorded use that does not fit. Missing minutes count neither way.
+type Shortfall struct {
+	Unfit
+	Queues []QueueUnfit // those with any, by name
+}
+
+// Unfit counts use that does not fit.
+type Unfit struct {
+	MeteredMinutes, Minutes int64
+	Use                     rating.MilliCUSeconds
+}
+
+// QueueUnfit is a queue's part of a Shortfall, or that of catalog.Unassigned.
+type QueueUnfit struct {
+	Queue catalog.Name
+	Unfit
+}
+
+// ProfileStep is the planned sizes at the start of a step, and the highest use in it, which may be meter.Missing.
+type ProfileStep struct {
+	civil.Span
+	PeakUsed              catalog.MilliCU
+	CurrentCU, ProposedCU catalog.CU
+}
+
+// CoveredPercent is the share of the metered minutes whose use fits.
+func (u Unfit) CoveredPercent() *big.Rat {
+	if u.MeteredMinutes == 0 {
+		return big.NewRat(100, 1)
+	}
+	return big.NewRat(100*(u.MeteredMinutes-u.Minutes), u.MeteredMinutes)
+}
+
+// Covers reports whether at least a share of the metered minutes fits.
+func (u Unfit) Covers(percent catalog.Decimal) bool {
+	return u.CoveredPercent().Cmp(percent.Rat()) >= 0
+}
+
+// Saving is below zero if the proposal costs more.
+func (t Trial) Saving() rating.Amount { return t.Current.Cost.Minus(t.Proposed.Cost) }
+
+// Covers judges a shortfall as the search does: by the pool for schedules, and by each queue for policies.
+func (r *Reshaping) Covers(s Shortfall, percent catalog.Decimal) bool {
+	if r.Topic == OnSchedules {
+		return s.Covers(percent)
+	}
+	return !slices.ContainsFunc(s.Queues, func(q QueueUnfit) bool { return !q.Covers(percent) })
+}
