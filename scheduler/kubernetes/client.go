@@ -1,0 +1,136 @@
+package kubernetes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/common/config"
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"poolmeter/catalog"
+)
+
+const (
+	// quotaName is also in the shipped RBAC, which lets poolmeter read and update no other quota.
+	quotaName = "poolmeter"
+
+	requestTimeout   = 15 * time.Second
+	namespacesAtOnce = 8
+	podsPerPage      = "500"
+)
+
+// client makes the few calls that are needed. The generated clientset would bring every API group into the binary.
+type client struct{ *rest.RESTClient }
+
+func newClient(c Config, dir string) (client, error) {
+	settings, err := credentials(c, dir)
+	if err != nil {
+		return client{}, err
+	}
+	scheme := runtime.NewScheme()
+	if err := corev1.AddToScheme(scheme); err != nil {
+		return client{}, err
+	}
+	settings.APIPath, settings.GroupVersion = "/api", &corev1.SchemeGroupVersion
+	settings.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	settings.UserAgent, settings.Timeout, settings.WarningHandler = "poolmeter", requestTimeout, rest.NoWarnings{}
+	// The default of 5 calls a second would not get through a large pool in time. namespacesAtOnce bounds the load.
+	settings.QPS = -1
+	api, err := rest.RESTClientFor(settings)
+	return client{api}, err
+}
+
+// credentials never searches, so that a stray ~/.kube/config or $KUBECONFIG cannot choose the cluster.
+func credentials(c Config, dir string) (*rest.Config, error) {
+	switch {
+	case c.InCluster == (c.Kubeconfig != ""):
+		return nil, errors.New("it needs either kubeconfig: FILE or in_cluster: true")
+	case c.InCluster && c.Context != "":
+		return nil, errors.New("context is for a kubeconfig, not for in_cluster")
+	case c.InCluster:
+		return rest.InClusterConfig()
+	}
+	file, err := clientcmd.LoadFromFile(config.JoinDir(dir, c.Kubeconfig))
+	if err == nil {
+		err = clientcmd.ResolveLocalPaths(file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("kubeconfig: %w", err)
+	}
+	name := cmp.Or(c.Context, file.CurrentContext)
+	if chosen := file.Contexts[name]; chosen == nil || file.Clusters[chosen.Cluster] == nil {
+		return nil, fmt.Errorf("kubeconfig has no context %s with a cluster: set context, or its current-context", catalog.Quote(name))
+	}
+	settings, err := clientcmd.NewNonInteractiveClientConfig(*file, name, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("kubeconfig: %w", err)
+	}
+	return settings, nil
+}
+
+// quota returns nil if the namespace has none of our name.
+func (c client) quota(ctx context.Context, namespace string) (*corev1.ResourceQuota, error) {
+	quota := &corev1.ResourceQuota{}
+	err := c.Get().Namespace(namespace).Resource("resourcequotas").Name(quotaName).Do(ctx).Into(quota)
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, nil
+	case apierrors.IsForbidden(err):
+		return nil, fmt.Errorf("it must exist, and have a RoleBinding to the ClusterRole poolmeter: %w", err)
+	case err != nil:
+		return nil, err
+	}
+	return quota, nil
+}
+
+// putQuota creates a quota, or updates one unless it has changed since it was read.
+func (c client) putQuota(ctx context.Context, quota *corev1.ResourceQuota) error {
+	request := c.Post()
+	if quota.ResourceVersion != "" {
+		request = c.Put().Name(quotaName)
+	}
+	return request.Namespace(quota.Namespace).Resource("resourcequotas").Body(quota).Do(ctx).Error()
+}
+
+func (c client) eachPod(ctx context.Context, namespace string, visit func(*corev1.Pod)) error {
+	for next := ""; ; {
+		var page corev1.PodList
+		err := c.Get().Namespace(namespace).Resource("pods").Param("limit", podsPerPage).Param("continue", next).Do(ctx).Into(&page)
+		for i := range page.Items {
+			visit(&page.Items[i])
+		}
+		if next = page.Continue; err != nil || next == "" {
+			return err
+		}
+	}
+}
+
+func (c client) limitRanges(ctx context.Context, namespace string) ([]corev1.LimitRange, error) {
+	var list corev1.LimitRangeList
+	err := c.Get().Namespace(namespace).Resource("limitranges").Do(ctx).Into(&list)
+	return list.Items, err
+}
+
+// inEach calls do for all items, a few at a time, and returns the first error.
+func inEach[T interface{ where() string }](items []T, do func(i int, item T) error) error {
+	var group errgroup.Group
+	group.SetLimit(namespacesAtOnce)
+	for i, item := range items {
+		group.Go(func() error {
+			if err := do(i, item); err != nil {
+				return fmt.Errorf("%s: %w", item.where(), err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
