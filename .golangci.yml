@@ -43,12 +43,12 @@ linters:
           files: ["**/meter/**"]
           list-mode: lax
           deny: [{pkg: poolmeter}]
-          allow: [poolmeter/catalog, poolmeter/meter$]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/meter/cloud]
         scheduler:
           files: ["**/scheduler/**"]
           list-mode: lax
           deny: [{pkg: poolmeter}]
-          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/meter/cloud, poolmeter/scheduler$]
         rating:
           files: ["**/rating/**"]
           list-mode: lax

@@ -9,19 +9,23 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/meter"
+	"poolmeter/meter/dataworks"
+	"poolmeter/meter/dli"
 	"poolmeter/meter/prometheus"
 	"poolmeter/meter/remotewrite"
 )
 
 type sourceConfig struct {
 	Name   string          `yaml:"name"`
-	Delay  model.Duration  `yaml:"delay"`
+	Delay  *model.Duration `yaml:"delay"`
 	Shift  *model.Duration `yaml:"shift"`
 	Absent string          `yaml:"absent"`
 	Pools  []string        `yaml:"pools"`
 
 	Prometheus  *prometheus.Config  `yaml:"prometheus"`
 	RemoteWrite *remotewrite.Config `yaml:"remote_write"`
+	DLI         *dli.Config         `yaml:"dli"`
+	DataWorks   *dataworks.Config   `yaml:"dataworks"`
 }
 
 func (s sourceConfig) name() string { return s.Name }
@@ -37,29 +41,45 @@ func (s sourceConfig) wire(name catalog.Name, dir string) (source *meter.Source,
 		}
 		source.Pools[catalog.NameOf(pool).Key] = true
 	}
+	delayed := s.Delay != nil && *s.Delay != 0
 	err = wireOne(
 		section{"prometheus", s.Prometheus != nil, func() (err error) {
 			source.Poller, err = prometheus.New(*s.Prometheus, dir)
 			return err
 		}},
 		section{"remote_write", s.RemoteWrite != nil, func() (err error) {
-			if source.AbsentIsZero || s.Delay != 0 {
+			if source.AbsentIsZero || delayed {
 				return errors.New("absent: zero and delay are for sources that are asked, and this one sends by itself")
 			}
 			source.Receiver, err = remotewrite.New(*s.RemoteWrite)
+			return err
+		}},
+		section{"dli", s.DLI != nil, func() (err error) {
+			if source.AbsentIsZero || delayed {
+				return errors.New("absent: zero and delay are for sources that keep past usage, and DLI shows only the present")
+			}
+			source.ShiftSeconds = dli.ShiftSeconds
+			source.Poller, err = dli.New(*s.DLI, dir, source.Covers)
+			return err
+		}},
+		section{"dataworks", s.DataWorks != nil, func() (err error) {
+			source.DelaySeconds = dataworks.DelaySeconds
+			source.Poller, err = dataworks.New(*s.DataWorks, dir, source.Covers)
 			return err
 		}},
 	)
 	if err != nil {
 		return nil, err
 	}
-	// A kind of source can have a shift of its own, which the file overrides.
+	// A kind of source can have a shift or a delay of its own, which the file overrides.
 	if s.Shift != nil {
 		if source.ShiftSeconds, err = wholeMinutes("shift", *s.Shift); err != nil {
 			return nil, err
 		}
 	}
-	source.DelaySeconds, err = wholeMinutes("delay", s.Delay)
+	if s.Delay != nil {
+		source.DelaySeconds, err = wholeMinutes("delay", *s.Delay)
+	}
 	return source, err
 }
 

@@ -1,0 +1,82 @@
+// Package cloud is the way from a vendor's SDK to the network. It gives the SDK explicit keys and one endpoint,
+// and adds what the SDKs lack: contexts, retries, bounded replies and errors without secrets.
+package cloud
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/prometheus/common/config"
+)
+
+// Config holds the keys that all vendors' sections share.
+type Config struct {
+	Endpoint      string `yaml:"endpoint"`
+	AccessKeyFile string `yaml:"access_key_file"`
+	SecretKeyFile string `yaml:"secret_key_file"`
+	// HTTP holds TLS and proxy settings, as in Prometheus' own configuration.
+	HTTP *config.HTTPClientConfig `yaml:"http"`
+}
+
+// Access is an endpoint with its keys. Neither key is empty, since an SDK would then look for others.
+type Access struct {
+	Endpoint             *url.URL
+	AccessKey, SecretKey string
+
+	transport http.RoundTripper
+}
+
+// Open checks the configuration, and makes no call. Relative paths in it are read from dir.
+func Open(c Config, dir string) (a *Access, err error) {
+	a = &Access{}
+	if a.Endpoint, err = parseEndpoint(c.Endpoint); err != nil {
+		return nil, err
+	}
+	if a.AccessKey, err = readKey("access_key_file", c.AccessKeyFile, dir); err != nil {
+		return nil, err
+	}
+	if a.SecretKey, err = readKey("secret_key_file", c.SecretKeyFile, dir); err != nil {
+		return nil, err
+	}
+	settings := *cmp.Or(c.HTTP, &config.DefaultHTTPClientConfig)
+	settings.SetDirectory(dir)
+	if a.transport, err = config.NewRoundTripperFromConfig(settings, "poolmeter"); err != nil {
+		return nil, fmt.Errorf("http: %w", err)
+	}
+	return a, nil
+}
+
+func parseEndpoint(text string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSuffix(text, "/"))
+	if err != nil || u.Hostname() == "" || u.User != nil || u.Path != "" || u.RawQuery != "" || u.Fragment != "" ||
+		u.Scheme != "https" && (u.Scheme != "http" || !net.ParseIP(u.Hostname()).IsLoopback()) {
+		return nil, errors.New("endpoint must be https:// and the host of your region, with no path")
+	}
+	return u, nil
+}
+
+// readKey leaves the path out of its errors: it may be the key itself, pasted by mistake.
+func readKey(setting, path, dir string) (string, error) {
+	if path == "" {
+		return "", fmt.Errorf("%s is required", setting)
+	}
+	text, err := os.ReadFile(config.JoinDir(dir, path))
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read: %w", setting, err)
+	}
+	key := strings.TrimSpace(string(text))
+	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", fmt.Errorf("%s must name a file that holds the key and nothing else", setting)
+	}
+	return key, nil
+}

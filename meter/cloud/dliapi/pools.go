@@ -1,0 +1,90 @@
+package dliapi
+
+import (
+	"context"
+	"fmt"
+
+	sdk "github.com/huaweicloud/huaweicloud-sdk-go-v3/services/dli/v1"
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/dli/v1/model"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+// Status is the state of a pool.
+type Status string
+
+// The statuses in which a pool takes no write.
+const (
+	Scaling  Status = "SCALING"
+	Creating Status = "CREATING"
+)
+
+// Range bounds a pool's size.
+type Range struct{ MinCU, MaxCU catalog.CU }
+
+// Pool is an elastic resource pool.
+type Pool struct {
+	Name catalog.Name
+	Range
+	PrepaidCU catalog.CU
+	Status    Status
+	// SeenAt is when it was read, on the vendor's clock.
+	SeenAt civil.Instant
+
+	currentCU *int32
+	created   civil.Instant
+}
+
+// Busy reports whether the pool takes no write now.
+func (p Pool) Busy() bool { return p.Status == Scaling || p.Status == Creating }
+
+// Pools returns the project's pools, and the time on the vendor's clock.
+func (c *Client) Pools(ctx context.Context) ([]Pool, civil.Instant, error) {
+	found, at, err := list(ctx, c, "listing the pools", func(api *sdk.DliClient, _, offset int32) (p page[model.ElasticResourcePool], err error) {
+		reply, err := api.ListElasticResourcePools(&model.ListElasticResourcePoolsRequest{Limit: new(int32(pageSize)), Offset: &offset})
+		if err != nil {
+			return p, err
+		}
+		p.total = widen(reply.Count)
+		p.items, err = listed(reply.ElasticResourcePools, reply.IsSuccess, reply.Message)
+		return p, err
+	})
+	var pools []Pool
+	for _, p := range found {
+		pools = append(pools, Pool{
+			Name: catalog.NameOf(value(p.ElasticResourcePoolName)), Range: Range{catalog.CU(value(p.MinCu)), catalog.CU(value(p.MaxCu))},
+			PrepaidCU: catalog.CU(value(p.PrepayCu)), Status: Status(value(p.Status)), SeenAt: at,
+			currentCU: p.CurrentCu, created: instant(value(p.CreateTime)),
+		})
+	}
+	return pools, at, err
+}
+
+// Pool finds one pool. It does without DLI's name filter, which is fuzzy and may mind case.
+func (c *Client) Pool(ctx context.Context, name catalog.Name) (Pool, error) {
+	pools, _, err := c.Pools(ctx)
+	if err != nil {
+		return Pool{}, err
+	}
+	for _, pool := range pools {
+		if pool.Name.Key == name.Key {
+			return pool, nil
+		}
+	}
+	return Pool{}, fmt.Errorf("the DLI project has no pool named %s", catalog.Quote(name.Text))
+}
+
+// SetRange writes a pool's range.
+func (c *Client) SetRange(ctx context.Context, pool Pool, r Range) error {
+	return c.access.Write(ctx, fmt.Sprintf("setting the range to %d-%d CUs", r.MinCU, r.MaxCU), c.through(func(api *sdk.DliClient) error {
+		reply, err := api.UpdateElasticResourcePool(&model.UpdateElasticResourcePoolRequest{
+			ElasticResourcePoolName: pool.Name.Text,
+			Body:                    &model.UpdateElasticResourcePoolRequestBody{MinCu: new(int32(r.MinCU)), MaxCu: new(int32(r.MaxCU))},
+		})
+		if err != nil {
+			return err
+		}
+		return succeeded(reply.IsSuccess, reply.Message)
+	}))
+}

@@ -1,0 +1,98 @@
+// Package dataworkstest is a DataWorks on a loopback port, after the definitions of API version 2024-05-18.
+package dataworkstest
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"poolmeter/catalog/civil"
+	"poolmeter/meter/cloud/cloudtest"
+)
+
+// GroupID is the only resource group.
+const GroupID = "Serverless_res_group_123456789012345_678901234567890"
+
+// Server is one account.
+type Server struct {
+	*cloudtest.Server
+	PaymentType, Standard string
+	// Value returns a metric's JSON at a full minute, or "" for no point.
+	Value func(metric string, at civil.Instant) string
+	// PageSize caps a page, and an empty page comes before each.
+	PageSize int
+
+	nonces map[string]bool
+	now    func() civil.Instant
+}
+
+type object = cloudtest.Object
+
+var (
+	signature = regexp.MustCompile(`^ACS3-HMAC-SHA256 Credential=` + cloudtest.AccessKey + `,SignedHeaders=\S*x-acs-action\S*,Signature=[0-9a-f]{64}$`)
+	metrics   = regexp.MustCompile(`^(CUSpec|(Scheduler|DataIntegration|DataService|ServerIde)?CUUsage)$`)
+)
+
+// Start serves until the test ends.
+func Start(t testing.TB, now func() civil.Instant, value func(metric string, at civil.Instant) string) *Server {
+	s := &Server{PaymentType: "PrePaid", Standard: "10CU", Value: value, nonces: map[string]bool{}, now: now}
+	s.Server = cloudtest.Start(t, now, func(w http.ResponseWriter, r *http.Request) {
+		if body, err := s.answer(r); err != nil {
+			cloudtest.Reply(w, http.StatusBadRequest, object{"Code": "InvalidParameter", "Message": err.Error(), "RequestId": "1"})
+		} else {
+			cloudtest.Reply(w, http.StatusOK, body)
+		}
+	})
+	return s
+}
+
+func (s *Server) answer(r *http.Request) (object, error) {
+	nonce := r.Header.Get("X-Acs-Signature-Nonce")
+	if !signature.MatchString(r.Header.Get("Authorization")) || nonce == "" || s.nonces[nonce] || r.Header.Get("X-Acs-Version") != "2024-05-18" {
+		return nil, errors.New("not signed")
+	}
+	s.nonces[nonce] = true
+	if err := r.ParseForm(); err != nil {
+		return nil, err
+	}
+	switch call := r.Method + " " + r.URL.Path + r.Header.Get("X-Acs-Action"); {
+	case call == "GET /GetResourceGroup" && r.Form.Get("Id") == GroupID:
+		return object{"Success": true, "ResourceGroup": object{
+			"Id": GroupID, "Status": "Normal", "PaymentType": s.PaymentType, "Spec": object{"Amount": 1, "Standard": s.Standard},
+		}}, nil
+	case call == "POST /ListResourceGroupMetricData" && r.PostForm.Get("ResourceGroupId") == GroupID:
+		return s.listMetrics(r.PostForm)
+	}
+	return nil, errors.New("no such call or group")
+}
+
+func (s *Server) listMetrics(form url.Values) (object, error) {
+	number := func(name string) int {
+		n, _ := strconv.Atoi(form.Get(name))
+		return n
+	}
+	begin, end, length := civil.Instant(number("BeginTime")/1000), civil.Instant(number("EndTime")/1000), number("Length")
+	if begin < civil.Earliest || end <= begin || end-begin > 31*civil.Day || length < 1 || length > 1440 || form.Get("Period") != "60" || !metrics.MatchString(form.Get("MetricName")) {
+		return nil, errors.New("bad parameters")
+	}
+	all := []object{}
+	for t := (begin + 1).Ceil(civil.Minute); t <= min(end, s.now()); t += civil.Minute {
+		if value := s.Value(form.Get("MetricName"), t); value != "" {
+			all = append(all, object{"Timestamp": int64(t) * 1000, "Value": json.RawMessage(value)})
+		}
+	}
+	token := number("NextToken")
+	from, to := token*length, (token+1)*length
+	if s.PageSize > 0 {
+		from, to = token/2*s.PageSize, (token+1)/2*s.PageSize
+	}
+	data := object{"Id": GroupID, "MetricName": form.Get("MetricName"), "Metrics": all[from:min(to, len(all))]}
+	if to < len(all) {
+		data["NextToken"] = strconv.Itoa(token + 1)
+	}
+	return object{"Success": true, "MetricData": data}, nil
+}

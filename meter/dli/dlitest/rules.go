@@ -1,0 +1,112 @@
+package dlitest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+// writing makes a change on a copy of the pool, and keeps it only if all rules then hold.
+func (s *Server) writing(change func(*http.Request, *Pool) (string, error)) func(*http.Request, *Pool) (object, error) {
+	return func(r *http.Request, pool *Pool) (object, error) {
+		if s.BeforeWrite != nil {
+			s.BeforeWrite(pool)
+		}
+		if pool.Scaling {
+			return nil, errors.New("the pool is scaling")
+		}
+		next := *pool
+		next.Queues = slices.Clone(pool.Queues)
+		what, err := change(r, &next)
+		if err = errors.Join(err, next.Check()); err != nil {
+			return nil, err
+		}
+		if *pool, s.Writes = next, append(s.Writes, what); s.AfterWrite != nil {
+			s.AfterWrite(pool)
+		}
+		return object{"is_success": true}, nil
+	}
+}
+
+func setRange(r *http.Request, pool *Pool) (string, error) {
+	var body struct {
+		MinCU int `json:"min_cu"`
+		MaxCU int `json:"max_cu"`
+	}
+	err := json.NewDecoder(r.Body).Decode(&body)
+	if body.MinCU > max(pool.MinCU, pool.CurrentCU) {
+		return "", errors.New("min_cu cannot rise above the actual CUs")
+	}
+	pool.MinCU, pool.MaxCU = body.MinCU, body.MaxCU
+	return fmt.Sprintf("range %d-%d", body.MinCU, body.MaxCU), err
+}
+
+func setPolicies(r *http.Request, pool *Pool) (string, error) {
+	var body struct {
+		Policies []Policy `json:"queue_scaling_policies"`
+	}
+	err := json.NewDecoder(r.Body).Decode(&body)
+	i := slices.IndexFunc(pool.Queues, func(q *Queue) bool { return q.Name == r.PathValue("queue") })
+	if i < 0 {
+		return "", errors.New("no such queue")
+	}
+	queue := *pool.Queues[i]
+	queue.Policies, pool.Queues[i] = body.Policies, &queue
+	return "queue " + queue.Name, err
+}
+
+// Check applies DLI's rules.
+func (p *Pool) Check() error {
+	if p.MinCU < max(16, p.PrepaidCU) || p.MinCU > p.MaxCU || p.MinCU%16 != 0 || p.MaxCU%16 != 0 {
+		return fmt.Errorf("bad range %d-%d", p.MinCU, p.MaxCU)
+	}
+	var minimums [24]int
+	for _, q := range p.Queues {
+		day, err := q.Day()
+		if err != nil {
+			return fmt.Errorf("queue %s: %w", q.Name, err)
+		}
+		for hour, policy := range day {
+			if policy.InheritsMax {
+				policy.MaxCU = p.MaxCU
+			}
+			minimums[hour] += policy.MinCU
+			if policy.MinCU > policy.MaxCU || policy.MaxCU > p.MaxCU || minimums[hour] > p.MinCU || policy.Priority < 1 || policy.Priority > 100 {
+				return fmt.Errorf("queue %s does not fit at hour %d", q.Name, hour)
+			}
+		}
+	}
+	return nil
+}
+
+// Day returns the policy of each hour, or why the policies make no day.
+func (q *Queue) Day() (day [24]Policy, err error) {
+	var defaults []Policy
+	for _, p := range q.Policies {
+		var from, to int
+		if _, err := fmt.Sscanf(p.Start+" "+p.Stop, "%2d:00 %2d:00", &from, &to); err != nil || from == to || from > 23 || to > 24 {
+			return day, fmt.Errorf("bad period %s-%s", p.Start, p.Stop)
+		}
+		if to-from == 24 {
+			defaults = append(defaults, p)
+			continue
+		}
+		for hour := from; hour != to%24; hour = (hour + 1) % 24 {
+			if day[hour] != (Policy{}) {
+				return day, errors.New("periods overlap")
+			}
+			day[hour] = p
+		}
+	}
+	if len(defaults) != 1 {
+		return day, errors.New("there must be one policy for 00:00-24:00")
+	}
+	for hour := range day {
+		if day[hour] == (Policy{}) {
+			day[hour] = defaults[0]
+		}
+	}
+	return day, nil
+}

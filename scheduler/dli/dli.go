@@ -1,0 +1,136 @@
+// Package dli drives Huawei Cloud DLI. DLI runs the policies itself, so the driver only keeps them as the catalog has them.
+package dli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/meter/cloud/dliapi"
+	"poolmeter/scheduler"
+)
+
+// The bounds of a pool's range in any edition of DLI.
+const (
+	leastCU catalog.CU = 16
+	mostCU  catalog.CU = 32_000
+)
+
+// Config is a driver's "dli" section.
+type Config = dliapi.Config
+
+// Driver implements scheduler.Driver and scheduler.Inspector.
+type Driver struct{ client *dliapi.Client }
+
+// New checks the configuration. Relative paths in it are read from dir.
+func New(c Config, dir string) (*Driver, error) {
+	client, err := dliapi.New(c, dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Driver{client}, nil
+}
+
+// Target is the pool as it will stand at the next full hour, which is when DLI applies a change.
+func (*Driver) Target(desired *scheduler.Desired) (scheduler.Settings, error) {
+	pool := desired.Upcoming
+	if pool.Sizing != catalog.ByQueues {
+		return nil, errors.New("a dli driver serves only pools with sizing: queues")
+	}
+	if pool.MinCU < leastCU || pool.MaxCU > mostCU {
+		return nil, fmt.Errorf("the range is %d to %d CUs, but DLI needs one within %d to %d", pool.MinCU, pool.MaxCU, leastCU, mostCU)
+	}
+	return wanted(pool).settings(pool), nil
+}
+
+func (d *Driver) read(ctx context.Context, name catalog.Name) (dliapi.Pool, layout, error) {
+	pool, err := d.client.Pool(ctx, name)
+	if err != nil {
+		return pool, layout{}, err
+	}
+	queues, err := d.client.Queues(ctx, pool)
+	return pool, found(pool, queues), err
+}
+
+// Observe reads the range, the policies and the size.
+func (d *Driver) Observe(ctx context.Context, desired *scheduler.Desired) (observed scheduler.Observed, err error) {
+	pool, have, err := d.read(ctx, desired.Pool)
+	if err != nil {
+		return observed, err
+	}
+	sizes, err := d.client.Sizes(ctx, pool, pool.SeenAt-civil.Day)
+	if err != nil {
+		return observed, err
+	}
+	if sizes.LastCU > catalog.MaxCU {
+		return observed, fmt.Errorf("the pool's size of %d CUs is above the limit of %d", sizes.LastCU, catalog.MaxCU)
+	}
+	observed = scheduler.Observed{Settings: have.settings(desired.Upcoming), Size: &scheduler.Size{CU: sizes.LastCU.Milli(), Since: civil.Never}}
+	if last := len(sizes.Resizes) - 1; last >= 0 && sizes.Resizes[last].ToCU == sizes.LastCU {
+		observed.Size.Since = sizes.Resizes[last].At
+	}
+	if pool.Busy() {
+		observed.Busy = "the pool is " + string(pool.Status)
+	}
+	return observed, nil
+}
+
+// Write stops without an error when the pool starts to scale. The read-back then shows it busy, and a later pass goes on.
+func (d *Driver) Write(ctx context.Context, intent scheduler.Intent) error {
+	pool, have, err := d.read(ctx, intent.Pool)
+	if err != nil {
+		return err
+	}
+	if !maps.Equal(have.settings(intent.Upcoming), intent.Observed) {
+		return errors.New("the pool's settings changed after they were read, so nothing was written")
+	}
+	steps, err := plan(have, wanted(intent.Upcoming), pool.PrepaidCU)
+	if err != nil {
+		return fmt.Errorf("nothing was written: %w", err)
+	}
+	for _, s := range steps {
+		if pool.Busy() {
+			return nil
+		}
+		refusal := d.take(ctx, pool, s, intent.Upcoming)
+		// The pool may also have begun to scale just before the step.
+		if pool, err = d.client.Pool(ctx, intent.Pool); err != nil || refusal != nil && !pool.Busy() {
+			return errors.Join(refusal, err)
+		}
+	}
+	if absent := have.lacks(intent.Upcoming); len(absent) > 0 && !pool.Busy() {
+		return errors.New(scheduler.Brief(absent))
+	}
+	return nil
+}
+
+func (d *Driver) take(ctx context.Context, pool dliapi.Pool, s step, upcoming *catalog.Pool) error {
+	if s.queue.Key == "" {
+		return d.client.SetRange(ctx, pool, s.bounds)
+	}
+	i := slices.IndexFunc(upcoming.Queues, func(q catalog.Queue) bool { return q.Name.Key == s.queue.Key })
+	return d.client.SetDay(ctx, pool, s.queue, s.day, dliapi.Policy{Policy: upcoming.Queues[i].Default})
+}
+
+// Cautions names what DLI would refuse, and the queues that only one side has.
+func (d *Driver) Cautions(ctx context.Context, desired *scheduler.Desired) ([]string, error) {
+	pool, have, err := d.read(ctx, desired.Pool)
+	if err != nil {
+		return nil, err
+	}
+	want := wanted(desired.Upcoming)
+	cautions := have.lacks(desired.Upcoming)
+	for _, key := range slices.Sorted(maps.Keys(have.queues)) {
+		if _, listed := want.queues[key]; !listed {
+			cautions = append(cautions, fmt.Sprintf("queue %s is not in the catalog: it stays as it is, and still adds to the pool's size", catalog.Quote(have.queues[key].name.Text)))
+		}
+	}
+	if _, err := plan(have, want, pool.PrepaidCU); err != nil {
+		cautions = append(cautions, "nothing can be written: "+err.Error())
+	}
+	return cautions, nil
+}

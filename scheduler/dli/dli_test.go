@@ -1,0 +1,141 @@
+package dli_test
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/daemon"
+	"poolmeter/internal/ledger"
+	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/testenv"
+	"poolmeter/meter/cloud/cloudtest"
+	"poolmeter/meter/dli/dlitest"
+	"poolmeter/scheduler/dli"
+)
+
+type world struct {
+	*Fixture
+	t      *testing.T
+	cloud  *dlitest.Server
+	pool   *dlitest.Pool
+	driver *daemon.Driver
+}
+
+const (
+	standing = `min_cu: 64, max_cu: 128, queues: [{name: a, min_cu: 16, max_cu: 64}, {name: b, min_cu: 32, max_cu: 64}]`
+	grown    = `min_cu: 96, max_cu: 256, queues: [{name: a, min_cu: 48, max_cu: 192}, {name: b, min_cu: 32, max_cu: 96}]`
+)
+
+func allDay(name string, minCU, maxCU int) *dlitest.Queue {
+	return &dlitest.Queue{Name: name, Policies: []dlitest.Policy{dlitest.Between(0, 24, minCU, maxCU, 1)}}
+}
+
+// newWorld has a driver that has taken over a pool which is as the catalog says. The catalog does not list "theirs".
+func newWorld(t *testing.T) world {
+	w := world{Fixture: New(t, testenv.SQLite, "2026-03-02T10:00:00Z"), t: t}
+	w.pool = &dlitest.Pool{Name: "etl", MinCU: 64, MaxCU: 128, CurrentCU: 128, Queues: []*dlitest.Queue{allDay("a", 16, 64), allDay("b", 32, 64), allDay("theirs", 16, 32)}}
+	w.cloud = dlitest.Start(t, w.Clock.Now, &dlitest.Pool{Name: "etl_test"}, w.pool)
+	w.driver = &daemon.Driver{Name: catalog.NameOf("huawei"), Driver: testenv.Must(dli.New(w.cloud.API(), w.cloud.Dir))}
+	w.apply(standing)
+	testenv.Equal(t, "at first", w.pass(), "[]")
+	return w
+}
+
+func (w world) apply(settings string) {
+	w.t.Helper()
+	w.MustApply(`{currency: USD, timezone: UTC, pools: [{name: ETL, driver: huawei, sizing: queues, on_demand_price: 1, `+settings+`}]}`, w.Now().String())
+}
+
+func (w world) driven() ledger.DrivenPool {
+	return testenv.Must(w.DrivenPools(w.t.Context(), func(catalog.Key) bool { return true }))[0]
+}
+
+// pass runs a new daemon's jobs and lets a minute go by. It returns the writes, and what keeps the driver from more.
+func (w world) pass() string {
+	ctx := w.t.Context()
+	w.cloud.Writes = nil
+	lease := testenv.Must(w.TakeLease(ctx, testenv.Must(w.Lease(ctx)), "test"))
+	term := testenv.Must(daemon.NewTerm(ctx, w.Ledger, *lease, &daemon.Settings{Drivers: []*daemon.Driver{w.driver}}, slog.New(slog.DiscardHandler)))
+	for _, job := range term.Jobs {
+		job.Run(ctx, ctx)
+	}
+	w.Clock.Set(w.Now() + civil.Minute)
+	state := w.driven().State
+	return strings.TrimSpace(fmt.Sprint(w.cloud.Writes, " ", state.Paused, state.Note, state.Error))
+}
+
+func TestAChangeIsWrittenBeforeItsHourInAValidOrder(t *testing.T) {
+	w := newWorld(t)
+	w.apply(grown)
+	testenv.Equal(t, "growing", w.pass(), "[range 96-256 queue a queue b]")
+	testenv.Equal(t, "settled", w.pass(), "[]")
+	w.apply(standing)
+	testenv.Equal(t, "shrinking", w.pass(), "[queue a queue b range 64-128]")
+	w.apply(`min_cu: 64, max_cu: 128, queues: [{name: a, min_cu: 32, max_cu: 64}, {name: b, min_cu: 16, max_cu: 64}]`)
+	testenv.Equal(t, "trading minimums", w.pass(), "[queue b queue a]")
+	w.apply(`min_cu: 64, max_cu: 128, queues: [{name: a, min_cu: 32, max_cu: 64}]`)
+	testenv.Equal(t, "a queue is removed", w.pass(), "[]")
+	testenv.Equal(t, "refused", w.cloud.Refused, nil)
+}
+
+func TestAScalingPoolIsWaitedFor(t *testing.T) {
+	w := newWorld(t)
+	const waiting = " waiting: the pool is SCALING"
+	scale := func(p *dlitest.Pool) { p.Scaling = true }
+	w.apply(grown)
+	w.pool.Scaling = true
+	testenv.Equal(t, "before the write", w.pass(), "[]"+waiting)
+	w.pool.Scaling, w.cloud.AfterWrite = false, scale
+	testenv.Equal(t, "between its steps", w.pass(), "[range 96-256]"+waiting)
+	testenv.Equal(t, "refused", w.cloud.Refused, nil)
+	w.pool.Scaling, w.cloud.AfterWrite, w.cloud.BeforeWrite = false, nil, scale
+	testenv.Equal(t, "just as a step arrives", w.pass(), "[]"+waiting)
+	w.pool.Scaling, w.cloud.BeforeWrite = false, nil
+	testenv.Equal(t, "afterwards", w.pass(), "[queue a queue b]")
+}
+
+func TestAFailedWriteIsNotRepeatedBlindly(t *testing.T) {
+	w := newWorld(t)
+	w.apply(grown)
+	w.cloud.AfterWrite = func(*dlitest.Pool) { w.cloud.Faults = []cloudtest.Fault{{}, {Status: 500, Body: "oops"}} }
+	testenv.Equal(t, "halfway", w.pass(), `[range 96-256] setting the policies of queue "a": status 500: "oops"`)
+	w.cloud.AfterWrite = nil
+	testenv.Equal(t, "the retry", w.pass(), "[queue a queue b]")
+}
+
+func TestAChangeByHandPausesAndCapacityIsStillBilled(t *testing.T) {
+	w := newWorld(t)
+	w.pool.Queues[0].Policies = append(w.pool.Queues[0].Policies, dlitest.Between(9, 10, 16, 96, 1))
+	testenv.Equal(t, "paused", w.pass(), "[] queue a at 09:00 was changed from 16-64 CUs at priority 1 to 16-96 CUs at priority 1")
+	w.pool.Resize(At("2026-03-02T10:03:45Z"), 256, 160)
+	w.Clock.Set(At("2026-03-02T10:59:00Z"))
+	w.pass()
+	testenv.Equal(t, "225 s of 128 CUs, and the rest of 160", w.Show("2026-03")[0].Lines[0].Quantity, "158.000000")
+	testenv.Must(w.ResumeDriver(t.Context(), "etl"))
+	testenv.Equal(t, "resumed", w.pass(), "[queue a]")
+}
+
+func TestWhatCannotBeWritten(t *testing.T) {
+	const theirs = `queue "theirs" is not in the catalog: it stays as it is, and still adds to the pool's size`
+	const crowded = "with the queues that the catalog does not list, at 00:00 the queues' minimums add up to 80, above the pool's min_cu 64"
+	const absent = `the pool has no queue "c", which must be created in DLI`
+	for _, c := range []struct {
+		settings, pass string
+		cautions       []string
+	}{
+		{strings.Replace(standing, "16", "32", 1), "[] nothing was written: " + crowded, []string{theirs, "nothing can be written: " + crowded}},
+		{strings.Replace(grown, "]", ", {name: c, max_cu: 16}]", 1), "[range 96-256 queue a queue b] " + absent, []string{absent, theirs}},
+		{"max_cu: 128", "[] the range is 0 to 128 CUs, but DLI needs one within 16 to 32000", nil},
+	} {
+		w := newWorld(t)
+		w.apply(c.settings)
+		_, cautions, _ := daemon.Rehearse(t.Context(), w.driver, w.driven())
+		testenv.Equal(t, "cautions", cautions, c.cautions)
+		testenv.Equal(t, "pass", w.pass(), c.pass)
+		testenv.Equal(t, "refused", w.cloud.Refused, nil)
+	}
+}

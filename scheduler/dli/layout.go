@@ -1,0 +1,97 @@
+package dli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/meter/cloud/dliapi"
+	"poolmeter/scheduler"
+)
+
+// layout is all that can be set on a pool.
+type layout struct {
+	dliapi.Range
+	queues map[catalog.Key]queue
+}
+
+type queue struct {
+	name catalog.Name
+	day  dliapi.Day
+}
+
+func wanted(pool *catalog.Pool) layout {
+	l := layout{dliapi.Range{MinCU: pool.MinCU, MaxCU: pool.MaxCU}, map[catalog.Key]queue{}}
+	for _, q := range pool.Queues {
+		var day dliapi.Day
+		for hour := range day {
+			day[hour].Policy = q.PolicyAt(hour)
+		}
+		l.queues[q.Name.Key] = queue{q.Name, day}
+	}
+	return l
+}
+
+func found(pool dliapi.Pool, queues []dliapi.Queue) layout {
+	l := layout{pool.Range, map[catalog.Key]queue{}}
+	for _, q := range queues {
+		l.queues[q.Name.Key] = queue{q.Name, q.Day}
+	}
+	return l
+}
+
+// settings describes the range and the queues that the catalog lists. Each bound and each hour is a setting of its own:
+// a write that stops halfway leaves a mix of old and new ones, which must not read as a change by hand.
+func (l layout) settings(listed *catalog.Pool) scheduler.Settings {
+	all := scheduler.Settings{"min_cu": fmt.Sprintf("%d CUs", l.MinCU), "max_cu": fmt.Sprintf("%d CUs", l.MaxCU)}
+	for _, entry := range listed.Queues {
+		q, exists := l.queues[entry.Name.Key]
+		if !exists {
+			continue
+		}
+		for hour, p := range q.day {
+			bounds := fmt.Sprintf("%d-%d CUs", p.MinCU, p.MaxCU)
+			if p.InheritsMax {
+				bounds = fmt.Sprintf("%d CUs to the pool's maximum", p.MinCU)
+			}
+			all[fmt.Sprintf("queue %s at %02d:00", entry.Name.Key, hour)] = fmt.Sprintf("%s at priority %d", bounds, p.Priority)
+		}
+	}
+	return all
+}
+
+// lacks describes the catalog's queues that the pool does not have.
+func (l layout) lacks(listed *catalog.Pool) (absent []string) {
+	for _, q := range listed.Queues {
+		if _, exists := l.queues[q.Name.Key]; !exists {
+			absent = append(absent, fmt.Sprintf("the pool has no queue %s, which must be created in DLI", catalog.Quote(q.Name.Text)))
+		}
+	}
+	return absent
+}
+
+// with returns the layout with another day for a queue that it has.
+func (l layout) with(key catalog.Key, day dliapi.Day) layout {
+	l.queues = maps.Clone(l.queues)
+	l.queues[key] = queue{l.queues[key].name, day}
+	return l
+}
+
+// check applies DLI's rules that tie the queues to the range.
+func (l layout) check() error {
+	keys := slices.Sorted(maps.Keys(l.queues))
+	for hour := range 24 {
+		var total catalog.CU
+		for _, key := range keys {
+			p := l.queues[key].day[hour]
+			if total += p.MinCU; p.MaxCU > l.MaxCU && !p.InheritsMax {
+				return fmt.Errorf("at %02d:00 queue %s has a maximum of %d, above the pool's max_cu %d", hour, catalog.Quote(l.queues[key].name.Text), p.MaxCU, l.MaxCU)
+			}
+		}
+		if total > l.MinCU {
+			return fmt.Errorf("at %02d:00 the queues' minimums add up to %d, above the pool's min_cu %d", hour, total, l.MinCU)
+		}
+	}
+	return nil
+}
