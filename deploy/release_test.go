@@ -52,7 +52,7 @@ func TestAcceptanceCasesPassOnEveryDatabase(t *testing.T) {
 		t.Skip("POOLMETER_CASES does not name the folder of acceptance cases")
 	}
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
-		args := []string{cases + "/run", "../dist/poolmeter", cases + "/core", cases + "/invoices"}
+		args := []string{cases + "/run", "../dist/poolmeter", cases + "/core", cases + "/invoices", cases + "/advice"}
 		if flavor != testenv.SQLite {
 			args = append(args, "--postgres", testenv.SharedPostgres(t, flavor).URL("owner", "postgres"))
 		}

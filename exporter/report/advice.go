@@ -214,14 +214,17 @@ func newShapeAdvice(a *advisor.Advice, r *advisor.Reshaping, action string) *Sha
 			return AdviceStep{Time{s.From, a.Zone}, Time{s.To, a.Zone}, CU(s.PeakUsed), s.CurrentCU, s.ProposedCU}
 		}),
 	}
-	later := view.HeldOut
+	later, reached := view.HeldOut, r.Covers(r.Fitted.Proposed.Shortfall, a.CoverPercent)
+	if !reached {
+		view.notef("Even on the fitted days the proposal covers less than %s%%: look for use outside the catalog's queues, a max_cu that is too low, or readings below the plan.", a.CoverPercent)
+	}
 	if r.Keep {
 		view.Sentence = fmt.Sprintf("Keep what you have: no other %s that cover %s%% of the minutes save money on both the fitted and the held-out days.", r.Topic, a.CoverPercent)
 		return view
 	}
 	view.Sentence = fmt.Sprintf("%s: you would %s, and all use would fit in %s%% of the held-out minutes, against %s%% now.",
 		action, monthlyEffect(r.MonthlySaving), later.Proposed.Shortfall.CoveredPercent, later.Current.Shortfall.CoveredPercent)
-	if !r.Covers(r.HeldOut.Proposed.Shortfall, a.CoverPercent) {
+	if reached && !r.Covers(r.HeldOut.Proposed.Shortfall, a.CoverPercent) {
 		view.notef("Take care: the held-out days fall short of the %s%% that was fitted, so this use does not quite repeat.", a.CoverPercent)
 	}
 	return view

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/rating"
 	"poolmeter/rating/advisor"
@@ -19,6 +20,17 @@ func (l *Ledger) Advise(ctx context.Context, request advisor.Request) (*advisor.
 		review := &advisor.Review{Pools: pools, Now: s.now, BaseRevision: s.version.LastRevision}
 		review.BaseYAML, err = s.tx.RevisionYAML(s.log.At(civil.Never).Number)
 		return review, err
+	})
+}
+
+// Simulate says what the recorded use in a span would have cost under another catalog. It changes nothing.
+func (l *Ledger) Simulate(ctx context.Context, document *catalog.Document, span civil.Span) (*advisor.Simulation, error) {
+	return read(ctx, l, func(s *session) (*advisor.Simulation, error) {
+		other, err := document.Check(s.now)
+		if err != nil {
+			return nil, err
+		}
+		return advisor.Simulate(s.toAdvise(), other, span)
 	})
 }
 

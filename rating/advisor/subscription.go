@@ -1,0 +1,189 @@
+package advisor
+
+import (
+	"errors"
+	"math/big"
+	"slices"
+	"sort"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/meter"
+	"poolmeter/rating"
+	"poolmeter/scheduler"
+)
+
+// curveSizes is how many evenly spaced sizes are priced, besides the current and the best one.
+const curveSizes = 7
+
+// sizing is the choice of one subscription for capacity that is given.
+type sizing struct {
+	*study
+	over     civil.Span
+	readings meter.Readings
+	// The sizes allowed are leastCU, leastCU + stepCU, and so on up to mostCU.
+	leastCU, mostCU, stepCU catalog.CU
+}
+
+// minimumWithout is what a queues pool's min_cu cannot fall below, whatever it subscribes to.
+// One above the subscription was set in the catalog, so it stays.
+func minimumWithout(pool *catalog.Pool) catalog.CU {
+	if pool.MinCU > pool.Subscription.CU {
+		return pool.MinCU
+	}
+	return ceilStep(pool.QueuesNeedCU(), pool.StepCU)
+}
+
+// subscribing rates the readings as they are with a constant subscription, and plans the rest again.
+// A plans pool becomes a queues pool without queues, which pays on demand for what it is read to hold.
+func (s *study) subscribing(cu catalog.CU, readings meter.Readings) scenario {
+	return s.replay(scheduler.Plan{Timeline: s.priced.Rewritten(func(phase *catalog.Phase) {
+		pool := phase.Pool
+		if pool.Sizing == catalog.ByPlans {
+			*pool = catalog.Pool{Zone: pool.Zone, Sizing: catalog.ByQueues, StepCU: 1}
+		}
+		// Rounded down, or an earlier step_cu would plan CUs that nobody asked for.
+		pool.MinCU = max(minimumWithout(pool), cu/pool.StepCU*pool.StepCU)
+		phase.SubscribedCU = cu
+	})}, readings)
+}
+
+// unitCosts returns what one CU costs through a span, subscribed and on demand.
+func (s *study) unitCosts(span civil.Span) (subscribed, onDemand *big.Rat) {
+	b := s.replay(scheduler.Plan{Timeline: s.priced.Rewritten(func(phase *catalog.Phase) {
+		*phase.Pool = catalog.Pool{Zone: phase.Pool.Zone, Sizing: catalog.ByQueues, StepCU: 1, MinCU: 2}
+		phase.SubscribedCU = 1
+	})}, nil).bill(span)
+	return b.of(rating.Subscription), b.of(rating.OnDemand)
+}
+
+func (z sizing) point(cu catalog.CU) Point {
+	return Point{cu, z.subscribing(cu, z.readings).cost(z.over)}
+}
+
+// cheapest returns the smallest size that costs least. Each further step saves no more than the one before,
+// so that is the first size whose next step does not pay.
+func (z sizing) cheapest(unsubscribed []rating.Charge, subscribedUnit *big.Rat) catalog.CU {
+	stepCost := new(big.Rat).Mul(subscribedUnit, big.NewRat(int64(z.stepCU), 1))
+	steps := sort.Search(int((z.mostCU-z.leastCU)/z.stepCU), func(i int) bool {
+		size := z.leastCU + catalog.CU(i)*z.stepCU
+		covered := map[catalog.Decimal]rating.MilliCUSeconds{}
+		for _, charge := range unsubscribed {
+			if above := min(charge.CU-size.Milli(), z.stepCU.Milli()); above > 0 {
+				covered[charge.Price] += rating.MilliCUSeconds(int64(above) * charge.Seconds())
+			}
+		}
+		saved := new(big.Rat)
+		for price, billed := range covered {
+			saved.Add(saved, rating.Quantity{Kind: rating.OnDemand, Price: price, Billed: billed}.Exact(civil.Span{}))
+		}
+		return saved.Cmp(stepCost) <= 0
+	})
+	return z.leastCU + catalog.CU(steps)*z.stepCU
+}
+
+// unsubscribed returns the charges with everything on demand.
+func (z sizing) unsubscribed() []rating.Charge { return z.subscribing(0, z.readings).charges(z.over) }
+
+func peakOf(charges []rating.Charge) (peak catalog.CU) {
+	for _, charge := range charges {
+		peak = max(peak, ceilCU(charge.CU))
+	}
+	return peak
+}
+
+func (s *study) subscription() (*Subscription, error) {
+	if !s.hasPrice {
+		return nil, errors.New("the catalog has no subscription price for the pool; give one with --subscription-price")
+	}
+	last := s.priced.At(s.span.To - 1)
+	pool, current := last.Pool, last.SubscribedCU
+	z := sizing{study: s, over: s.span, readings: joined(s.measured.Readings), mostCU: pool.MaxCU, stepCU: pool.StepCU}
+	if pool.Sizing == catalog.ByPlans {
+		z.readings = s.asRecorded().billedCapacity(s.span)
+	}
+	held := z.unsubscribed()
+	peak := peakOf(held)
+	if pool.Sizing == catalog.ByPlans {
+		z.leastCU, z.mostCU, z.stepCU = min(current, max(1, pool.QueuesNeedCU(), pool.Limits.LeastReserved(peak))), peak, 1
+	}
+	subscribedUnit, onDemandUnit := s.unitCosts(s.span)
+	best := z.cheapest(held, subscribedUnit)
+
+	advice := &Subscription{Piece: Piece{Topic: OnSubscription}, Sizing: pool.Sizing}
+	for _, cu := range z.curve(peak, current, best) {
+		point := z.point(cu)
+		if advice.Curve = append(advice.Curve, point); cu == current {
+			advice.Current = point
+		}
+		if cu == best {
+			advice.Best = point
+		}
+	}
+	if onDemandUnit.Sign() > 0 {
+		advice.BreakEvenPercent = new(big.Rat).Quo(subscribedUnit, onDemandUnit)
+		advice.BreakEvenPercent.Mul(advice.BreakEvenPercent, big.NewRat(100, 1))
+	}
+	advice.AssumedSeconds = s.alive.SecondsIn(s.span)
+	for _, reading := range z.readings {
+		advice.AssumedSeconds -= s.alive.SecondsIn(reading.Span)
+	}
+	advice.MonthlySaving = s.monthly(advice.Current.Cost.Minus(advice.Best.Cost), s.span)
+	advice.Keep = advice.MonthlySaving.IsZero() || s.newest != nil && s.subscribedNow() == best
+	if !advice.Keep && s.newest != nil {
+		advice.edit = s.resubscribe(best, last.SubscriptionPrice)
+	}
+	return advice, nil
+}
+
+// curve spreads sizes up to the peak, above which the cost only rises.
+func (z sizing) curve(peak catalog.CU, marked ...catalog.CU) []catalog.CU {
+	steps := (min(z.mostCU, ceilStep(peak, z.stepCU)) - z.leastCU) / z.stepCU
+	for i := range catalog.CU(curveSizes) {
+		marked = append(marked, z.leastCU+steps*i/(curveSizes-1)*z.stepCU)
+	}
+	slices.Sort(marked)
+	return slices.Compact(marked)
+}
+
+// resubscribe returns the edit that sets the subscription, or nil if it takes more than that.
+func (s *study) resubscribe(cu catalog.CU, price catalog.Decimal) func(*catalog.Editor) {
+	pool, at := s.newest, s.inPool()
+	subscription, expired := at.Key("subscription"), pool.Subscription.Until < pool.Zone.Date(s.now)
+	if pool.Sizing == catalog.ByPlans {
+		if cu < pool.Subscription.CU {
+			return nil // Holding as much would need schedules around the clock.
+		}
+		return func(e *catalog.Editor) { reserveMore(e, at, pool, cu) }
+	}
+	return func(e *catalog.Editor) {
+		e.Set(subscription.Key("cu"), catalog.Whole(cu))
+		if !statesSubscription(pool) {
+			e.Set(subscription.Key("price"), catalog.Literal(price.String()))
+		}
+		if expired {
+			e.Remove(subscription.Key("until"))
+		}
+		if least := minimumWithout(pool); least > cu {
+			e.Set(at.Key("min_cu"), catalog.Whole(least))
+		} else {
+			e.Remove(at.Key("min_cu"))
+		}
+	}
+}
+
+// reserveMore takes from each plan what the subscription gains, so that runs reach the same size.
+func reserveMore(e *catalog.Editor, at catalog.Location, pool *catalog.Pool, cu catalog.CU) {
+	e.Set(at.Key("subscription").Key("cu"), catalog.Whole(cu))
+	gain := cu - pool.Subscription.CU
+	for _, plan := range pool.Plans {
+		if plan.ElasticCU > gain {
+			e.Set(at.Item("plans", plan.Name.Text).Key("elastic_cu"), catalog.Whole(plan.ElasticCU-gain))
+		}
+	}
+	for _, schedule := range pool.Schedules {
+		if !schedule.Disabled && pool.Plan(schedule.Plan.Key).ElasticCU <= gain {
+			disable(e, at, schedule)
+		}
+	}
+}
