@@ -20,7 +20,7 @@ type version struct {
 	revised civil.Instant
 }
 
-func samePool(a, b *Pool) bool { return reflect.DeepEqual(a, b) }
+func samePool(a, b *Pool) bool { return a == b || reflect.DeepEqual(a, b) }
 
 // sameTerms is samePool apart from the dated prices and the driver, of which only the newest count.
 func sameTerms(a, b *Pool) bool {

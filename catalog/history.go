@@ -179,3 +179,14 @@ func (h *History) Seller() Seller {
 	}
 	return Seller{}
 }
+
+// Share makes a catalog that nothing else has seen use an earlier one's pools where they are the same,
+// so that a revision takes memory and time only for what it changes.
+func (c *Catalog) Share(earlier *Catalog) {
+	known := earlier.poolsByKey()
+	for i, pool := range c.Pools {
+		if was := known[pool.Name.Key]; samePool(was, pool) {
+			c.Pools[i] = was
+		}
+	}
+}

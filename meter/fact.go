@@ -70,40 +70,73 @@ func CompareSeries(a, b Series) int {
 type Block struct {
 	Hour   civil.Instant
 	Series []Series
+	// Sealed is true for an hour that is stored in one piece. Until then it is stored, and can be read, by the slice.
+	Sealed bool
 }
+
+// SliceSeconds is the length of a slice.
+const SliceSeconds = 10 * civil.Minute
 
 // Bounds returns the block's hour.
 func (b Block) Bounds() civil.Span { return civil.Span{From: b.Hour, To: b.Hour + civil.Hour} }
 
-type seriesKey struct {
-	kind  Kind
-	queue catalog.Key
+// Within returns the block's facts whose times lie in span.
+func (b Block) Within(span civil.Span) Block {
+	part := Block{Hour: b.Hour, Series: make([]Series, 0, len(b.Series))}
+	for _, series := range b.Series {
+		if series.Points = series.Points[series.countBefore(span.From):series.countBefore(span.To)]; len(series.Points) > 0 {
+			part.Series = append(part.Series, series)
+		}
+	}
+	return part
+}
+
+func (s Series) countBefore(t civil.Instant) int {
+	count, _ := slices.BinarySearchFunc(s.Points, t, func(p Point, t civil.Instant) int { return cmp.Compare(p.At, t) })
+	return count
+}
+
+// Times returns the span from the block's first fact to its last.
+func (b Block) Times() civil.Span {
+	span := civil.Span{From: civil.Never, To: civil.Dawn}
+	for _, series := range b.Series {
+		span = span.Hull(civil.Span{From: series.Points[0].At, To: series.Points[len(series.Points)-1].At + 1})
+	}
+	return span
 }
 
 // Join strings the series of consecutive blocks together.
 func Join(blocks []Block) []Series {
+	if len(blocks) == 1 {
+		return blocks[0].Series
+	}
 	var joined []Series
-	var parts [][][]Point
-	index := map[seriesKey]int{}
-	for _, block := range blocks {
-		for _, series := range block.Series {
-			i, seen := index[seriesKey{series.Kind, series.Queue.Key}]
-			if !seen {
-				i = len(joined)
-				index[seriesKey{series.Kind, series.Queue.Key}] = i
-				joined, parts = append(joined, series), append(parts, nil)
+	rests := make([][]Series, len(blocks))
+	for i, block := range blocks {
+		rests[i] = block.Series
+	}
+	// Each block's series are in order, so the next one is at the front of some.
+	for parts := [][]Point(nil); ; parts = parts[:0] {
+		var next *Series
+		for _, rest := range rests {
+			if len(rest) > 0 && (next == nil || CompareSeries(rest[0], *next) < 0) {
+				next = &rest[0]
 			}
-			joined[i].Queue = joined[i].Queue.Respell(series.Queue)
-			parts[i] = append(parts[i], series.Points)
 		}
-	}
-	for i := range joined {
-		if len(parts[i]) > 1 {
-			joined[i].Points = slices.Concat(parts[i]...)
+		if next == nil {
+			return joined
 		}
+		series := *next
+		for i, rest := range rests {
+			if len(rest) > 0 && rest[0].Kind == series.Kind && rest[0].Queue.Key == series.Queue.Key {
+				series.Queue, parts, rests[i] = series.Queue.Respell(rest[0].Queue), append(parts, rest[0].Points), rest[1:]
+			}
+		}
+		if len(parts) > 1 {
+			series.Points = slices.Concat(parts...)
+		}
+		joined = append(joined, series)
 	}
-	slices.SortFunc(joined, CompareSeries)
-	return joined
 }
 
 // Split is the reverse of Join.
@@ -122,7 +155,7 @@ func Split(series []Series) []Block {
 	blocks := make([]Block, 0, len(byHour))
 	for hour, inHour := range byHour {
 		slices.SortFunc(inHour, CompareSeries)
-		blocks = append(blocks, Block{hour, inHour})
+		blocks = append(blocks, Block{Hour: hour, Series: inHour})
 	}
 	slices.SortFunc(blocks, func(a, b Block) int { return cmp.Compare(a.Hour, b.Hour) })
 	return blocks

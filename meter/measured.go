@@ -71,9 +71,9 @@ func (m *Measured) UsedByQueue(t civil.Instant) map[catalog.Key]catalog.MilliCU 
 	return used
 }
 
-// Reach returns the hours whose facts can stand in span.
+// Reach returns the slices whose facts can stand in span.
 func Reach(pool *catalog.Timeline, span civil.Span) civil.Span {
-	return civil.Span{From: span.From.Add(-pool.LongestHold(span)), To: span.To}.Widen(civil.Hour)
+	return civil.Span{From: span.From.Add(-pool.LongestHold(span)), To: span.To}.Widen(SliceSeconds)
 }
 
 // Measure works out what stands in span. The blocks must be in order and cover its Reach.
@@ -116,9 +116,20 @@ func (m *Measured) missingMinutes() []catalog.MilliCU {
 
 func (m *Measured) addQueue(pool *catalog.Timeline, series Series) []catalog.MilliCU {
 	minutes := m.missingMinutes()
-	for span, cu := range standing(pool, series, m.Span) {
-		for i := m.Index(max(span.From, m.From)); i < m.Index(min(span.To, m.To)); i++ {
-			minutes[i] = cu
+	for i, point := range series.Points {
+		// Nearly every sample has the next in the next minute.
+		if next := series.Points[i+1:]; len(next) > 0 && next[0].At == point.At+civil.Minute && next[0].CU >= 0 && point.CU >= 0 {
+			if m.Contains(point.At) {
+				minutes[m.Index(point.At)] = point.CU
+			}
+		} else if span := stands(pool, point, next).Clip(m.Span); !span.Empty() {
+			for j := m.Index(span.From); j < m.Index(span.To); j++ {
+				minutes[j] = point.CU
+			}
+		}
+	}
+	for i, cu := range minutes {
+		if cu != Missing {
 			m.Used[i] = max(m.Used[i], 0) + cu
 		}
 	}
@@ -150,19 +161,24 @@ func (m *Measured) readings(pool *catalog.Timeline, series Series) Readings {
 func standing(pool *catalog.Timeline, series Series, span civil.Span) iter.Seq2[civil.Span, catalog.MilliCU] {
 	return func(yield func(civil.Span, catalog.MilliCU) bool) {
 		for i, point := range series.Points {
-			if point.CU == Ended {
-				continue
-			}
-			stands := civil.Span{From: point.At, To: cutShortAt(point, series.Points[i+1:])}
-			// No hold is shorter than a minute, so dense series need no look-up.
-			if stands.Seconds() > civil.Minute {
-				stands.To = min(stands.To, point.At.Add(pool.Near(point.At).HoldSeconds))
-			}
-			if stands.Overlaps(span) && !yield(stands, point.CU) {
+			if whole := stands(pool, point, series.Points[i+1:]); whole.Overlaps(span) && !yield(whole, point.CU) {
 				return
 			}
 		}
 	}
+}
+
+// stands returns the time for which a point stands, given the later ones. It is empty for the end of a series.
+func stands(pool *catalog.Timeline, point Point, later []Point) civil.Span {
+	if point.CU == Ended {
+		return civil.Span{}
+	}
+	span := civil.Span{From: point.At, To: cutShortAt(point, later)}
+	// No hold is shorter than a minute, so dense series need no look-up.
+	if span.Seconds() > civil.Minute {
+		span.To = min(span.To, heldUntil(pool, point.At))
+	}
+	return span
 }
 
 // cutShortAt returns the time of the first later fact that ends a value. A source's Ended counts only against its own

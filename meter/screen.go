@@ -80,7 +80,7 @@ func (b *Batch) take(raw RawSeries, pool catalog.Key, history *catalog.History) 
 	earlier := len(series.Points)
 	for _, point := range raw.Points {
 		if point.CU == Unusable {
-			problem = "has a value that is NaN, infinite, negative or too large"
+			problem = cmp.Or(raw.Problem, "has a value that is NaN, infinite, negative or too large")
 		}
 		if b.Kind == Used {
 			point.At = point.At.Floor(civil.Minute)
@@ -155,7 +155,7 @@ func (b *Batch) openSeries(stored []Block, origin OriginID) map[catalog.Key]Seri
 	open := map[catalog.Key]Series{}
 	for _, block := range stored {
 		for _, series := range block.Series {
-			count, _ := slices.BinarySearchFunc(series.Points, b.Span.From, func(p Point, t civil.Instant) int { return cmp.Compare(p.At, t) })
+			count := series.countBefore(b.Span.From)
 			if series.Kind != b.Kind || count == 0 {
 				continue
 			}

@@ -48,6 +48,8 @@ type Answer struct {
 type RawSeries struct {
 	Pool, Queue string
 	Points      []RawPoint // in order
+	// Problem, if set, says why a point is Unusable. It reads on from the series' name.
+	Problem string
 }
 
 // RawPoint is one value of a RawSeries.

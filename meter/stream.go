@@ -109,6 +109,11 @@ func (speakers Speakers) Hear(source *Source, all []Streamed, from Provenance) (
 	return sets[0].blocks(), sets[1].blocks()
 }
 
+type seriesKey struct {
+	kind  Kind
+	queue catalog.Key
+}
+
 // pointSet gathers points in any order. Of those for one time, the last value counts.
 type pointSet struct {
 	series []Series

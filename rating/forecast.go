@@ -15,7 +15,12 @@ func ThenPlanned(rated Tallies, plan func(*catalog.Timeline) scheduler.Plan, fro
 		if past := span.Clip(civil.Until(from)); !past.Empty() {
 			tallies, err = rated(pool, past)
 		}
-		if rest := span.Clip(civil.Since(from)); pool.Life.Overlaps(rest) {
+		rest := span.Clip(civil.Since(from))
+		// Stored tallies can end earlier.
+		if len(tallies) > 0 {
+			rest.From = tallies[len(tallies)-1].RatedUntil
+		}
+		if pool.Life.Overlaps(rest) {
 			tallies = append(tallies, Planned(plan(pool), rest))
 		}
 		return tallies, err

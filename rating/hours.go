@@ -83,7 +83,7 @@ func Rate(plan scheduler.Plan, facts Facts, day Day, now civil.Instant) (*Rated,
 	var hours []hourSheet
 	for hour := range day.Zone.Hours(day.Span) {
 		if hour.From < now {
-			hours = append(hours, hourSheet{Tally: Tally{Span: hour, Account: day.Account}, rated: hour.Clip(span)})
+			hours = append(hours, hourSheet{Tally: Tally{Span: hour, RatedUntil: min(hour.To, now), Account: day.Account}, rated: hour.Clip(span)})
 		}
 	}
 	for _, charge := range r.Charges {

@@ -43,9 +43,6 @@ type Spending struct {
 	Hour Tally
 }
 
-// RatedSeconds returns how much of an hour has been rated.
-func (t *Tally) RatedSeconds(until civil.Instant) int64 { return t.Clip(civil.Until(until)).Seconds() }
-
 // ScanHours returns the scans in a span of whole hours as the tallies of a pool. Their quantities are bytes.
 func ScanHours(history *catalog.History, account catalog.Key, span civil.Span, scans Scans) (hours []Tally, err error) {
 	zone := history.Account(account, span.From).Zone

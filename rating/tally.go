@@ -11,6 +11,8 @@ import (
 // Tally is what a pool ran up for one account in an hour, or the sum of such hours.
 type Tally struct {
 	civil.Span
+	// RatedUntil is the end of the last hour in the tally, or earlier if that was still running.
+	RatedUntil civil.Instant
 	Account    catalog.Key
 	Quantities []Quantity // by kind, then in order of first use
 	Shares     []Share    // by queue, then by team
@@ -60,7 +62,7 @@ func Sum(tallies []Tally) Tally {
 	}
 	sum := Tally{Span: tallies[0].Span, Account: tallies[0].Account}
 	for _, t := range tallies {
-		sum.Span = sum.Hull(t.Span)
+		sum.Span, sum.RatedUntil = sum.Hull(t.Span), t.RatedUntil
 		for _, q := range t.Quantities {
 			sum.addQuantity(q)
 		}

@@ -53,7 +53,7 @@ type State struct {
 	Queues    []QueueState    // the catalog's, then the unlisted ones that have facts
 	Runs      []Progress      // from the last one that is over to the next, once that is initializing
 	Schedules []ScheduleState
-	Next      *Range // as NextChange
+	Next      *Range // as NextChange, if it was asked for
 }
 
 // QueueState is a queue at one moment.
@@ -111,7 +111,7 @@ func (o *Overview) Add(p Plan, m *meter.Measured, lagSeconds int64) {
 	if step == nil {
 		return
 	}
-	s := &State{Pool: p.Name, Phase: step.Phase, PlannedCU: step.PlannedCU, Used: used, Runs: runs, Next: p.NextChange(o.Now)}
+	s := &State{Pool: p.Name, Phase: step.Phase, PlannedCU: step.PlannedCU, Used: used, Runs: runs}
 	s.Actual, s.Assumed = ActualCU(step, m.Readings, o.Now)
 	s.Queues = queueStates(step, s.Actual.Floor(), m, minute, o.Now)
 	for pool, i := step.Phase.Pool, 0; i < len(pool.Schedules); i++ {

@@ -22,7 +22,7 @@ func (emit Emit) Current(o *rating.Outlook) {
 		payer := NewPayer(s.Account, s.Pool)
 		emit.Costs(MonthCost, QueueMonthCost, payer, &s.Sum, s.Month, 1)
 		emit.Coverage(payer, &s.Sum)
-		emit.Costs(HourlyCost, QueueHourlyCost, payer, &s.Hour, s.Account.Zone.Month(s.Account.Zone.Date(s.Hour.From).Month()), payer.PerHour(&s.Hour, o.RatedUntil))
+		emit.Costs(HourlyCost, QueueHourlyCost, payer, &s.Hour, s.Account.Zone.Month(s.Account.Zone.Date(s.Hour.From).Month()), PerHour(&s.Hour))
 	}
 	for _, f := range o.Forecasts {
 		forecast, _ := f.Whole.Subtotal.Rat().Float64()

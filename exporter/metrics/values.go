@@ -126,9 +126,9 @@ func (emit Emit) Coverage(p Payer, tally *rating.Tally) {
 }
 
 // PerHour returns the factor that scales the running hour to a whole one. It is 1 for other hours, and for scans.
-func (p Payer) PerHour(hour *rating.Tally, ratedUntil civil.Instant) float64 {
-	if p.pool == "" || hour.RatedSeconds(ratedUntil) == 0 {
+func PerHour(hour *rating.Tally) float64 {
+	if hour.RatedUntil <= hour.From {
 		return 1
 	}
-	return float64(hour.Seconds()) / float64(hour.RatedSeconds(ratedUntil))
+	return float64(hour.Seconds()) / float64(hour.RatedUntil-hour.From)
 }

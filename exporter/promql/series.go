@@ -60,7 +60,10 @@ type iterator struct {
 
 func (it *iterator) Next() chunkenc.ValueType { return it.advance(it.at + civil.Minute) }
 
-func (it *iterator) Seek(millis int64) chunkenc.ValueType {
+// unixMillis also keeps go vet from taking Seek for io.Seeker's.
+type unixMillis = int64
+
+func (it *iterator) Seek(millis unixMillis) chunkenc.ValueType {
 	return it.advance(max(it.at, ceilMinute(millis)))
 }
 

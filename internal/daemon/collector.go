@@ -52,7 +52,7 @@ func (c *Collector) dueBefore(t civil.Instant) civil.Instant {
 
 // CatchUp fetches from the stored cursor up to now. Closing stop ends it after the part in hand.
 func (c *Collector) CatchUp(ctx context.Context, stop <-chan struct{}) (total ledger.Recorded, err error) {
-	// ahead is where to go on from while something unfinished holds the cursor back.
+	// ahead is where to go on from while something unfinished or unsettled holds the cursor back.
 	for now, ahead := c.ledger.Now(), civil.Dawn; ; {
 		move, err := c.ledger.Resume(ctx, c.Source, c.Kind)
 		wanted := civil.Span{From: max(move.To, ahead), To: c.dueBefore(now)}
@@ -68,11 +68,11 @@ func (c *Collector) CatchUp(ctx context.Context, stop <-chan struct{}) (total le
 		if wanted.From == move.To {
 			move.To = max(move.To, min(fetched.Span.To, settled, open))
 		}
-		if open < fetched.Span.To || ahead != civil.Dawn {
+		if move.To < fetched.Span.To {
 			ahead = fetched.Span.To
 		}
 		fetched.Move = &move
-		if err := c.record(ctx, fetched, &total); err != nil || fetched.Span.To >= min(wanted.To, settled) {
+		if err := c.record(ctx, fetched, &total); err != nil || fetched.Span.To >= min(wanted.To, c.dueBefore(cmp.Or(fetched.Answer.AsOf, now))) {
 			return total, err
 		}
 		select {

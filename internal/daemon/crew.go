@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,8 +12,9 @@ import (
 
 const (
 	// A job stops at its next break after jobSlice, and is cut off at jobDeadline. Either way it goes on when next woken.
-	jobSlice    = 3 * time.Minute
-	jobDeadline = 5 * time.Minute
+	jobSlice     = 3 * time.Minute
+	jobDeadline  = 5 * time.Minute
+	feedPatience = 10 * time.Second
 	// stuckAfter is how long a worker, which is woken every minute, can at most take to come round.
 	stuckAfter = jobDeadline + 2*time.Minute
 )
@@ -46,6 +48,7 @@ type crew struct {
 type worker struct {
 	Job
 	wake chan struct{}
+	busy atomic.Bool
 	pulse
 }
 
@@ -77,6 +80,9 @@ func (c *crew) run(work, finishing context.Context, w *worker) {
 		case <-finishing.Done():
 			return
 		}
+		if w.busy.Store(true); w.Follows {
+			c.awaitFeeds(finishing, w)
+		}
 		deadline, cancel := context.WithTimeout(work, jobDeadline)
 		slice, endSlice := context.WithTimeout(finishing, jobSlice)
 		w.Run(deadline, slice)
@@ -87,6 +93,19 @@ func (c *crew) run(work, finishing context.Context, w *worker) {
 				signal(other.wake)
 			}
 		}
+		w.busy.Store(false)
+	}
+}
+
+// awaitFeeds saves a worker from doing its work once before the minute's facts are in, and again after each feed.
+func (c *crew) awaitFeeds(ctx context.Context, w *worker) {
+	feeding := func(other *worker) bool { return other.Feeds && (other.busy.Load() || len(other.wake) > 0) }
+	for deadline := time.Now().Add(feedPatience); slices.ContainsFunc(c.workers, feeding) && time.Now().Before(deadline) && ctx.Err() == nil; {
+		time.Sleep(20 * time.Millisecond)
+	}
+	select {
+	case <-w.wake:
+	default:
 	}
 }
 

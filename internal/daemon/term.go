@@ -29,8 +29,8 @@ type Term struct {
 // Job does what is due. It can run at any time and any number of times, though not beside itself.
 type Job struct {
 	Name string
-	// Feeds is true if it brings in facts, which the other jobs then follow up.
-	Feeds bool
+	// Feeds is true if it brings in facts, which the other jobs then follow up. One that Follows gives those a little time to arrive.
+	Feeds, Follows bool
 	// Run stops at its next break once slice ends, and at once when ctx does.
 	Run func(ctx, slice context.Context)
 }
@@ -39,7 +39,7 @@ type Job struct {
 func NewTerm(ctx context.Context, l *ledger.Ledger, lease ledger.Lease, settings *Settings, log *slog.Logger) (*Term, error) {
 	t := &Term{ledger: l.Under(lease), lease: lease, settings: settings, log: log}
 	for _, c := range Collectors(t.ledger, settings.Sources) {
-		t.Jobs = append(t.Jobs, Job{fmt.Sprintf("source %s, %s", c.Source.Name, c.Kind), true, func(ctx, slice context.Context) { t.collect(ctx, slice, c) }})
+		t.Jobs = append(t.Jobs, Job{fmt.Sprintf("source %s, %s", c.Source.Name, c.Kind), true, false, func(ctx, slice context.Context) { t.collect(ctx, slice, c) }})
 	}
 	for _, source := range settings.Sources {
 		if vendor, ok := source.Poller.(meter.Discoverer); ok {
@@ -49,7 +49,7 @@ func NewTerm(ctx context.Context, l *ledger.Ledger, lease ledger.Lease, settings
 	for _, driver := range settings.Drivers {
 		t.Jobs = append(t.Jobs, Job{Name: "driver " + driver.Name.Text, Run: func(ctx, slice context.Context) { t.drive(ctx, slice, driver) }})
 	}
-	t.Jobs = append(t.Jobs, Job{Name: "schedule", Run: t.schedule}, Job{Name: "rating", Run: t.rate}, Job{Name: "month end", Run: t.endMonths})
+	t.Jobs = append(t.Jobs, Job{Name: "schedule", Follows: true, Run: t.schedule}, Job{Name: "rating", Follows: true, Run: t.rate}, Job{Name: "month end", Run: t.endMonths})
 	return t, t.ledger.SetSources(ctx, settings.Sources)
 }
 
@@ -75,7 +75,7 @@ func (t *Term) collect(ctx, slice context.Context, c *Collector) {
 // schedule moves the pools on to now.
 func (t *Term) schedule(ctx, slice context.Context) {
 	t.drive(ctx, slice, nil)
-	status, err := t.ledger.Status(ctx)
+	status, err := t.ledger.Current(ctx)
 	if err != nil {
 		fail(ctx, t.log, "reading the pools", err)
 		return
@@ -86,8 +86,9 @@ func (t *Term) schedule(ctx, slice context.Context) {
 
 // rate loses nothing if it is cut short, so it ends with the slice.
 func (t *Term) rate(ctx, slice context.Context) {
-	err := t.ledger.RateAll(slice)
+	err := t.ledger.RateDue(slice)
 	if slice.Err() == nil {
 		fail(ctx, t.log, "rating", errors.Join(err, t.ledger.NotePass(ctx)))
+		fail(slice, t.log, "packing", t.ledger.Seal(slice))
 	}
 }

@@ -1,8 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -63,12 +66,13 @@ type factWriter struct {
 	*session
 	ranks   meter.Precedence
 	counts  meter.Counts
-	changed map[catalog.Key]*[2]civil.Set // by meter.Kind
+	ahead   civil.Instant                    // how much more to read with an hour
+	changed map[catalog.Key]*[2][]civil.Span // by meter.Kind
 }
 
 // newFactWriter ranks the live sources in the order given, and those that are no longer listed after them.
 func (s *session) newFactWriter(sources []*meter.Source) (*factWriter, error) {
-	w := &factWriter{session: s, ranks: meter.Precedence{}, changed: map[catalog.Key]*[2]civil.Set{}}
+	w := &factWriter{session: s, ranks: meter.Precedence{}, changed: map[catalog.Key]*[2][]civil.Span{}}
 	origins, err := s.tx.Origins(true)
 	for _, origin := range origins {
 		w.ranks[origin.ID] = len(sources) + 1
@@ -94,11 +98,22 @@ func (s *session) newLiveWriter(origin string, sources []*meter.Source) (*factWr
 // putBlocks merges blocks into the stored ones.
 func (w *factWriter) putBlocks(pool *catalog.Timeline, blocks []meter.Block, from meter.Provenance, mode meter.Mode) error {
 	for _, block := range blocks {
-		stored, err := w.tx.Blocks(pool.Name.Key, block.Bounds())
+		// An hour that is over is stored in one piece. A file's next hours are likely to follow it.
+		key, span, whole := pool.Name.Key, block.Times().Widen(meter.SliceSeconds), block.Bounds().To+meter.SliceSeconds <= w.now
+		if whole {
+			span = block.Bounds()
+		}
+		if whole && !w.tx.Preloaded(key, span) {
+			if err := w.tx.Preload(map[catalog.Key]civil.Span{key: {From: span.From, To: span.To + w.ahead}}); err != nil {
+				return err
+			}
+			w.ahead = min(2*w.ahead+civil.Hour, civil.Day)
+		}
+		stored, err := w.tx.Blocks(key, span)
 		if err != nil {
 			return err
 		}
-		if err := w.put(pool, stored, block, from, mode); err != nil {
+		if err := w.put(pool, stored, block, from, mode, whole); err != nil {
 			return err
 		}
 	}
@@ -106,7 +121,8 @@ func (w *factWriter) putBlocks(pool *catalog.Timeline, blocks []meter.Block, fro
 }
 
 // put merges a block into the one for its hour among stored, if that is there.
-func (w *factWriter) put(pool *catalog.Timeline, stored []meter.Block, arriving meter.Block, from meter.Provenance, mode meter.Mode) error {
+// whole stores the hour in one piece, and needs all of it to have been read. Otherwise the slices of the arriving facts are enough.
+func (w *factWriter) put(pool *catalog.Timeline, stored []meter.Block, arriving meter.Block, from meter.Provenance, mode meter.Mode, whole bool) error {
 	key := pool.Name.Key
 	var old meter.Block
 	if found := civil.Find(stored, arriving.Hour); found != nil {
@@ -118,28 +134,36 @@ func (w *factWriter) put(pool *catalog.Timeline, stored []meter.Block, arriving 
 		return nil
 	}
 	if w.changed[key] == nil {
-		w.changed[key] = &[2]civil.Set{}
+		w.changed[key] = &[2][]civil.Span{}
 	}
+	var changed civil.Span
 	for kind, span := range merged.Changed {
-		// Whole hours keep the set small, and rating works by the hour anyway.
-		w.changed[key][kind] = w.changed[key][kind].With(span.Widen(civil.Hour))
+		if !span.Empty() {
+			w.changed[key][kind], changed = append(w.changed[key][kind], span.Widen(civil.Minute)), span.Hull(cmp.Or(changed, span))
+		}
 	}
 	if len(merged.Replaced.Series) > 0 {
 		if err := w.tx.AddReplacedBlock(key, store.ReplacedBlock{Block: merged.Replaced, By: from}); err != nil {
 			return err
 		}
 	}
-	return w.tx.PutBlock(key, merged.Block)
+	if whole || old.Sealed {
+		return w.tx.PutBlock(key, old, merged.Block)
+	}
+	return w.tx.PutHeads(key, merged.Block, changed)
 }
 
 // markTouched marks stale all that the changed facts reach, and returns it.
 func (w *factWriter) markTouched() (map[catalog.Key]civil.Set, error) {
 	touched := map[catalog.Key]civil.Set{}
+	if err := w.tx.PreloadStale(slices.Collect(maps.Keys(w.changed))); err != nil {
+		return nil, err
+	}
 	for key, byKind := range w.changed {
 		plan := w.plan(w.history.Pool(key))
 		var spans []civil.Span
 		for kind, changed := range byKind {
-			for _, span := range changed {
+			for _, span := range civil.NewSet(changed...) {
 				spans = append(spans, plan.Affected(meter.Kind(kind), span))
 			}
 		}

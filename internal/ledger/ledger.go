@@ -152,6 +152,9 @@ func (t *terms) loadRevisions(tx *store.Tx, after int64) error {
 			if t.parsed[hash], err = document.Stored(); err != nil {
 				return err
 			}
+			if last := len(t.revisions) - 1; last >= 0 {
+				t.parsed[hash].Share(t.revisions[last].Catalog)
+			}
 		}
 		t.revisions = append(t.revisions, catalog.Revision{At: entry.At, Catalog: t.parsed[hash]})
 	}
@@ -174,6 +177,39 @@ func (t *terms) findPlan(name string) (scheduler.Plan, error) {
 
 func (s *session) facts(pool *catalog.Timeline) rating.Facts {
 	return func(span civil.Span) ([]meter.Block, error) { return s.tx.Blocks(pool.Name.Key, span) }
+}
+
+// poolsAtOnce is how many pools share one query for their facts, and maxPreloadSeconds how much time each may need from it.
+const (
+	poolsAtOnce       = 500
+	maxPreloadSeconds = 2 * civil.Hour
+)
+
+// eachPreloaded visits pools, after reading for many at a time the facts that can stand in the span that each needs.
+func (s *session) eachPreloaded(pools []*catalog.Timeline, needs func(*catalog.Timeline) civil.Span, visit func(*catalog.Timeline) error) error {
+	for group := range slices.Chunk(pools, poolsAtOnce) {
+		if err := s.preload(group, needs); err != nil {
+			return err
+		}
+		for _, pool := range group {
+			if err := visit(pool); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *session) preload(pools []*catalog.Timeline, needs func(*catalog.Timeline) civil.Span) error {
+	wanted := make(map[catalog.Key]civil.Span, len(pools))
+	for _, pool := range pools {
+		if span := needs(pool); !span.Empty() {
+			if span = meter.Reach(pool, span); span.Seconds() <= maxPreloadSeconds {
+				wanted[pool.Name.Key] = span
+			}
+		}
+	}
+	return s.tx.Preload(wanted)
 }
 
 // Catalog returns the history of the catalog.

@@ -201,7 +201,7 @@ func TestABrokenPoolDoesNotHoldUpTheOthers(t *testing.T) {
 		f := New(t, flavor, "2026-03-02T00:00:00Z")
 		f.MustApply(onePool+"  - {name: other, sizing: queues, min_cu: 16, max_cu: 16, on_demand_price: 1}", "2026-03-01T00:00:00Z")
 		f.MustImport("2026-03-01T23:59:00Z,etl,a,8,")
-		testenv.Check(t, f.SQL("UPDATE blocks SET packed = substr(packed, 1, 12)"))
+		testenv.Check(t, f.SQL("UPDATE heads SET packed = substr(packed, 1, 12)"))
 		if err := f.RateAll(t.Context()); err == nil || !strings.Contains(err.Error(), `rating pool "etl"`) {
 			t.Errorf("got %v, want the broken pool named", err)
 		}

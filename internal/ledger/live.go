@@ -3,7 +3,9 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
@@ -103,21 +105,59 @@ func (w *factWriter) putBatch(batch *meter.Batch, from meter.Provenance) error {
 	if batch.Kind == meter.Scans {
 		return w.putScans(batch.Scans, from)
 	}
-	for _, pool := range w.history.Pools() {
-		if !batch.Concerns(pool) {
-			continue
-		}
+	pools := slices.DeleteFunc(slices.Clone(w.history.Pools()), func(pool *catalog.Timeline) bool { return !batch.Concerns(pool) })
+	return w.eachPreloaded(pools, func(*catalog.Timeline) civil.Span { return batch.Span }, func(pool *catalog.Timeline) error {
 		stored, err := w.tx.Blocks(pool.Name.Key, meter.Reach(pool, batch.Span))
 		if err != nil {
 			return err
 		}
 		for _, block := range batch.Facts(pool, stored, from) {
-			if err := w.put(pool, stored, block, from, meter.Correcting); err != nil {
+			if err := w.put(pool, stored, block, from, meter.Correcting, batch.Span.Clip(block.Bounds()) == block.Bounds()); err != nil {
 				return err
 			}
 		}
+		return nil
+	})
+}
+
+// sealAfterSeconds is how long after an hour's last minute was due it may still be read again.
+const sealAfterSeconds = civil.Minute
+
+// Seal packs the hours that the sources have finished with, each into one piece. It changes no fact.
+func (l *Ledger) Seal(ctx context.Context) error {
+	for {
+		sealed, err := change(ctx, l, (*session).sealSome)
+		if err != nil || sealed == 0 {
+			return err
+		}
 	}
-	return nil
+}
+
+func (s *session) sealSome() (sealed int, err error) {
+	feeds, err := s.tx.Feeds()
+	if err != nil {
+		return 0, err
+	}
+	hours, err := s.tx.Unsealed(s.now.Add(-max(lagOf(feeds), civil.Minute)-sealAfterSeconds).Floor(civil.Hour), 2*poolsAtOnce)
+	if err != nil {
+		return 0, err
+	}
+	if err := s.tx.Preload(hours); err != nil {
+		return 0, err
+	}
+	for pool, hour := range hours {
+		blocks, err := s.tx.Blocks(pool, hour)
+		if store.IsDamage(err) {
+			continue // Rating and verify report it.
+		} else if err != nil {
+			return 0, err
+		}
+		if err := s.tx.PutBlock(pool, blocks[0], blocks[0]); err != nil {
+			return 0, err
+		}
+		sealed++
+	}
+	return sealed, nil
 }
 
 // RecordFailure notes why a feed could not be fetched, for status to show.

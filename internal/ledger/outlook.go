@@ -44,7 +44,7 @@ type spent struct {
 // Outlook is Status with the running month's costs. It rates nothing: the costs are as the daemon last left them.
 func (l *Ledger) Outlook(ctx context.Context) (*rating.Outlook, error) {
 	return read(ctx, l, func(s *session) (*rating.Outlook, error) {
-		status, err := s.status()
+		status, err := s.statusOf(s.history.Pools())
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +73,7 @@ func (sp *spent) add(b *book) error {
 	latest := civil.Span{From: b.zone.FullHour(b.now - civil.Hour), To: b.now}
 	spend := func(pool *catalog.Timeline, tallies, hours []rating.Tally) {
 		s := rating.Spending{Pool: pool, Account: account, Month: month, Sum: rating.Sum(tallies)}
-		if hours = civil.Within(hours, latest); len(hours) > 0 && hours[len(hours)-1].Account == b.key {
+		if len(hours) > 0 && hours[len(hours)-1].Account == b.key {
 			s.Hour = hours[len(hours)-1]
 		}
 		sp.months = append(sp.months, s)
@@ -94,13 +94,18 @@ func (sp *spent) add(b *book) error {
 		sp.forecasts = append(sp.forecasts, forecast)
 	}
 	for _, pool := range b.history.PoolsOf(b.key) {
-		hours, err := b.tx.Tallies(pool.Name.Key, store.Hourly, latest)
+		// In a large fleet a pool's running hour may not have had its turn yet.
+		recent := latest
+		if pool.At(b.now) != nil {
+			recent.From -= civil.Hour
+		}
+		hours, err := b.tx.Tallies(pool.Name.Key, store.Hourly, recent)
 		if err != nil {
 			return err
 		}
 		spend(pool, byPool[pool], hours)
 	}
 	hours, err := rating.ScanHours(b.history, b.key, month.Clip(civil.Until(b.now)), b.scans(b.key))
-	spend(nil, hours, hours)
+	spend(nil, hours, civil.Within(hours, latest))
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"poolmeter/catalog"
@@ -16,7 +17,7 @@ import (
 )
 
 // daysPerTransaction keeps a long re-rating from locking out other writers.
-const daysPerTransaction = 200
+const daysPerTransaction = poolsAtOnce
 
 // maxBrokenPools is how many pools can fail before the cause is taken to be the database, such as a full disk.
 const maxBrokenPools = 100
@@ -41,16 +42,30 @@ func (s *session) unsettled(plan scheduler.Plan) civil.Span {
 }
 
 // RateAll brings every pool's stored tallies up to now.
-func (l *Ledger) RateAll(ctx context.Context) error {
+func (l *Ledger) RateAll(ctx context.Context) error { return l.rateInTurns(ctx, math.MaxInt) }
+
+// runningHoursPerPass is how many pools can have their running hour rated in one minute.
+const runningHoursPerPass = 1000
+
+// RateDue is RateAll for the daemon. It rates every hour that is over, but in a large fleet the pools take turns
+// with the running one. Only SQL views and metrics see that: an invoice rates the running hour as it is read.
+func (l *Ledger) RateDue(ctx context.Context) error { return l.rateInTurns(ctx, runningHoursPerPass) }
+
+func (l *Ledger) rateInTurns(ctx context.Context, poolsPerTurn int) error {
 	history, err := l.Catalog(ctx)
 	if err != nil {
 		return err
 	}
-	everything := map[catalog.Key]civil.Set{}
-	for _, pool := range history.Pools() {
-		everything[pool.Name.Key] = civil.Set{civil.Always}
+	now, turns := l.clock(), (len(history.Pools())-1)/poolsPerTurn+1
+	wanted := make(map[catalog.Key]civil.Set, len(history.Pools()))
+	for i, pool := range history.Pools() {
+		span := civil.Always
+		if i/poolsPerTurn != int(now/civil.Minute)%turns {
+			span.To = pool.Tenure(now).Zone.FullHour(now - civil.Hour + 1)
+		}
+		wanted[pool.Name.Key] = civil.Set{span}
 	}
-	return l.Rate(ctx, everything)
+	return l.Rate(ctx, wanted)
 }
 
 // Rate rebuilds the stale tallies in some times of some pools. A pool that fails does not hold up the others.
@@ -64,7 +79,14 @@ func (l *Ledger) Rate(ctx context.Context, wanted map[catalog.Key]civil.Set) err
 	for queue := slices.Sorted(maps.Keys(wanted)); len(queue) > 0; {
 		left, done := map[catalog.Key]civil.Set{}, 0
 		err := l.write(ctx, func(s *session) (err error) {
-			for budget := daysPerTransaction; budget > 0 && done < len(queue) && (!singly || done == 0); {
+			group := queue[:min(len(queue), poolsAtOnce)]
+			if singly {
+				group = queue[:1]
+			}
+			if err := s.preloadStale(group, wanted); err != nil {
+				return err
+			}
+			for budget := daysPerTransaction; budget > 0 && done < len(group); {
 				key := queue[done]
 				if left[key], err = s.ratePool(key, wanted[key], &budget); err != nil {
 					return err
@@ -91,6 +113,29 @@ func (l *Ledger) Rate(ctx context.Context, wanted map[catalog.Key]civil.Set) err
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// preloadStale reads what rating some pools will need, where that is little.
+func (s *session) preloadStale(keys []catalog.Key, wanted map[catalog.Key]civil.Set) error {
+	if err := s.tx.PreloadStale(keys); err != nil {
+		return err
+	}
+	var pools []*catalog.Timeline
+	for _, key := range keys {
+		if pool := s.history.Pool(key); pool != nil {
+			pools = append(pools, pool)
+		}
+	}
+	now := s.now.Floor(civil.Minute)
+	return s.preload(pools, func(pool *catalog.Timeline) civil.Span {
+		stale, _ := s.tx.Stale(pool.Name.Key) // It was just read.
+		due := wanted[pool.Name.Key].Intersect(stale).Clip(civil.Until(now))
+		if len(due) != 1 || due[0].Seconds() > maxPreloadSeconds {
+			return civil.Span{}
+		}
+		zone := pool.Tenure(due[0].From).Zone
+		return s.plan(pool).Context(civil.Span{From: zone.FullHour(due[0].From - civil.Hour + 1), To: min(zone.FullHour(due[0].To), now)}, now)
+	})
 }
 
 // ratePool rates as many days as the budget allows, and returns what is left of the wanted time.

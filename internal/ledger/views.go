@@ -35,15 +35,21 @@ func (l *Ledger) Measure(ctx context.Context, pool *catalog.Timeline, span civil
 	return read(ctx, l, func(s *session) (*meter.Measured, error) { return s.facts(pool).Measure(pool, span) })
 }
 
-// Status returns the state of things now.
+// Status returns the state of things now, with each pool's next change.
 func (l *Ledger) Status(ctx context.Context) (*scheduler.Overview, error) {
 	return read(ctx, l, func(s *session) (*scheduler.Overview, error) {
-		status, err := s.status()
-		return status, errors.Join(err, ctx.Err())
+		status, err := s.statusOf(s.history.Pools())
+		for i := 0; err == nil && i < len(status.Pools); i++ {
+			status.Pools[i].Next = s.plan(s.history.Pool(status.Pools[i].Pool.Key)).NextChange(s.now)
+		}
+		return status, err
 	})
 }
 
-func (s *session) status() (*scheduler.Overview, error) { return s.statusOf(s.history.Pools()) }
+// Current is Status without the look ahead.
+func (l *Ledger) Current(ctx context.Context) (*scheduler.Overview, error) {
+	return read(ctx, l, func(s *session) (*scheduler.Overview, error) { return s.statusOf(s.history.Pools()) })
+}
 
 func (s *session) statusOf(pools []*catalog.Timeline) (status *scheduler.Overview, err error) {
 	status = &scheduler.Overview{Now: s.now, Zone: s.history.Zone()}
@@ -68,22 +74,22 @@ func (s *session) statusOf(pools []*catalog.Timeline) (status *scheduler.Overvie
 		return nil, err
 	}
 	lagSeconds := lagOf(status.Feeds)
-	for _, pool := range pools {
+	context := func(pool *catalog.Timeline) civil.Span { return s.plan(pool).StateContext(s.now, lagSeconds) }
+	err = s.eachPreloaded(pools, context, func(pool *catalog.Timeline) error {
 		if state := driven[pool.Name.Key].State; pool.Driver.Key != "" && pool.At(s.now) != nil {
 			state.Pool, state.Driver = pool.Name.Text, pool.Driver.Text
 			status.Drivers = append(status.Drivers, state)
 		}
-		plan := s.plan(pool)
-		switch m, err := s.facts(pool).Measure(pool, plan.StateContext(s.now, lagSeconds)); {
-		case store.IsDamage(err):
+		m, err := s.facts(pool).Measure(pool, context(pool))
+		if store.IsDamage(err) {
 			status.Broken = errors.Join(status.Broken, fmt.Errorf("pool %s: %w", catalog.Quote(pool.Name.Text), err))
-		case err != nil:
-			return nil, err
-		default:
-			status.Add(plan, m, lagSeconds)
+			return nil
+		} else if err == nil {
+			status.Add(s.plan(pool), m, lagSeconds)
 		}
-	}
-	return status, nil
+		return err
+	})
+	return status, err
 }
 
 func lagOf(feeds []meter.Feed) (seconds int64) {

@@ -40,6 +40,7 @@ var backedUp = []backupTable{
 	{"stops", "pool, stopped_at", "pool stopped_at@ recorded_at@ author"},
 	{"origins", "id", "id# live? name"},
 	{"blocks", "pool, hour", "pool hour@ packed%"},
+	{"heads", "pool, starts", "pool starts@ packed%"},
 	{"replaced_blocks", "id", "id# pool hour@ replaced_at@ replaced_by# packed%"},
 	{"scans", "account, job_id", "account job_id ran_at@ bytes# status team origin# recorded_at@"},
 	{"replaced_scans", "id", "id# account job_id ran_at@ bytes# status team origin# recorded_at@"},
@@ -86,7 +87,7 @@ func (t *Tx) Backup(w io.Writer, now civil.Instant) (rows int64, err error) {
 		return 0, err
 	}
 	for _, table := range backedUp {
-		err := t.conn.query(fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", table.names(), table.name, table.order), nil, func(scan scanner) error {
+		err := t.conn.query(statement{text: fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", table.names(), table.name, table.order)}, nil, func(scan scanner) error {
 			cells := table.cells()
 			if err := scan(append([]any{}, cells...)...); err != nil {
 				return err
@@ -110,7 +111,7 @@ func (t *Tx) Backup(w io.Writer, now civil.Instant) (rows int64, err error) {
 func (t *Tx) Empty() (bool, error) {
 	for _, table := range backedUp {
 		found := false
-		err := t.conn.query(fmt.Sprintf("SELECT 1 FROM %s LIMIT 1", table.name), nil, func(scanner) error {
+		err := t.conn.query(statement{text: fmt.Sprintf("SELECT 1 FROM %s LIMIT 1", table.name)}, nil, func(scanner) error {
 			found = true
 			return nil
 		})
@@ -129,8 +130,8 @@ func (t *Tx) Restore(r io.Reader) (rows int64, err error) {
 			places[i] = fmt.Sprintf("$%d", i+1)
 		}
 		rows++
-		statement := fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table.name, table.names(), strings.Join(places, ", "))
-		return failed("restoring "+table.name, t.conn.exec(statement, plain(args)))
+		insert := fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table.name, table.names(), strings.Join(places, ", "))
+		return failed("restoring "+table.name, t.conn.exec(statement{text: insert}, plain(args)))
 	})
 	return rows, err
 }

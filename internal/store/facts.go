@@ -30,28 +30,6 @@ func (t *Tx) Origin(live bool, name string) (meter.OriginID, error) {
 	return id, err
 }
 
-// Blocks returns a pool's blocks that start in span, in order.
-func (t *Tx) Blocks(pool catalog.Key, span civil.Span) ([]meter.Block, error) {
-	return query(t, "Blocks", func(scan scanner, block *meter.Block) (err error) {
-		var packed []byte
-		if err = scan(&block.Hour, &packed); err == nil {
-			*block, err = unpackBlock(block.Hour, packed)
-		}
-		return err
-	}, pool, span.From, span.To)
-}
-
-// FirstBlockHour returns the start of a pool's first block, or civil.Never.
-func (t *Tx) FirstBlockHour(pool catalog.Key) (civil.Instant, error) {
-	hour, _, err := value[civil.Instant](t, "FirstBlockHour", pool)
-	return hour, err
-}
-
-// PutBlock stores a block in place of the one for its hour.
-func (t *Tx) PutBlock(pool catalog.Key, block meter.Block) error {
-	return t.exec("PutBlock", pool, block.Hour, packBlock(block))
-}
-
 // ReplacedBlock is the values of one hour that one write corrected.
 type ReplacedBlock struct {
 	meter.Block

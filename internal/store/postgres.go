@@ -66,7 +66,7 @@ func setUpSession(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `
 		SET search_path = poolmeter;
 		SET jit = off;
-		-- Every query has its index, and a plan that was cached while its table was small must not forget that.
+		-- Every query has its index, and a plan that was made while its table was small must not forget that.
 		SET enable_seqscan = off;
 		-- An acknowledged write must be durable, whatever the server's default.
 		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
@@ -148,5 +148,5 @@ func (b *postgresBackend) begin(ctx context.Context, mode access) (connection, e
 		defer time.AfterFunc(2*time.Second, busy).Stop()
 	}
 	tx, err := b.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: beginnings[mode]})
-	return &postgresTx{ctx: ctx, tx: tx}, err
+	return &postgresTx{ctx: ctx, tx: tx, queries: b.store.queries}, err
 }

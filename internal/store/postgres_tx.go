@@ -2,37 +2,46 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 )
 
 // maxPendingStatements bounds the memory of writes that wait to be sent.
 const maxPendingStatements = 256
 
-// postgresTx sends writes together with the next statement that has a result, which saves most round trips.
+// postgresTx puts writes off until a statement has a result, which saves most round trips.
 type postgresTx struct {
 	ctx     context.Context
 	tx      pgx.Tx
+	queries map[string]string
+	// The pending statements run after the rows in bulk, and touch other tables or come later.
+	bulk    bulk
 	pending pgx.Batch
 }
 
-func (t *postgresTx) queue(statement string, args []any) *pgx.QueuedQuery {
+func (t *postgresTx) queue(s statement, args []any) *pgx.QueuedQuery {
 	for i, arg := range args {
 		// To pgx a nil slice is NULL.
 		switch arg := arg.(type) {
 		case civil.Instant:
 			args[i] = arg.Time()
+		case []catalog.Key:
+			texts := make([]string, len(arg))
+			for j, key := range arg {
+				texts[j] = string(key)
+			}
+			args[i] = texts
 		case []int64:
-			args[i] = notNil(arg)
-		case []int32:
 			args[i] = notNil(arg)
 		case []string:
 			args[i] = notNil(arg)
 		}
 	}
-	return t.pending.Queue(statement, args...)
+	return t.pending.Queue(s.text, args...)
 }
 
 func notNil[T any](list []T) []T {
@@ -44,21 +53,32 @@ func notNil[T any](list []T) []T {
 
 func (t *postgresTx) send() error {
 	batch := t.pending
-	if t.pending = (pgx.Batch{}); batch.Len() == 0 {
-		return nil
+	t.pending = pgx.Batch{}
+	if err := t.bulk.send(t.ctx, t.tx, t.queries); err != nil || batch.Len() == 0 {
+		return err
 	}
 	return t.tx.SendBatch(t.ctx, &batch).Close()
 }
 
-func (t *postgresTx) exec(statement string, args []any) error {
-	if t.queue(statement, args); t.pending.Len() >= maxPendingStatements {
-		return t.send()
+func (t *postgresTx) exec(s statement, args []any) error {
+	position := slices.Index(bulkOrder, s.name)
+	if position < 0 {
+		if t.queue(s, args); t.pending.Len() >= maxPendingStatements {
+			return t.send()
+		}
+		return nil
 	}
+	if !t.bulk.takes(position, args) {
+		if err := t.send(); err != nil {
+			return err
+		}
+	}
+	t.bulk.add(position, args)
 	return nil
 }
 
-func (t *postgresTx) count(statement string, args []any) (changed int64, err error) {
-	t.queue(statement, args).Fn = func(results pgx.BatchResults) error {
+func (t *postgresTx) count(s statement, args []any) (changed int64, err error) {
+	t.queue(s, args).Fn = func(results pgx.BatchResults) error {
 		tag, err := results.Exec()
 		changed = tag.RowsAffected()
 		return err
@@ -67,8 +87,8 @@ func (t *postgresTx) count(statement string, args []any) (changed int64, err err
 	return changed, err
 }
 
-func (t *postgresTx) query(statement string, args []any, row func(scanner) error) error {
-	t.queue(statement, args).Query(func(rows pgx.Rows) error {
+func (t *postgresTx) query(s statement, args []any, row func(scanner) error) error {
+	t.queue(s, args).Query(func(rows pgx.Rows) error {
 		scan := func(dest ...any) error {
 			for i, into := range dest {
 				if instant, ok := into.(*civil.Instant); ok {

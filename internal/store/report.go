@@ -1,7 +1,9 @@
 package store
 
 import (
+	"encoding/binary"
 	"errors"
+	"math/bits"
 	"reflect"
 	"slices"
 
@@ -13,7 +15,7 @@ import (
 )
 
 // HasReports reports whether the database has the report schema. The embedded one has not, and skips what feeds it.
-func (t *Tx) HasReports() bool { return t.queries["AddMinutes"] != "" }
+func (t *Tx) HasReports() bool { return t.queries["SameMinutes"] != "" }
 
 // ReportNames gives the report schema the pools and accounts of a history.
 func (t *Tx) ReportNames(history *catalog.History) error {
@@ -100,8 +102,9 @@ func minutesRow(pool catalog.Key, rated *rating.Rated, hour rating.Tally, now ci
 	if span.Empty() {
 		return nil
 	}
-	var subscribed, least, most, planned, actual, used []int64
-	var assumed []bool
+	count := span.Seconds() / civil.Minute
+	column := func() []int64 { return make([]int64, 0, count) }
+	subscribed, least, most, planned, actual, used, assumed := column(), column(), column(), column(), column(), column(), make([]bool, 0, count)
 	for t := span.From; t < span.To; t += civil.Minute {
 		c := scheduler.CapacityAt(rated.Steps, m.Readings, t)
 		subscribed, least, most = append(subscribed, int64(c.Subscribed)), append(least, int64(c.Min)), append(most, int64(c.Max))
@@ -109,22 +112,41 @@ func minutesRow(pool catalog.Key, rated *rating.Rated, hour rating.Tally, now ci
 		used = append(used, int64(m.UsedAt(t)))
 	}
 	var queues []string
-	queueUsed := make([]int32, 0, len(m.Queues)*len(used))
+	queueUsed := make([]catalog.MilliCU, 0, len(m.Queues)*len(used))
 	for _, queue := range m.Queues {
 		if queue.Used == nil {
 			continue
 		}
 		if minutes := queue.Used[m.Index(span.From):m.Index(span.To)]; slices.Max(minutes) != meter.Missing {
-			queues = append(queues, queue.Name.Text)
-			for _, cu := range minutes {
-				queueUsed = append(queueUsed, int32(cu))
-			}
+			queues, queueUsed = append(queues, queue.Name.Text), append(queueUsed, minutes...)
 		}
 	}
+	unit, width, packed := narrow(queueUsed)
 	return []any{
-		pool, span.From, hour.Account, len(used),
-		brief(subscribed), brief(least), brief(most), brief(planned), brief(actual), brief(assumed), brief(used), queues, queueUsed,
+		pool, span.From, hour.Account, count,
+		brief(subscribed), brief(least), brief(most), brief(planned), brief(actual), brief(assumed), brief(used), queues, unit, width, packed,
 	}
+}
+
+// narrow packs values in as few whole bytes each as they need, counted in the largest power of ten that divides them all.
+func narrow(values []catalog.MilliCU) (unit, width int64, packed []byte) {
+	step, largest := uint32(1000), uint32(0)
+	for _, cu := range values {
+		for cu > 0 && uint32(cu)%step != 0 {
+			step /= 10
+		}
+		largest = max(largest, uint32(max(cu, 0)))
+	}
+	size := (bits.Len32(largest/step+1) + 7) / 8
+	packed = make([]byte, size*len(values)+4)
+	for i, cu := range values {
+		var code uint32
+		if cu != meter.Missing {
+			code = uint32(cu)/step + 1
+		}
+		binary.LittleEndian.PutUint32(packed[i*size:], code)
+	}
+	return int64(step), int64(size), packed[:size*len(values)]
 }
 
 // brief cuts a list of equal values to one.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"strings"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 )
 
@@ -17,27 +19,28 @@ type sqliteTx struct {
 	prepared map[string]*sql.Stmt
 }
 
-func (t *sqliteTx) prepare(statement string, args []any) (prepared *sql.Stmt, err error) {
+func (t *sqliteTx) prepare(s statement, args []any) (prepared *sql.Stmt, err error) {
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case []int64:
-			packed := make([]byte, 0, 4*len(arg))
-			for _, n := range arg {
-				packed = binary.AppendVarint(packed, n)
+			args[i] = packVarints(arg)
+		case []catalog.Key:
+			list, err := json.Marshal(arg)
+			if args[i] = string(list); err != nil {
+				return nil, err
 			}
-			args[i] = packed
 		case []string:
 			args[i] = strings.Join(append(arg[:len(arg):len(arg)], ""), "\n")
 		}
 	}
-	if t.prepared[statement] == nil {
-		t.prepared[statement], err = t.tx.PrepareContext(t.ctx, statement)
+	if t.prepared[s.text] == nil {
+		t.prepared[s.text], err = t.tx.PrepareContext(t.ctx, s.text)
 	}
-	return t.prepared[statement], err
+	return t.prepared[s.text], err
 }
 
-func (t *sqliteTx) exec(statement string, args []any) error {
-	_, err := t.count(statement, args)
+func (t *sqliteTx) exec(s statement, args []any) error {
+	_, err := t.count(s, args)
 	return err
 }
 
@@ -45,8 +48,8 @@ func (t *sqliteTx) exec(statement string, args []any) error {
 // database/sql still ends the transaction when its own context ends.
 func (t *sqliteTx) quiet() context.Context { return context.WithoutCancel(t.ctx) }
 
-func (t *sqliteTx) count(statement string, args []any) (int64, error) {
-	prepared, err := t.prepare(statement, args)
+func (t *sqliteTx) count(s statement, args []any) (int64, error) {
+	prepared, err := t.prepare(s, args)
 	if err != nil {
 		return 0, errors.Join(err, t.ctx.Err())
 	}
@@ -57,8 +60,8 @@ func (t *sqliteTx) count(statement string, args []any) (int64, error) {
 	return result.RowsAffected()
 }
 
-func (t *sqliteTx) query(statement string, args []any, row func(scanner) error) error {
-	prepared, err := t.prepare(statement, args)
+func (t *sqliteTx) query(s statement, args []any, row func(scanner) error) error {
+	prepared, err := t.prepare(s, args)
 	if err != nil {
 		return errors.Join(err, t.ctx.Err())
 	}
@@ -91,6 +94,14 @@ func (t *sqliteTx) query(statement string, args []any, row func(scanner) error) 
 func (t *sqliteTx) commit() error { return t.tx.Commit() }
 
 func (t *sqliteTx) rollback() { _ = t.tx.Rollback() } // After a commit it does nothing.
+
+func packVarints(numbers []int64) []byte {
+	packed := make([]byte, 0, 4*len(numbers))
+	for _, n := range numbers {
+		packed = binary.AppendVarint(packed, n)
+	}
+	return packed
+}
 
 type varintsColumn []int64
 

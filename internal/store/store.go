@@ -68,12 +68,15 @@ const (
 // connection is one transaction of a backend.
 type connection interface {
 	// exec may put the statement off until the next call that has a result.
-	exec(statement string, args []any) error
-	count(statement string, args []any) (changed int64, err error)
-	query(statement string, args []any, row func(scanner) error) error
+	exec(s statement, args []any) error
+	count(s statement, args []any) (changed int64, err error)
+	query(s statement, args []any, row func(scanner) error) error
 	commit() error
 	rollback()
 }
+
+// statement is SQL, with its name if it is from the query files.
+type statement struct{ name, text string }
 
 // Store is an open database.
 type Store struct {

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+
 	"lukechampine.com/uint128"
 
 	"poolmeter/catalog"
@@ -8,22 +10,46 @@ import (
 	"poolmeter/rating"
 )
 
-// Stale returns the time in which a pool's tallies are missing or out of date.
-func (t *Tx) Stale(pool catalog.Key) (civil.Set, error) {
-	return query(t, "Stale", func(scan scanner, s *civil.Span) error { return scan(&s.From, &s.To) }, pool)
+// PreloadStale reads what Stale returns for many pools in one query.
+func (t *Tx) PreloadStale(pools []catalog.Key) error {
+	return t.readStale("StaleOfPools", pools, pools...)
 }
 
-// SetStale replaces that time.
-func (t *Tx) SetStale(pool catalog.Key, stale civil.Set) error {
-	if err := t.exec("ClearStale", pool); err != nil {
-		return err
+func (t *Tx) readStale(name string, arg any, pools ...catalog.Key) error {
+	if t.stale == nil {
+		t.stale = map[catalog.Key]civil.Set{}
 	}
-	for _, span := range stale {
-		if err := t.exec("AddStale", pool, span.From, span.To); err != nil {
-			return err
+	for _, pool := range pools {
+		t.stale[pool] = nil
+	}
+	return t.each(name, func(scan scanner) error {
+		var pool catalog.Key
+		var packed []byte
+		var times varintsColumn
+		err := errors.Join(scan(&pool, &packed), times.Scan(packed))
+		for ; len(times) > 1; times = times[2:] {
+			t.stale[pool] = append(t.stale[pool], civil.Span{From: civil.Instant(times[0]), To: civil.Instant(times[1])})
 		}
+		return err
+	}, arg)
+}
+
+// Stale returns the time in which a pool's tallies are missing or out of date.
+func (t *Tx) Stale(pool catalog.Key) (_ civil.Set, err error) {
+	if _, known := t.stale[pool]; !known {
+		err = t.readStale("Stale", pool, pool)
 	}
-	return nil
+	return t.stale[pool], err
+}
+
+// SetStale replaces that time, after it has been read.
+func (t *Tx) SetStale(pool catalog.Key, stale civil.Set) error {
+	t.stale[pool] = stale
+	times := make([]int64, 0, 2*len(stale))
+	for _, span := range stale {
+		times = append(times, int64(span.From), int64(span.To))
+	}
+	return t.exec("PutStale", pool, packVarints(times))
 }
 
 // Grain tells hourly tallies from their daily sums.
@@ -64,7 +90,7 @@ func (t *Tx) AddTally(pool catalog.Key, grain Grain, day rating.Day, tally ratin
 		units, fraction := share.Cost.QuoRem64(uint64(catalog.DecimalOne))
 		a.used, a.units, a.fractions = append(a.used, int64(share.Used)), append(a.units, int64(units.Lo)), append(a.fractions, int64(fraction))
 	}
-	return t.exec("AddTally", pool, grain, day.Zone.At(day.Zone.Date(day.From), 0), day.Month.Seconds(), tally.From, tally.To, tally.Account,
+	return t.exec("AddTally", pool, grain, day.Zone.At(day.Zone.Date(day.From), 0), day.Month.Seconds(), tally.From, tally.To, tally.RatedUntil, tally.Account,
 		tally.Minutes, tally.MissingMinutes, tally.AssumedMinutes, tally.Unbilled,
 		a.kinds, a.prices, a.billed, a.queues, a.teams, a.used, a.units, a.fractions)
 }
@@ -73,7 +99,7 @@ func (t *Tx) AddTally(pool catalog.Key, grain Grain, day rating.Day, tally ratin
 func (t *Tx) Tallies(pool catalog.Key, grain Grain, span civil.Span) ([]rating.Tally, error) {
 	return query(t, "Tallies", func(scan scanner, tally *rating.Tally) error {
 		var a tallyArrays
-		err := scan(&tally.From, &tally.To, &tally.Account, &tally.Minutes, &tally.MissingMinutes, &tally.AssumedMinutes, &tally.Unbilled,
+		err := scan(&tally.From, &tally.To, &tally.RatedUntil, &tally.Account, &tally.Minutes, &tally.MissingMinutes, &tally.AssumedMinutes, &tally.Unbilled,
 			&a.kinds, &a.prices, &a.billed, &a.queues, &a.teams, &a.used, &a.units, &a.fractions)
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 )
 
@@ -13,6 +14,9 @@ type Tx struct {
 	conn    connection
 	queries map[string]string
 	fault   func() error
+
+	preloaded map[catalog.Key]*preloaded
+	stale     map[catalog.Key]civil.Set // as far as it has been read or written
 }
 
 func (t *Tx) inject() error {
@@ -36,7 +40,9 @@ func plain(args []any) []any {
 		case string:
 			// File names and servers' messages can hold any bytes, but PostgreSQL takes only text.
 			args[i] = strings.ReplaceAll(strings.ToValidUTF8(arg, "\ufffd"), "\x00", "\ufffd")
-		case civil.Instant, []int64, []int32, []bool, []string:
+		case catalog.Key:
+			args[i] = string(arg)
+		case civil.Instant, int64, []byte, []int64, []bool, []string, []catalog.Key:
 		default:
 			if converted, err := driver.DefaultParameterConverter.ConvertValue(arg); err == nil {
 				args[i] = converted
@@ -50,7 +56,7 @@ func (t *Tx) exec(name string, args ...any) error {
 	if err := t.inject(); err != nil {
 		return err
 	}
-	return failed(name, t.conn.exec(t.queries[name], plain(args)))
+	return failed(name, t.conn.exec(statement{name, t.queries[name]}, plain(args)))
 }
 
 // count runs a statement, and returns how many rows it changed.
@@ -58,7 +64,7 @@ func (t *Tx) count(name string, args ...any) (int64, error) {
 	if err := t.inject(); err != nil {
 		return 0, err
 	}
-	changed, err := t.conn.count(t.queries[name], plain(args))
+	changed, err := t.conn.count(statement{name, t.queries[name]}, plain(args))
 	return changed, failed(name, err)
 }
 
@@ -67,7 +73,7 @@ type scanner func(dest ...any) error
 
 // each runs a statement, and hands over each row. No other statement may run meanwhile.
 func (t *Tx) each(name string, row func(scan scanner) error, args ...any) error {
-	return failed(name, t.conn.query(t.queries[name], plain(args), row))
+	return failed(name, t.conn.query(statement{name, t.queries[name]}, plain(args), row))
 }
 
 // query runs a statement, and reads each row with read.

@@ -93,22 +93,21 @@ func (im *Import) readTable(name string, t *table) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	var problems []error
-	for len(problems) < maxRowProblems {
-		cells, line, err := t.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return errors.Join(append(problems, fmt.Errorf("%s: %w", name, err))...)
+	for b := range t.batches() {
+		for _, row := range b.rows {
+			if err := rows.read(row.cells, row.line); err != nil && !t.isHeader(row.cells) {
+				problems = append(problems, fmt.Errorf("%s, row %d: %w", name, row.line, err))
+			}
+			if len(problems) == maxRowProblems {
+				return errors.Join(append(problems, fmt.Errorf("%s: the check stopped after %d bad rows", name, maxRowProblems))...)
+			}
+			if err := im.spool.relieve(); err != nil {
+				return err
+			}
 		}
-		if err := rows.read(cells, line); err != nil && !t.isHeader(cells) {
-			problems = append(problems, fmt.Errorf("%s, row %d: %w", name, line, err))
+		if b.err != nil && !errors.Is(b.err, io.EOF) {
+			return errors.Join(append(problems, fmt.Errorf("%s: %w", name, b.err))...)
 		}
-		if err := im.spool.relieve(); err != nil {
-			return err
-		}
-	}
-	if len(problems) == maxRowProblems {
-		problems = append(problems, fmt.Errorf("%s: the check stopped after %d bad rows", name, maxRowProblems))
 	}
 	return errors.Join(append(problems, rows.finish(name))...)
 }

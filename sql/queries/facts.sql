@@ -11,14 +11,27 @@ SELECT id FROM origins WHERE live = $1 AND name = $2;
 INSERT INTO origins (id, live, name) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM origins), $1, $2) RETURNING id;
 
 -- name: Blocks
-SELECT hour, packed FROM blocks WHERE pool = $1 AND hour >= $2 AND hour < $3 ORDER BY hour;
+SELECT hour, 3600, packed FROM blocks WHERE pool = $1 AND hour >= $2 AND hour < $3
+UNION ALL
+SELECT starts, 600, packed FROM heads WHERE pool = $1 AND starts >= $4 AND starts < $3;
 
--- name: FirstBlockHour
-SELECT min(hour) FROM blocks WHERE pool = $1;
+-- name: FirstBlock
+SELECT min(starts) FROM (SELECT min(hour) AS starts FROM blocks WHERE pool = $1 UNION ALL SELECT min(starts) FROM heads WHERE pool = $1) AS firsts;
 
--- name: PutBlock
-INSERT INTO blocks (pool, hour, packed) VALUES ($1, $2, $3)
-ON CONFLICT (pool, hour) DO UPDATE SET packed = excluded.packed;
+-- name: AddBlock
+INSERT INTO blocks (pool, hour, packed) VALUES ($1, $2, $3);
+
+-- name: ReplaceBlock
+UPDATE blocks SET packed = $3 WHERE pool = $1 AND hour = $2;
+
+-- name: PutHead
+INSERT INTO heads (pool, starts, packed) VALUES ($1, $2, $3) ON CONFLICT (pool, starts) DO UPDATE SET packed = excluded.packed;
+
+-- name: DeleteHeads
+DELETE FROM heads WHERE pool = $1 AND starts >= $2 AND starts < $3;
+
+-- name: Unsealed
+SELECT pool, starts FROM heads WHERE starts < $1 ORDER BY starts LIMIT $2;
 
 -- name: AddReplacedBlock
 INSERT INTO replaced_blocks (id, pool, hour, replaced_at, replaced_by, packed)

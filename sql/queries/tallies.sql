@@ -1,22 +1,19 @@
 -- name: Stale
-SELECT starts, ends FROM stale WHERE pool = $1 ORDER BY starts;
+SELECT pool, spans FROM stale WHERE pool = $1;
 
--- name: ClearStale
-DELETE FROM stale WHERE pool = $1;
-
--- name: AddStale
-INSERT INTO stale (pool, starts, ends) VALUES ($1, $2, $3);
+-- name: PutStale
+INSERT INTO stale (pool, spans) VALUES ($1, $2) ON CONFLICT (pool) DO UPDATE SET spans = excluded.spans;
 
 -- name: Tallies
-SELECT starts, ends, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
+SELECT starts, ends, rated_until, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
        kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_units, cost_fractions
 FROM tallies WHERE pool = $1 AND daily = $2 AND starts >= $3 AND starts < $4 ORDER BY starts;
 
 -- name: AddTally
 INSERT INTO tallies (pool, daily, day, month_seconds,
-    starts, ends, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
+    starts, ends, rated_until, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
     kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_units, cost_fractions)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19);
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20);
 
 -- name: DeleteTallies
 -- $4 is the earliest start that a tally reaching past $2 can have. It bounds the scan.

@@ -36,6 +36,15 @@ CREATE TABLE blocks (
     PRIMARY KEY (pool, hour)
 );
 
+-- The free space lets a row be rewritten in its page.
+CREATE TABLE heads (
+    pool   text COLLATE "C" NOT NULL,
+    starts timestamptz NOT NULL,
+    packed bytea NOT NULL,
+    PRIMARY KEY (pool, starts)
+) WITH (fillfactor = 25);
+CREATE INDEX heads_by_age ON heads (starts);
+
 CREATE TABLE replaced_blocks (
     id          bigint PRIMARY KEY,
     pool        text COLLATE "C" NOT NULL,
@@ -49,23 +58,22 @@ CREATE INDEX replaced_blocks_by_hour ON replaced_blocks (pool, hour);
 -- Derived from the facts
 
 CREATE TABLE stale (
-    pool   text COLLATE "C" NOT NULL,
-    starts timestamptz NOT NULL,
-    ends   timestamptz NOT NULL,
-    PRIMARY KEY (pool, starts)
-);
+    pool  text COLLATE "C" PRIMARY KEY,
+    spans bytea NOT NULL
+) WITH (fillfactor = 50);
 
 CREATE TABLE tallies (
     pool                     text COLLATE "C" NOT NULL,
     daily                    boolean NOT NULL,
     starts                   timestamptz NOT NULL,
     ends                     timestamptz NOT NULL,
+    rated_until              timestamptz NOT NULL,
     account                  text COLLATE "C" NOT NULL,
     day                      timestamptz NOT NULL,
-    month_seconds            integer NOT NULL,
-    minutes                  integer NOT NULL,
-    missing_minutes          integer NOT NULL,
-    assumed_minutes          integer NOT NULL,
+    month_seconds            bigint NOT NULL,
+    minutes                  bigint NOT NULL,
+    missing_minutes          bigint NOT NULL,
+    assumed_minutes          bigint NOT NULL,
     unbilled_millicu_seconds bigint NOT NULL,
     kinds                    bigint[] NOT NULL,
     prices                   bigint[] NOT NULL,
@@ -94,12 +102,13 @@ CREATE TABLE account_names (
 );
 
 -- What stood in the minutes of one rated hour, in thousandths of a CU; -1 is missing.
--- An array of the pool's with a single element holds for every minute. queue_used has all minutes of each queue in turn.
+-- An array of the pool's with a single element holds for every minute.
+-- queue_used has all minutes of each queue in turn, each in width bytes, lowest first: 0 if missing, else 1 + its number of units.
 CREATE TABLE minutes (
     pool       text COLLATE "C" NOT NULL,
     starts     timestamptz NOT NULL,
     account    text COLLATE "C" NOT NULL,
-    count      integer NOT NULL,
+    count      bigint NOT NULL,
     subscribed bigint[] NOT NULL,
     minimum    bigint[] NOT NULL,
     maximum    bigint[] NOT NULL,
@@ -108,7 +117,9 @@ CREATE TABLE minutes (
     assumed    boolean[] NOT NULL,
     used       bigint[] NOT NULL,
     queues     text[] NOT NULL,
-    queue_used integer[] NOT NULL,
+    unit       bigint NOT NULL,
+    width      bigint NOT NULL,
+    queue_used bytea NOT NULL,
     PRIMARY KEY (pool, starts)
 );
 

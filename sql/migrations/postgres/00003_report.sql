@@ -10,8 +10,8 @@ CREATE VIEW report.accounts AS SELECT name AS account, currency, timezone, budge
 -- Minutes
 
 CREATE VIEW report.packed_minutes AS
-SELECT m.starts, a.name AS account, p.name AS pool, m.count,
-       m.subscribed, m.minimum, m.maximum, m.planned, m.actual, m.assumed, m.used, m.queues, m.queue_used
+SELECT m.starts, a.name AS account, p.name AS pool, m.count::integer,
+       m.subscribed, m.minimum, m.maximum, m.planned, m.actual, m.assumed, m.used, m.queues, m.unit, m.width::integer, m.queue_used
 FROM minutes m JOIN pool_names p USING (pool) JOIN account_names a USING (account);
 
 CREATE FUNCTION report.cu_at(millicu bigint[], minute integer) RETURNS numeric
@@ -36,15 +36,18 @@ $$;
 CREATE FUNCTION report.queue_by_minute(from_time timestamptz, to_time timestamptz)
 RETURNS TABLE (minute timestamptz, account text, pool text, queue text, used_cu numeric)
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    SELECT t.minute, m.account, m.pool, q.queue, u.millicu * 0.001
+    SELECT t.minute, m.account, m.pool, q.queue, (u.code - 1) * m.unit * 0.001
     FROM report.packed_minutes m,
-         -- Joining an empty array unpacks the stored one once, instead of once for each queue.
-         LATERAL (SELECT m.queue_used || '{}'::integer[] OFFSET 0) AS whole (used),
+         -- Joining nothing to it unpacks the stored value once, instead of once for each byte.
+         LATERAL (SELECT m.queue_used || '\x000000'::bytea OFFSET 0) AS whole (bytes),
          unnest(m.queues) WITH ORDINALITY AS q (queue, n),
-         unnest(whole.used[(q.n - 1) * m.count + 1 : q.n * m.count]) WITH ORDINALITY AS u (millicu, i),
-         LATERAL (SELECT m.starts + (u.i - 1) * interval '1 minute') AS t (minute)
+         generate_series(0, m.count - 1) AS i,
+         LATERAL (SELECT ((q.n::integer - 1) * m.count + i) * m.width) AS place (at),
+         LATERAL (SELECT (get_byte(bytes, at) + get_byte(bytes, at + 1) * 256 + get_byte(bytes, at + 2) * 65536
+                          + get_byte(bytes, at + 3) * 16777216::bigint) & ((1::bigint << 8 * m.width) - 1)) AS u (code),
+         LATERAL (SELECT m.starts + i * interval '1 minute') AS t (minute)
     WHERE m.starts > from_time - interval '2 hours' AND m.starts < to_time AND t.minute >= from_time AND t.minute < to_time
-      AND u.millicu >= 0
+      AND u.code > 0
 $$;
 -- +goose StatementEnd
 
@@ -80,7 +83,7 @@ SELECT hour, day, account, sum(cost) AS cost, currency
 FROM report.pool_cost_by_hour GROUP BY hour, day, account, currency;
 
 CREATE VIEW report.coverage_by_hour AS
-SELECT t.starts AS hour, t.day, a.name AS account, p.name AS pool, t.minutes, t.missing_minutes, t.assumed_minutes,
+SELECT t.starts AS hour, t.day, a.name AS account, p.name AS pool, t.minutes::integer, t.missing_minutes::integer, t.assumed_minutes::integer,
        trim_scale(round(t.unbilled_millicu_seconds / 3600000.0, 10)) AS unbilled_cu_hours
 FROM tallies t JOIN pool_names p USING (pool) JOIN account_names a USING (account)
 WHERE NOT t.daily;

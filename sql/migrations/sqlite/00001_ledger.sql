@@ -39,6 +39,15 @@ CREATE TABLE blocks (
     PRIMARY KEY (pool, hour)
 ) STRICT;
 
+-- Ten minutes of an hour that has no block yet, packed like one.
+CREATE TABLE heads (
+    pool   TEXT NOT NULL,
+    starts INTEGER NOT NULL,
+    packed BLOB NOT NULL,
+    PRIMARY KEY (pool, starts)
+) STRICT;
+CREATE INDEX heads_by_age ON heads (starts);
+
 -- The values that corrections replaced, packed like blocks.
 CREATE TABLE replaced_blocks (
     id          INTEGER PRIMARY KEY,
@@ -52,12 +61,10 @@ CREATE INDEX replaced_blocks_by_hour ON replaced_blocks (pool, hour);
 
 -- Derived from the facts
 
--- The times in which a pool's tallies are missing or out of date. Each pool's last row has no end.
+-- The times in which a pool's tallies are missing or out of date, as varints of each start and end. The last has no end.
 CREATE TABLE stale (
-    pool   TEXT NOT NULL,
-    starts INTEGER NOT NULL,
-    ends   INTEGER NOT NULL,
-    PRIMARY KEY (pool, starts)
+    pool  TEXT PRIMARY KEY,
+    spans BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 -- A tally for each hour (daily = 0) and, once none of those is stale, for each day (daily = 1) on the account's clock.
@@ -67,6 +74,7 @@ CREATE TABLE tallies (
     daily                    INTEGER NOT NULL,
     starts                   INTEGER NOT NULL,
     ends                     INTEGER NOT NULL,
+    rated_until              INTEGER NOT NULL,
     account                  TEXT NOT NULL,
     day                      INTEGER NOT NULL, -- its start
     month_seconds            INTEGER NOT NULL,

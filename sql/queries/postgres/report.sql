@@ -8,21 +8,11 @@ DELETE FROM account_names;
 -- name: AddAccountName
 INSERT INTO account_names (account, name, currency, timezone, budget) VALUES ($1, $2, $3, $4, trim_scale(nullif($5, '')::numeric));
 
--- name: DeleteMinutes
-DELETE FROM minutes WHERE pool = $1 AND starts >= $2 AND starts < $3;
-
--- name: AddMinutes
-INSERT INTO minutes (pool, starts, account, count, subscribed, minimum, maximum, planned, actual, assumed, used, queues, queue_used)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
-
 -- name: SameMinutes
 SELECT count(*) = 1 FROM minutes
 WHERE pool = $1 AND starts = $2
-  AND (account, count, subscribed, minimum, maximum, planned, actual, assumed, used, queues, queue_used)
-    = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
-
--- name: DeleteRuns
-DELETE FROM runs WHERE pool = $1 AND plan_start >= $2 AND plan_start < $3;
+  AND (account, count, subscribed, minimum, maximum, planned, actual, assumed, used, queues, unit, width, queue_used)
+    = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
 
 -- name: PutRun
 INSERT INTO runs (pool, plan_start, schedule, plan, elastic_cu, plan_end, actual_start, actual_end, start_assumed, status, reason)

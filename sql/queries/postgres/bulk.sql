@@ -1,0 +1,39 @@
+-- name: BlocksOfPools
+SELECT pool, hour, 3600, packed FROM blocks WHERE pool = ANY ($1) AND hour >= $2 AND hour < $3
+UNION ALL
+SELECT pool, starts, 600, packed FROM heads WHERE pool = ANY ($1) AND starts >= $4 AND starts < $3;
+
+-- name: StaleOfPools
+SELECT pool, spans FROM stale WHERE pool = ANY ($1);
+
+-- name: DeleteHeadsInBulk
+DELETE FROM heads WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3;
+
+-- name: AddBlockInBulk
+COPY blocks (pool, hour, packed) FROM STDIN (FORMAT binary);
+
+-- name: PutHeadInBulk
+INSERT INTO heads (pool, starts, packed) SELECT * FROM unnest($1::text[], $2::timestamptz[], $3::bytea[])
+ON CONFLICT (pool, starts) DO UPDATE SET packed = excluded.packed;
+
+-- name: DeleteMinutesInBulk
+DELETE FROM minutes WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3;
+
+-- name: DeleteRunsInBulk
+DELETE FROM runs WHERE pool = ANY ($1) AND plan_start >= $2 AND plan_start < $3;
+
+-- name: DeleteTalliesInBulk
+DELETE FROM tallies WHERE pool = ANY ($1) AND daily = ANY ('{f,t}') AND ends > $2 AND starts < $3 AND starts > $4;
+
+-- name: AddTallyInBulk
+COPY tallies (pool, daily, day, month_seconds,
+    starts, ends, rated_until, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
+    kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_units, cost_fractions)
+FROM STDIN (FORMAT binary);
+
+-- name: AddMinutesInBulk
+COPY minutes (pool, starts, account, count, subscribed, minimum, maximum, planned, actual, assumed, used, queues, unit, width, queue_used)
+FROM STDIN (FORMAT binary);
+
+-- name: PutStaleInBulk
+INSERT INTO stale (pool, spans) SELECT * FROM unnest($1::text[], $2::bytea[]) ON CONFLICT (pool) DO UPDATE SET spans = excluded.spans;
