@@ -97,7 +97,7 @@ func versionsInForce(edits []edit) []version {
 
 // withQueuesOf returns the standing pool after the removals and additions of queues that act at once.
 func withQueuesOf(standing, wanted *Pool) *Pool {
-	standingKeys, wantedKeys := queueKeys(standing), queueKeys(wanted)
+	standingKeys, wantedKeys := standing.QueueKeys(), wanted.QueueKeys()
 	reduced := *standing
 	reduced.Queues = nil
 	for _, queue := range standing.Queues {
@@ -118,9 +118,10 @@ func withQueuesOf(standing, wanted *Pool) *Pool {
 	return &reduced
 }
 
-func queueKeys(pool *Pool) map[Key]bool {
-	keys := make(map[Key]bool, len(pool.Queues))
-	for _, queue := range pool.Queues {
+// QueueKeys returns the set of the pool's queues.
+func (p *Pool) QueueKeys() map[Key]bool {
+	keys := make(map[Key]bool, len(p.Queues))
+	for _, queue := range p.Queues {
 		keys[queue.Name.Key] = true
 	}
 	return keys

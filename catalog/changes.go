@@ -84,7 +84,7 @@ func poolChanges(was, now *Pool, timeline *Timeline, atOnce Change) []Change {
 		pricesNote = "to no effect: only the newest revision's prices list counts, so put it there"
 	}
 	add(atOnce, "", pricesNote, fieldChanges(priceFields(was), priceFields(now)))
-	standingQueues := queueKeys(standing)
+	standingQueues := standing.QueueKeys()
 	for _, pair := range pairs(was.Queues, now.Queues, func(q Queue) Name { return q.Name }) {
 		when, note := rest, ""
 		switch {

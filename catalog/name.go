@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -31,12 +30,25 @@ var (
 
 // NameOf makes a Name without checking the text.
 func NameOf(text string) Name {
+	if isFolded(text) {
+		return Name{text, Key(text)}
+	}
 	text = strings.TrimSpace(text)
 	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return Name{text, Key(strings.ToLower(text))}
 	}
 	text = norm.NFC.String(text)
 	return Name{text, Key(norm.NFC.String(cases.Fold().String(text)))}
+}
+
+// isFolded reports whether text is printable ASCII with no capital and no space, as most names are.
+func isFolded(text string) bool {
+	for _, c := range []byte(text) {
+		if c <= ' ' || c > '~' || 'A' <= c && c <= 'Z' {
+			return false
+		}
+	}
+	return true
 }
 
 // ParseName accepts any printable text. Errors read on from the quoted text.
@@ -56,7 +68,7 @@ func ParseName(text string) (Name, error) {
 }
 
 func unprintable(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+	return r < ' ' || r > '~' && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
 // ParseQueueName is ParseName for queues.
@@ -85,7 +97,7 @@ func (n Name) IsChargebackRow() bool {
 func (n Name) String() string { return n.Text }
 
 // Compare orders names by key.
-func (n Name) Compare(o Name) int { return cmp.Compare(n.Key, o.Key) }
+func (n Name) Compare(o Name) int { return strings.Compare(string(n.Key), string(o.Key)) }
 
 // Respell picks one of two spellings of a name, the same whichever comes first.
 func (n Name) Respell(o Name) Name {

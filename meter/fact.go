@@ -63,7 +63,10 @@ func QueueCount[T any](byQueue map[catalog.Key]T) int {
 
 // CompareSeries is the order of a Block's series.
 func CompareSeries(a, b Series) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Queue.Compare(b.Queue))
+	if a.Kind != b.Kind {
+		return int(a.Kind) - int(b.Kind)
+	}
+	return a.Queue.Compare(b.Queue)
 }
 
 // Block is one pool's facts in one hour of UTC. It is the unit of storage.
@@ -110,7 +113,7 @@ func Join(blocks []Block) []Series {
 	if len(blocks) == 1 {
 		return blocks[0].Series
 	}
-	var joined []Series
+	joined := make([]Series, 0, 16)
 	rests := make([][]Series, len(blocks))
 	for i, block := range blocks {
 		rests[i] = block.Series
@@ -141,22 +144,22 @@ func Join(blocks []Block) []Series {
 
 // Split is the reverse of Join.
 func Split(series []Series) []Block {
-	byHour := map[civil.Instant][]Series{}
+	var blocks []Block
 	for _, whole := range series {
 		for rest := whole.Points; len(rest) > 0; {
 			hour, count := rest[0].At.Floor(civil.Hour), 1
 			for count < len(rest) && rest[count].At < hour+civil.Hour {
 				count++
 			}
-			byHour[hour] = append(byHour[hour], Series{whole.Kind, whole.Queue, rest[:count:count]})
-			rest = rest[count:]
+			i, found := slices.BinarySearchFunc(blocks, hour, func(b Block, hour civil.Instant) int { return cmp.Compare(b.Hour, hour) })
+			if !found {
+				blocks = slices.Insert(blocks, i, Block{Hour: hour, Series: make([]Series, 0, min(len(series), 64))})
+			}
+			blocks[i].Series, rest = append(blocks[i].Series, Series{whole.Kind, whole.Queue, rest[:count:count]}), rest[count:]
 		}
 	}
-	blocks := make([]Block, 0, len(byHour))
-	for hour, inHour := range byHour {
-		slices.SortFunc(inHour, CompareSeries)
-		blocks = append(blocks, Block{Hour: hour, Series: inHour})
+	for _, block := range blocks {
+		slices.SortFunc(block.Series, CompareSeries)
 	}
-	slices.SortFunc(blocks, func(a, b Block) int { return cmp.Compare(a.Hour, b.Hour) })
 	return blocks
 }

@@ -2,6 +2,7 @@ package meter
 
 import (
 	"iter"
+	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -17,7 +18,7 @@ type Measured struct {
 	Used []catalog.MilliCU
 	// Unassigned is what the pool used in each minute beyond its queues.
 	Unassigned []catalog.MilliCU
-	Queues     []QueueMeasured
+	Queues     []QueueMeasured // by name
 	Readings   Readings
 }
 
@@ -81,8 +82,9 @@ func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured 
 	m := &Measured{Span: span.Widen(civil.Minute)}
 	m.Used, m.Unassigned = m.missingMinutes(), make([]catalog.MilliCU, m.Seconds()/civil.Minute)
 	var own Series
-	queueIndex := map[catalog.Key]int{}
-	for _, series := range Join(civil.Within(blocks, Reach(pool, span))) {
+	all := Join(civil.Within(blocks, Reach(pool, span)))
+	m.Queues = make([]QueueMeasured, 0, len(all))
+	for _, series := range all {
 		if series.Queue.Key == "" {
 			if series.Kind == Used {
 				own = series
@@ -91,10 +93,9 @@ func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured 
 			}
 			continue
 		}
-		i, seen := queueIndex[series.Queue.Key]
+		i, seen := m.find(series.Queue)
 		if !seen {
-			i, queueIndex[series.Queue.Key] = len(m.Queues), len(m.Queues)
-			m.Queues = append(m.Queues, QueueMeasured{Name: series.Queue})
+			m.Queues = slices.Insert(m.Queues, i, QueueMeasured{Name: series.Queue})
 		}
 		if series.Kind == Used {
 			m.Queues[i].Used = m.addQueue(pool, series)
@@ -104,6 +105,18 @@ func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured 
 	}
 	m.addOwn(pool, own)
 	return m
+}
+
+func (m *Measured) find(queue catalog.Name) (int, bool) {
+	return slices.BinarySearchFunc(m.Queues, queue, func(q QueueMeasured, name catalog.Name) int { return q.Name.Compare(name) })
+}
+
+// Queue returns what stands for a queue, or nil if nothing does.
+func (m *Measured) Queue(name catalog.Name) *QueueMeasured {
+	if i, found := m.find(name); found {
+		return &m.Queues[i]
+	}
+	return nil
 }
 
 func (m *Measured) missingMinutes() []catalog.MilliCU {

@@ -117,31 +117,31 @@ func (b *Batch) zeroWhenAbsent() bool { return b.Source.AbsentIsZero && b.Kind =
 // The stored blocks must cover the Reach of the batch's span.
 func (b *Batch) Facts(pool *catalog.Timeline, stored []Block, from Provenance) []Block {
 	answered := b.pools[pool.Name.Key]
-	if answered == nil {
-		answered = map[catalog.Key]*Series{}
-	}
 	holdsPool := make([]bool, b.Span.Seconds()/civil.Minute)
+	facts := make([]Series, 0, len(answered)+1)
 	for _, series := range answered {
+		facts = append(facts, *series)
 		for _, point := range series.Points {
 			holdsPool[(point.At-b.Span.From)/civil.Minute] = true
 		}
 	}
-	open := b.openSeries(stored, from.Origin)
-	for key, last := range open {
-		if answered[key] == nil {
-			answered[key] = &Series{Kind: b.Kind, Queue: last.Queue}
-		}
-	}
 	if b.zeroWhenAbsent() && answered[""] == nil {
-		answered[""] = &Series{Kind: b.Kind}
+		facts = append(facts, Series{Kind: b.Kind})
 	}
-	var facts []Series
-	for key, series := range answered {
-		standsUntil := civil.Dawn
-		if last, ok := open[key]; ok {
-			standsUntil = heldUntil(pool, last.Points[0].At)
+	slices.SortFunc(facts, CompareSeries)
+	for _, block := range stored {
+		for _, series := range block.Series {
+			if i, found := slices.BinarySearchFunc(facts, series, CompareSeries); !found && series.Kind == b.Kind {
+				facts = slices.Insert(facts, i, Series{Kind: b.Kind, Queue: series.Queue})
+			}
 		}
-		facts = append(facts, Series{b.Kind, series.Queue, b.complete(pool, series, holdsPool, standsUntil, from)})
+	}
+	for i := range facts {
+		standsUntil := civil.Dawn
+		if last := b.lastBefore(stored, facts[i]); last != nil && last.Origin == from.Origin && last.CU != Ended {
+			standsUntil = heldUntil(pool, last.At)
+		}
+		facts[i].Points = b.complete(pool, &facts[i], holdsPool, standsUntil, from)
 	}
 	return Split(facts)
 }
@@ -150,24 +150,16 @@ func heldUntil(pool *catalog.Timeline, t civil.Instant) civil.Instant {
 	return t.Add(pool.Near(t).HoldSeconds)
 }
 
-// openSeries returns the series whose last fact before the batch came from this origin, each with just that fact.
-func (b *Batch) openSeries(stored []Block, origin OriginID) map[catalog.Key]Series {
-	open := map[catalog.Key]Series{}
-	for _, block := range stored {
-		for _, series := range block.Series {
-			count := series.countBefore(b.Span.From)
-			if series.Kind != b.Kind || count == 0 {
-				continue
-			}
-			series.Points = series.Points[count-1 : count]
-			if last := series.Points[0]; last.Origin == origin && last.CU != Ended {
-				open[series.Queue.Key] = series
-			} else {
-				delete(open, series.Queue.Key)
+// lastBefore returns a series' last stored fact before the batch, or nil.
+func (b *Batch) lastBefore(stored []Block, series Series) *Point {
+	for _, block := range slices.Backward(stored) {
+		if i, found := slices.BinarySearchFunc(block.Series, series, CompareSeries); found {
+			if count := block.Series[i].countBefore(b.Span.From); count > 0 {
+				return &block.Series[i].Points[count-1]
 			}
 		}
 	}
-	return open
+	return nil
 }
 
 // complete walks a series through the batch's minutes, and fills in what its absence means.

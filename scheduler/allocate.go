@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"slices"
 
 	"poolmeter/catalog"
@@ -24,7 +23,10 @@ func Allocate(pool *catalog.Pool, hour int, size catalog.CU, used map[catalog.Ke
 		ranked[i] = &allocations[i]
 	}
 	slices.SortFunc(ranked, func(a, b *Allocation) int {
-		return cmp.Or(cmp.Compare(b.Policy.Priority, a.Policy.Priority), a.Queue.Name.Compare(b.Queue.Name))
+		if a.Policy.Priority != b.Policy.Priority {
+			return b.Policy.Priority - a.Policy.Priority
+		}
+		return a.Queue.Name.Compare(b.Queue.Name)
 	})
 	passes := []func(*Allocation) catalog.CU{
 		// Priority matters to the minimums only in a pool that was read to be smaller than planned.
@@ -58,9 +60,16 @@ func wanted(used catalog.MilliCU, headroom catalog.Headroom) catalog.CU {
 
 // fillEvenly raises the queues toward their targets by equal amounts, and returns the CUs left.
 func fillEvenly(queues []*Allocation, free catalog.CU, target func(*Allocation) catalog.CU) catalog.CU {
-	needs := make([]catalog.CU, len(queues))
+	needs, all := make([]catalog.CU, len(queues)), catalog.CU(0)
 	for i, a := range queues {
 		needs[i] = max(0, target(a)-a.CU)
+		all += needs[i]
+	}
+	if all <= free {
+		for i, a := range queues {
+			a.CU += needs[i]
+		}
+		return free - all
 	}
 	// Find the amount that each queue gets unless it needs less.
 	level, odd := catalog.Unlimited, catalog.CU(0)

@@ -141,34 +141,36 @@ func ActualCU(step *Step, readings meter.Readings, t civil.Instant) (cu catalog.
 }
 
 func queueStates(step *Step, size catalog.CU, m *meter.Measured, minute, now civil.Instant) []QueueState {
-	measured := map[catalog.Key]QueueState{}
-	used := m.UsedByQueue(minute)
-	for _, queue := range m.Queues {
-		state := QueueState{Name: queue.Name, Used: meter.Missing, Actual: meter.Missing}
-		if use, ok := used[queue.Name.Key]; ok {
-			state.Used = use
+	stateOf := func(name catalog.Name, queue *meter.QueueMeasured) QueueState {
+		state := QueueState{Name: name, Used: meter.Missing, Actual: meter.Missing}
+		if queue == nil {
+			return state
+		}
+		if queue.Used != nil {
+			state.Used = queue.Used[m.Index(minute)]
 		}
 		if reading := queue.Readings.At(now); reading != nil {
 			state.Actual = reading.CU
 		}
-		if state.Used != meter.Missing || state.Actual != meter.Missing {
-			measured[queue.Name.Key] = state
+		return state
+	}
+	allocations := Allocate(step.Phase.Pool, step.Hour, size, m.UsedByQueue(minute))
+	states, listed := make([]QueueState, len(allocations)), 0
+	for i, a := range allocations {
+		queue := m.Queue(a.Queue.Name)
+		if states[i] = stateOf(a.Queue.Name, queue); queue != nil {
+			listed++
+		}
+		states[i].Allocation = &allocations[i]
+	}
+	if listed == len(m.Queues) {
+		return states
+	}
+	isListed := step.Phase.Pool.QueueKeys()
+	for i, queue := range m.Queues {
+		if state := stateOf(queue.Name, &m.Queues[i]); !isListed[queue.Name.Key] && (state.Used != meter.Missing || state.Actual != meter.Missing) {
+			states = append(states, state)
 		}
 	}
-	allocations := Allocate(step.Phase.Pool, step.Hour, size, used)
-	states := make([]QueueState, 0, len(allocations))
-	for i, allocation := range allocations {
-		state, ok := measured[allocation.Queue.Name.Key]
-		if !ok {
-			state = QueueState{Used: meter.Missing, Actual: meter.Missing}
-		}
-		delete(measured, allocation.Queue.Name.Key)
-		state.Name, state.Allocation = allocation.Queue.Name, &allocations[i]
-		states = append(states, state)
-	}
-	for _, state := range measured {
-		states = append(states, state)
-	}
-	slices.SortFunc(states[len(allocations):], func(a, b QueueState) int { return a.Name.Compare(b.Name) })
 	return states
 }

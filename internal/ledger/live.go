@@ -138,7 +138,7 @@ func (s *session) sealSome() (sealed int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	hours, err := s.tx.Unsealed(s.now.Add(-max(lagOf(feeds), civil.Minute)-sealAfterSeconds).Floor(civil.Hour), 2*poolsAtOnce)
+	hours, err := s.tx.Unsealed(s.now.Add(-max(lagOf(feeds), civil.Minute)-sealAfterSeconds).Floor(civil.Hour), poolsAtOnce)
 	if err != nil {
 		return 0, err
 	}

@@ -67,9 +67,15 @@ func unpackBlock(hour civil.Instant, packed []byte) (meter.Block, error) {
 	}
 	rest := packed[1:end]
 	get := func() int64 {
-		n, size := binary.Varint(rest)
+		// Most numbers take one byte or two.
+		u, size := uint64(rest[0]), 1
+		if u >= 0x80 && rest[1] < 0x80 {
+			u, size = u&0x7f|uint64(rest[1])<<7, 2
+		} else if u >= 0x80 {
+			u, size = binary.Uvarint(rest)
+		}
 		rest = rest[size:]
-		return n
+		return int64(u>>1) ^ -int64(u&1)
 	}
 	block := meter.Block{Hour: hour, Series: make([]meter.Series, get())}
 	points := make([]meter.Point, get())

@@ -66,8 +66,9 @@ func setUpSession(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `
 		SET search_path = poolmeter;
 		SET jit = off;
-		-- Every query has its index, and a plan that was made while its table was small must not forget that.
+		-- Every query has its index, and is planned for its very times and pools, however small its table once was.
 		SET enable_seqscan = off;
+		SET plan_cache_mode = force_custom_plan;
 		-- An acknowledged write must be durable, whatever the server's default.
 		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
 	return err

@@ -60,23 +60,31 @@ func (r *reply) decodeData(d *jx.Decoder, key []byte) (err error) {
 		r.version, err = d.Str()
 		return err
 	case "result":
+		var last meter.RawSeries
 		return eachItem(d, func(d *jx.Decoder) error {
-			series, err := decodeSeries(d)
-			r.series = append(r.series, series)
+			series, err := decodeSeries(d, last)
+			// The next series is likely to be of the same pool, and as long.
+			r.series, last = append(r.series, series), series
 			return err
 		})
 	}
 	return d.Skip()
 }
 
-func decodeSeries(d *jx.Decoder) (series meter.RawSeries, err error) {
+func decodeSeries(d *jx.Decoder, last meter.RawSeries) (series meter.RawSeries, err error) {
+	series.Points = make([]meter.RawPoint, 0, len(last.Points))
 	err = d.ObjBytes(func(d *jx.Decoder, key []byte) error {
 		switch string(key) {
 		case "metric":
 			return d.ObjBytes(func(d *jx.Decoder, label []byte) (err error) {
 				switch string(label) {
 				case "pool":
-					series.Pool, err = d.Str()
+					var pool []byte
+					if pool, err = d.StrBytes(); string(pool) == last.Pool {
+						series.Pool = last.Pool
+					} else {
+						series.Pool = string(pool)
+					}
 				case "queue":
 					series.Queue, err = d.Str()
 				default:

@@ -45,7 +45,10 @@ func (c *Cluster) Poll(ctx context.Context, _ meter.Kind, span civil.Span) (mete
 	}
 	var answer meter.Answer
 	for i, t := range c.tenants {
-		answer.Series = append(answer.Series, meter.RawSeries{Pool: t.pool.Text, Queue: t.queue.Text, Points: []meter.RawPoint{{At: minute, CU: c.last.used[i]}}})
+		answer.Series = append(answer.Series, meter.RawSeries{
+			Pool: t.pool.Text, Queue: t.queue.Text, Points: []meter.RawPoint{{At: minute, CU: c.last.used[i]}},
+			Problem: "has a namespace or a quota that cannot be read",
+		})
 	}
 	return answer, nil
 }

@@ -43,7 +43,6 @@ CREATE TABLE heads (
     packed bytea NOT NULL,
     PRIMARY KEY (pool, starts)
 ) WITH (fillfactor = 25);
-CREATE INDEX heads_by_age ON heads (starts);
 
 CREATE TABLE replaced_blocks (
     id          bigint PRIMARY KEY,

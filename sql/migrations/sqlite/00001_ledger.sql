@@ -46,7 +46,6 @@ CREATE TABLE heads (
     packed BLOB NOT NULL,
     PRIMARY KEY (pool, starts)
 ) STRICT;
-CREATE INDEX heads_by_age ON heads (starts);
 
 -- The values that corrections replaced, packed like blocks.
 CREATE TABLE replaced_blocks (
