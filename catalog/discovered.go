@@ -18,7 +18,8 @@ type Discovered struct {
 }
 
 // Drift describes how the vendor's settings differ from a pool's.
-func (d Discovered) Drift(pool *Pool) []string {
+func (d Discovered) Drift(phase *Phase) []string {
+	pool := phase.Pool
 	var drift []string
 	differ := func(what, vendor, ours string) {
 		if vendor != ours {
@@ -26,7 +27,7 @@ func (d Discovered) Drift(pool *Pool) []string {
 		}
 	}
 	differ("sizing", string(d.Sizing), string(pool.Sizing))
-	differ("subscription.cu", fmt.Sprint(d.SubscribedCU), fmt.Sprint(pool.Subscription.CU))
+	differ("subscription.cu", fmt.Sprint(d.SubscribedCU), fmt.Sprint(phase.SubscribedCU))
 	if d.Sizing != ByQueues || pool.Sizing != ByQueues {
 		return drift
 	}

@@ -108,6 +108,9 @@ func (s *Source) DueAfter(kind Kind) int64 {
 func (s *Source) Fetch(ctx context.Context, kind Kind, span civil.Span) (Answer, error) {
 	after := s.ReadAfter(kind)
 	answer, err := s.Poller.Poll(ctx, kind, civil.Span{From: span.From.Add(after), To: span.To.Add(after)})
+	if answer.OpenFrom != 0 {
+		answer.OpenFrom = answer.OpenFrom.Add(-after)
+	}
 	for _, series := range answer.Series {
 		for i := range series.Points {
 			series.Points[i].At = series.Points[i].At.Add(-after)

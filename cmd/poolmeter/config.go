@@ -86,7 +86,7 @@ func (f configFile) wire(dir string) (*config, error) {
 	var badSource, badDriver error
 	c.Sources, badSource = wireAll("source", f.Sources, dir)
 	c.Drivers, badDriver = wireAll("driver", f.Drivers, dir)
-	return c, errors.Join(badSource, badDriver)
+	return c, errors.Join(badSource, badDriver, c.addDriverSources())
 }
 
 // entry is a source or a driver in the file.

@@ -57,8 +57,8 @@ func appendCU(text []byte, centi int64) []byte {
 	return append(strconv.AppendInt(text, centi/100, 10), '.', byte('0'+centi/10%10), byte('0'+centi%10))
 }
 
-// writeCSV writes the samples of span in order of time, or shuffled, and returns their sum.
-func (f fleet) writeCSV(w io.Writer, span civil.Span, shuffled bool) (centiCU int64) {
+// writeCSV writes the samples of span in order of time, or shuffled.
+func (f fleet) writeCSV(w io.Writer, span civil.Span, shuffled bool) {
 	var times, labels []string
 	for t := span.From; t < span.To; t += civil.Minute {
 		times = append(times, t.Time().Format(time.RFC3339))
@@ -79,10 +79,9 @@ func (f fleet) writeCSV(w io.Writer, span civil.Span, shuffled bool) (centiCU in
 		value := f.centiCU(q, span.From.Add(int64(minute)*civil.Minute))
 		line = append(appendCU(append(append(line, times[minute]...), labels[q]...), value), '\n')
 		_, _ = out.Write(line) // The reader's count shows a failure.
-		line, centiCU = line[:0], centiCU+value
+		line = line[:0]
 	}
 	_ = out.Flush()
-	return centiCU
 }
 
 // answer is Prometheus' reply to a range query whose steps are the ends of minutes.

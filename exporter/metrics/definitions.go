@@ -1,13 +1,18 @@
 // Package metrics defines poolmeter's series, and serves their current values. A missing value is absent, never zero.
 package metrics
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Metric is one family of series.
 type Metric struct {
 	Name, Help string
 	Labels     []string
 	Counter    bool
+
+	sorted []int // the labels' positions, by name
 }
 
 // Type is "counter" or "gauge".
@@ -22,7 +27,10 @@ func (m *Metric) Type() string {
 var All []*Metric
 
 func define(name, labels, help string) *Metric {
-	m := &Metric{"poolmeter_" + name, help, strings.Fields(labels), strings.HasSuffix(name, "_total")}
+	m := &Metric{"poolmeter_" + name, help, strings.Fields(labels), strings.HasSuffix(name, "_total"), nil}
+	for _, label := range slices.Sorted(slices.Values(m.Labels)) {
+		m.sorted = append(m.sorted, slices.Index(m.Labels, label))
+	}
 	All = append(All, m)
 	return m
 }

@@ -233,7 +233,7 @@ func TestMetricsAreCleanRateNothingAndAgreeWithTheQueryAPI(t *testing.T) {
 	var scraped, queried []string
 	for line := range strings.Lines(page) {
 		if name, value, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(name, "poolmeter_") {
-			scraped = append(scraped, fmt.Sprintf("%s %.6f", strings.NewReplacer(`,pool=""`, "", `,team=""`, "").Replace(name), testenv.Must(json.Number(value).Float64())))
+			scraped = append(scraped, fmt.Sprintf("%s %.6f", name, testenv.Must(json.Number(value).Float64())))
 		}
 	}
 	now, _, _, err := client(address).Query(t.Context(), `{__name__=~"poolmeter_.*"}`, f.Now().Time())

@@ -3,6 +3,7 @@ package daemon_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"testing"
@@ -195,4 +196,28 @@ func TestAPartThatEndsJustBeforeTheNewestMinuteIsNotTheLast(t *testing.T) {
 	sources := []*meter.Source{source("main", func(_ context.Context, span civil.Span) (meter.Answer, error) { return steady("q", span), nil })}
 	testenv.Check(t, f.SetSources(t.Context(), sources))
 	testenv.Equal(t, "new samples", testenv.Must(daemon.Collectors(f.Ledger, sources)[0].CatchUp(t.Context(), nil)).New, 11)
+}
+
+// vendor has no facts, only settings.
+type vendor struct {
+	jobs
+	pools *[]catalog.Discovered
+}
+
+func (v vendor) Discover(context.Context) ([]catalog.Discovered, error) { return *v.pools, nil }
+
+func TestDriftFollowsAnExpiredSubscriptionAndAPoolThatIsGone(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-05T12:00:00Z")
+	f.MustApply("{currency: USD, timezone: UTC, pools: [{name: q, sizing: queues, max_cu: 32, on_demand_price: 1, subscription: {cu: 16, price: 1, until: 2026-03-05}}]}", "2026-03-05T00:00:00Z")
+	q := catalog.NameOf("q")
+	pools := []catalog.Discovered{{Name: q, Sizing: catalog.ByQueues, MinCU: 16, MaxCU: 32}}
+	drift := func() string {
+		pass(t, f, &daemon.Settings{Sources: []*meter.Source{{Name: catalog.NameOf("dli"), Poller: vendor{jobs{new(true)}, &pools}, Pools: map[catalog.Key]bool{q.Key: true}}}})
+		return fmt.Sprint(testenv.Must(f.Status(t.Context())).Drift)
+	}
+	testenv.Equal(t, "while subscribed", drift(), "[{dli q subscription.cu is 0 at the vendor, but 16 in the catalog}]")
+	f.Clock.Set(f.Now() + civil.Day)
+	testenv.Equal(t, "once it has run out", drift(), "[]")
+	pools = nil
+	testenv.Equal(t, "once deleted", drift(), "[{dli q the vendor does not have it, but it is still billed}]")
 }

@@ -2,8 +2,10 @@ package daemon
 
 import (
 	"context"
+	"maps"
 	"time"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
 )
@@ -14,6 +16,8 @@ const driftEvery = 10 * civil.Minute
 // driftJob compares what a source knows of its pools' settings with the catalog.
 func (t *Term) driftJob(source *meter.Source, vendor meter.Discoverer) Job {
 	var done civil.Instant
+	expected := map[catalog.Key]bool{}
+	maps.Copy(expected, source.Pools)
 	log := t.log.With("source", source.Name.Text)
 	return Job{Name: "drift of source " + source.Name.Text, Run: func(ctx, slice context.Context) {
 		slot := t.ledger.Now().Floor(driftEvery)
@@ -27,7 +31,10 @@ func (t *Term) driftJob(source *meter.Source, vendor meter.Discoverer) Job {
 			fail(slice, log, "reading the vendor's settings", err)
 			return
 		}
-		fresh, err := t.ledger.RecordDrift(ctx, source, found)
+		for _, pool := range found {
+			expected[pool.Name.Key] = true
+		}
+		fresh, err := t.ledger.RecordDrift(ctx, source, found, expected)
 		if fail(ctx, log, "recording drift", err); err != nil {
 			return
 		}

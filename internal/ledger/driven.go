@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,21 +139,32 @@ func (l *Ledger) Resizes(ctx context.Context, pool string, span civil.Span) ([]s
 	})
 }
 
+// gone is the drift of a pool that its vendor no longer has.
+const gone = "the vendor does not have it, but it is still billed"
+
 // RecordDrift compares the pools that a source found with the catalog, and returns the differences that are new.
-// A setting may be as the pool stands, or as it will at its next full hour.
-func (l *Ledger) RecordDrift(ctx context.Context, source *meter.Source, found []catalog.Discovered) ([]scheduler.Drift, error) {
-	return change(ctx, l, func(s *session) ([]scheduler.Drift, error) {
-		var all []scheduler.Drift
-		for _, vendor := range found {
-			pool := s.history.Pool(vendor.Name.Key)
-			if pool == nil || pool.At(s.now) == nil || !source.Covers(vendor.Name.Key) || len(vendor.Drift(pool.Near(s.now))) == 0 {
+// expected says which pools the source should have found, besides those that it already failed to.
+func (l *Ledger) RecordDrift(ctx context.Context, source *meter.Source, found []catalog.Discovered, expected map[catalog.Key]bool) ([]scheduler.Drift, error) {
+	return change(ctx, l, func(s *session) (all []scheduler.Drift, err error) {
+		known, err := s.tx.Drift()
+		for _, pool := range s.history.Pools() {
+			phase := pool.At(s.now)
+			if phase == nil || !source.Covers(pool.Name.Key) {
 				continue
 			}
-			for _, difference := range vendor.Drift(pool.Near(civil.Never)) {
-				all = append(all, scheduler.Drift{Source: source.Name.Text, Pool: pool.Name.Text, Difference: difference})
+			missing := scheduler.Drift{Source: source.Name.Text, Pool: pool.Name.Text, Difference: gone}
+			i := slices.IndexFunc(found, func(d catalog.Discovered) bool { return d.Name.Key == pool.Name.Key })
+			if i < 0 && (expected[pool.Name.Key] || slices.Contains(known, missing)) {
+				all = append(all, missing)
+			}
+			// The vendor may have the pool as it stands, or already as it will at its next full hour.
+			if i < 0 || len(found[i].Drift(phase)) == 0 {
+				continue
+			}
+			for _, difference := range found[i].Drift(cmp.Or(pool.At(phase.Pool.Zone.FullHour(s.now+1)), phase)) {
+				all = append(all, scheduler.Drift{Source: missing.Source, Pool: missing.Pool, Difference: difference})
 			}
 		}
-		known, err := s.tx.Drift()
 		fresh := slices.DeleteFunc(slices.Clone(all), func(d scheduler.Drift) bool { return slices.Contains(known, d) })
 		return fresh, errors.Join(err, s.tx.SetDrift(source.Name.Text, all))
 	})
