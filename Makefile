@@ -4,7 +4,7 @@ NFPM := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 VERSION ?= 0.0.0+git$(shell git log -1 --format=%cd.%h --date=format:%Y%m%d%H%M 2>/dev/null)
 GOARCH ?= $(shell go env GOARCH)
 
-.PHONY: build demo test bench generate lint dist clean
+.PHONY: build demo test bench generate screenshot lint dist clean
 
 build: ## Build bin/poolmeter
 	CGO_ENABLED=0 go build -o bin/poolmeter ./cmd/poolmeter
@@ -20,6 +20,9 @@ bench: ## Run the benchmarks
 
 generate: ## Rewrite the generated files
 	UPDATE=1 go test -run 'IsCurrent$$' ./...
+
+screenshot: ## Take the README's picture of the console; it needs Chromium
+	POOLMETER_TEST_REQUIRE=1 SCREENSHOT=$(CURDIR)/docs/images/console.png go test -count 1 -run '^TestHoveringShowsTheSplit$$' ./internal/console
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...

@@ -13,6 +13,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console"
 	"poolmeter/internal/daemon"
 	"poolmeter/internal/demo"
 	"poolmeter/internal/ledger"
@@ -78,6 +79,10 @@ func (a *app) runDemo(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	link, err := l.CreateSignInLink(ctx, token)
+	if err != nil {
+		return err
+	}
 	a.tell(`
 The daemon now meters generated usage every minute. Ctrl-C ends it. In another terminal, try:
 
@@ -86,7 +91,12 @@ The daemon now meters generated usage every minute. Ctrl-C ends it. In another t
   %[2]s preview --pool warehouse
   %[2]s history --pool nightly
   curl -H 'Authorization: Bearer %s' http://%s/metrics
-`, store.Redact(a.db), os.Args[0], token, listener.Addr())
+
+Open the console with this link, which signs in once. After that, sign in with the token above.
+
+  http://%[4]s%[5]s
+
+`, store.Redact(a.db), os.Args[0], token, listener.Addr(), console.SignInPath(link))
 	c := &config{Settings: daemon.Settings{Sources: []*meter.Source{source}}}
 	s := &service{name: name, ledger: l, listener: listener, log: slog.New(slog.NewTextHandler(a.stderr, nil))}
 	s.load = func() (*config, error) { return c, nil }

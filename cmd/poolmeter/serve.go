@@ -23,6 +23,7 @@ import (
 	"poolmeter/exporter/promql"
 	"poolmeter/exporter/report"
 	"poolmeter/internal/api"
+	"poolmeter/internal/console"
 	"poolmeter/internal/daemon"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
@@ -126,6 +127,7 @@ func (s *service) run(ctx context.Context, c *config) error {
 		Ledger: s.ledger, Version: version, Exports: s.exports(), Sources: func() []*meter.Source { return s.config.Load().Sources },
 		Readers: promql.New(s.ledger, s.log).Routes(), Log: s.log,
 	}
+	routes.Console = (&console.Server{Ledger: s.ledger, Exports: routes.Exports, Log: s.log}).Handler()
 	routes.Readers["GET /metrics"] = metrics.Handler(s.name, s.ledger.Outlook, s.log)
 	server := &http.Server{
 		Handler: routes.Handler(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: api.ReadTimeout, WriteTimeout: api.ReadTimeout + api.WorkTimeout, IdleTimeout: 2 * time.Minute,

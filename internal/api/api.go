@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -36,6 +37,8 @@ type Server struct {
 	Exports []report.Export
 	// Readers are more routes for the role read, by pattern.
 	Readers map[string]http.Handler
+	// Console, if set, gets every path but /metrics and those under /api/, and checks who asks by itself.
+	Console http.Handler
 	Log     *slog.Logger
 
 	pushes chan struct{}
@@ -52,7 +55,11 @@ func (s *Server) Handler() http.Handler {
 	s.addOperations(guarded)
 
 	routes := http.NewServeMux()
-	routes.Handle("/", s.authenticate(guarded))
+	byToken := s.authenticate(guarded)
+	for _, pattern := range []string{"/api", "/api/", "/metrics"} {
+		routes.Handle(pattern, byToken)
+	}
+	routes.Handle("/", cmp.Or(s.Console, byToken))
 	routes.HandleFunc("/-/healthy", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "poolmeter is healthy") })
 	routes.HandleFunc("/-/ready", s.ready)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -1,0 +1,124 @@
+package console
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
+	"poolmeter/internal/testenv"
+)
+
+func (r *rig) wantInCatalog(texts ...string) {
+	r.t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(r.catalogText(), text) {
+			r.t.Errorf("the catalog lacks %q:\n%s", text, r.catalogText())
+		}
+	}
+}
+
+func TestAnEditIsReviewedAndThenWaitsForTheHour(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	form := r.get("/edit/pool?pool=etl")
+	// May has 744 hours. From 06:00 to 24:00, 16 CUs move from on demand to the subscription, and at night there are 16 more.
+	review := r.submit(form, "apply", "subscription/cu", "48").want(http.StatusOK, "2026-04-13 12:00", "subscription.cu 32 → 48", "+33.60")
+	testenv.Equal(t, "revisions without a review", len(r.log()), 1)
+	r.submit(review, "edit").want(http.StatusOK, `value="48" autocomplete`)
+	r.get(r.submit(review, "apply").want(http.StatusSeeOther).header.Get("Location")).want(http.StatusOK, "Stored as revision 2", "Waiting for 12:00", "min_cu 32 → 48")
+	testenv.Equal(t, "who made it", r.log()[1].Author+" via "+string(r.log()[1].Via), "token ada via console")
+	testenv.Equal(t, "the catalog", r.catalogText(), strings.Replace(yaml, "cu: 32, price", "cu: 48, price", 1))
+
+	r.Clock.Set(r.Clock.Now() + civil.Hour)
+	testenv.Equal(t, "waiting after the hour", strings.Contains(r.get("/pool?pool=etl").body, "Waiting for"), false)
+}
+
+func TestABrokenRuleShowsBesideItsField(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for _, c := range []struct{ path, key, typed, id, message string }{
+		{"/edit/pool?pool=etl", "max_cu", "48", "max_cu", `queue "reports": in 06:00-24:00 its max_cu 64 is above`},
+		{"/edit/pool?pool=etl", "subscription/price", "1: [2", "subscription-price", ""},
+		{"/edit/queue?pool=etl&queue=reports", "min_cu", "48", "min_cu", "the queues' minimums add up to 48"},
+		{"/edit/policy?pool=etl&queue=reports", "period", "05:00-07:00", "period", "it overlaps policy"},
+		{href("/edit/plan", "pool", planned), "name", "PEAK", "name", ""},
+		{href("/edit/schedule", "pool", planned, "schedule", "noon"), "except", "2026-05-01, never", "except", `"never"`},
+		{href("/edit/schedule", "pool", planned, "schedule", "noon"), "days", "", "days", "days is empty"},
+	} {
+		r.submit(r.get(c.path), "review", c.key, c.typed).want(http.StatusUnprocessableEntity, `<div id="field-`+c.id+`-notes"><p class="problem"`, c.message)
+	}
+	r.get(href("/delete/schedule", "pool", planned, "schedule", "noon")).want(http.StatusUnprocessableEntity, "only once it is disabled")
+}
+
+func TestAStaleFormOverwritesNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const path = "/edit/queue?pool=etl&queue=reports"
+	review := r.submit(r.get(path), "review", "team", "bi")
+	r.edit(path, "max_cu", "96")
+	r.tick()
+	again := r.submit(review, "apply").want(http.StatusConflict, "Revision 2, by token ada", `name="team" value="bi"`, `name="max_cu" value="96"`)
+	testenv.Equal(t, "revisions", len(r.log()), 2)
+	r.submit(r.submit(again, "review", "team", "bi"), "apply").want(http.StatusSeeOther)
+	r.wantInCatalog("max_cu: 96", "team: bi")
+}
+
+func TestAFileDoesNotDiscardEditsUnlessToldTo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.edit("/edit/queue?pool=etl", "name", "adhoc", "max_cu", "16")
+	r.tick()
+	request := ledger.ApplyRequest{Document: testenv.Must(catalog.Read("catalog.yaml", strings.NewReader(yaml))), Author: "test"}
+	if _, err := r.Apply(t.Context(), request); err == nil || !strings.Contains(err.Error(), `queue "adhoc"`) || !strings.Contains(err.Error(), "--discard-edits") {
+		t.Fatalf("the refusal is %v", err)
+	}
+	request.DiscardEdits = true
+	testenv.Equal(t, "warnings", len(testenv.Must(r.Apply(t.Context(), request)).Warnings), 1)
+	testenv.Equal(t, "the catalog", r.catalogText(), yaml)
+}
+
+func TestEveryKindOfEdit(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.edit("/edit/policy?pool=etl&queue=reports&policy=00:00-06:00", "period", "22:00-06:00", "priority", "7")
+	r.edit("/edit/policy?pool=etl&queue=reports", "min_cu", "", "max_cu", "128", "priority", "")
+	r.wantInCatalog("max_cu: 32, priority: 7}", "max_cu: 128}", "22:00-06:00")
+	r.edit("/delete/policy?pool=etl&queue=reports&policy=22:00-06:00")
+	r.edit("/edit/queue?pool=etl", "name", "..", "max_cu", "16")
+	r.get("/queues?pool=etl").want(http.StatusOK, "2026-03-01 00:00", "2026-04-13 11:20:04", "<small>ada</small>")
+	r.edit("/delete/queue?pool=etl&queue=..")
+	r.edit("/edit/pool?pool=etl", "min_cu", "16", "subscription/cu", "", "subscription/price", "")
+	r.edit(href("/edit/plan", "pool", planned), "name", "true", "elastic_cu", "5")
+	r.edit(href("/edit/plan", "pool", planned, "plan", "true"), "elastic_cu", "6")
+	r.edit(href("/edit/schedule", "pool", planned, "schedule", "noon"), "plan", "true", "days", "mon, fri", "except", "2026-05-01")
+	r.edit(href("/delete/plan", "pool", planned, "plan", "peak"))
+	r.edit(href("/disable/schedule", "pool", planned, "schedule", "noon"))
+	r.edit(href("/enable/schedule", "pool", planned, "schedule", "noon"))
+	r.wantInCatalog("# This comment outlives", "elastic_cu: 6", "days: [mon, fri]", "2026-05-01")
+	for _, gone := range []string{"22:00", "name: ..,", "price: 30", "peak", "disabled"} {
+		testenv.Equal(t, gone+" is in the catalog", strings.Contains(r.catalogText(), gone), false)
+	}
+}
+
+func TestForceStopEndsOnlyTheRunThatWasShown(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	path := href("/stop", "pool", planned)
+	yesterday := r.get(path).want(http.StatusOK, "20 elastic CUs")
+	r.Clock.Set(r.Clock.Now() + civil.Day)
+	today := r.submit(yesterday, "").want(http.StatusConflict)
+	r.submit(today, "").want(http.StatusSeeOther)
+	r.Clock.Set(r.Clock.Now() + civil.Hour)
+	testenv.Equal(t, "stopped runs", strings.Count(r.get(href("/runs", "pool", planned)).body, "Force stopped"), 1)
+}
+
+func TestClosingEarlyNeedsForce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Clock.Set(r.Clock.Now() + 18*civil.Day)
+	refused := r.submit(r.get("/invoice/close?month=2026-04"), "").want(http.StatusUnprocessableEntity, "less than 48 hours")
+	r.get(r.submit(refused, "", "force", "on").header.Get("Location")).want(http.StatusOK, "Number 1, closed")
+}

@@ -1,0 +1,120 @@
+package console
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"poolmeter/catalog"
+)
+
+// fieldKind says how a field is entered and written.
+type fieldKind string
+
+const (
+	textField   fieldKind = "text"
+	numberField fieldKind = "number"
+	dateField   fieldKind = "date"
+	datesField  fieldKind = "dates"
+	choiceField fieldKind = "choice"
+	periodField fieldKind = "period"
+	daysField   fieldKind = "days"
+)
+
+var weekdays = []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}
+
+// field is one key of the catalog as an input. What is typed goes to the catalog's own parser unchecked.
+type field struct {
+	// Key is the path below the edited item, such as subscription/cu.
+	Key, Label, Hint, Unit string
+	// Group, if set, is the heading that comes before the field.
+	Group    string
+	Kind     fieldKind
+	Options  []string
+	Optional bool
+	// Was is the value in the catalog, and Value what the user made of it.
+	Was, Value string
+	Problems   []string
+	Focus      bool
+}
+
+// ID is the field's id in the page.
+func (f *field) ID() string { return "field-" + strings.ReplaceAll(f.Key, "/", "-") }
+
+// Parts are the values of the field's inputs.
+func (f *field) Parts() []string {
+	if f.Kind == periodField {
+		start, end, _ := strings.Cut(f.Value, "-")
+		return []string{start, end}
+	}
+	return strings.FieldsFunc(f.Value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// Has reports whether a box of the field is ticked.
+func (f *field) Has(option string) bool { return slices.Contains(f.Parts(), option) }
+
+// read takes what was typed. A field that was left alone follows the catalog, which may have changed since.
+func (f *field) read(posted url.Values) {
+	separator := ", "
+	if f.Kind == periodField {
+		separator = "-"
+	}
+	typed := strings.TrimSpace(strings.Join(posted[f.Key], separator))
+	if shown, known := posted["was:"+f.Key]; !known || typed != shown[0] {
+		f.Value = typed
+	}
+}
+
+// value is nothing for an empty field, which leaves its key out.
+func (f *field) value() catalog.Value {
+	switch {
+	case f.Kind == daysField && len(f.Parts()) < len(weekdays):
+		return catalog.Texts(f.Parts()...)
+	case f.Kind == daysField || f.Value == "":
+		return catalog.Value{}
+	case f.Kind == datesField:
+		return catalog.Texts(f.Parts()...)
+	case f.Kind == numberField || f.Kind == dateField:
+		return catalog.Literal(f.Value)
+	}
+	return catalog.Text(f.Value)
+}
+
+// concerns reports whether a problem is about this key: here, or in an item that the edit has put in the wrong.
+func (f *field) concerns(path catalog.Path) bool {
+	return strings.HasSuffix(strings.TrimRight(string(path), "/0123456789"), "/"+f.Key)
+}
+
+// clockMarks lists the times of day that a period can start or end at.
+func clockMarks(minutesApart int) (marks []string) {
+	for minute := 0; minute <= 24*60; minute += minutesApart {
+		marks = append(marks, fmt.Sprintf("%02d:%02d", minute/60, minute%60))
+	}
+	return marks
+}
+
+type fields []*field
+
+// set writes the fields that changed, so that a key which was left out stays so and keeps following its default.
+func (all fields) set(e *catalog.Editor, item catalog.Location) {
+	for _, f := range all {
+		if f.Value != f.Was {
+			at := item
+			for key := range strings.SplitSeq(f.Key, "/") {
+				at = at.Key(key)
+			}
+			e.Set(at, f.value())
+		}
+	}
+}
+
+// add writes the fields as a new item of a list.
+func (all fields) add(e *catalog.Editor, list catalog.Location) {
+	entries := make([]catalog.Field, len(all))
+	for i, f := range all {
+		entries[i] = catalog.Field{Key: f.Key, Value: f.value()}
+	}
+	e.Add(list, catalog.Fields(entries...))
+}

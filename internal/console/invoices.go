@@ -1,0 +1,145 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"mime"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/exporter/report"
+	"poolmeter/internal/ledger"
+	"poolmeter/rating"
+)
+
+type invoicesPage struct {
+	frame
+	Invoices paged[report.Head]
+}
+
+func (v *visit) invoices() error {
+	invoices, err := v.Ledger.ListInvoices(v.ctx, "")
+	if err != nil {
+		return err
+	}
+	list := search(v, report.NewInvoiceList(invoices), func(h report.Head) string { return h.Account + " " + h.Month + " " + h.Status })
+	slices.SortStableFunc(list, func(a, b report.Head) int { return cmp.Compare(b.Month, a.Month) })
+	return v.show(http.StatusOK, "invoices", invoicesPage{v.frame("invoices", "Invoices"), pageOf(v, "invoices", rowsPerPage, list)})
+}
+
+// askedInvoice returns the invoice of the query's account and month.
+func (v *visit) askedInvoice(detailed bool) (*rating.Invoice, error) {
+	month, err := civil.ParseMonth(v.query.Get("month"))
+	if err != nil {
+		return nil, &failure{http.StatusBadRequest, err}
+	}
+	invoices, err := v.Ledger.Invoices(v.ctx, ledger.InvoiceQuery{Month: month, Account: cmp.Or(v.query.Get("account"), catalog.DefaultAccount.Text), Detailed: detailed})
+	if outage(err) {
+		return nil, err
+	} else if err != nil {
+		return nil, &failure{http.StatusNotFound, err}
+	}
+	return invoices[0], nil
+}
+
+// invoiceFrame is what the pages of one invoice share.
+type invoiceFrame struct {
+	frame
+	Invoice report.Invoice
+}
+
+func (v *visit) invoiceFrame(inv *rating.Invoice) invoiceFrame {
+	return invoiceFrame{v.frame("invoices", "Invoice "+inv.Month.String()+" · "+inv.Account.Name.Text), report.NewInvoice(inv)}
+}
+
+// Link leads to a page about this invoice.
+func (p invoiceFrame) Link(path string, pairs ...string) string {
+	return href(path, append(pairs, "account", p.Invoice.Account, "month", p.Invoice.Month)...)
+}
+
+type invoicePage struct {
+	invoiceFrame
+	Ended      bool
+	Downloads  []downloadLink
+	Lines      paged[report.Line]
+	Chargeback paged[report.QueueCharge]
+	Teams      paged[teamRow]
+	Coverage   paged[report.Coverage]
+}
+
+type downloadLink struct{ Format, Label string }
+
+var formatLabels = map[string]string{
+	"pdf": "PDF", "xlsx": "Excel", "csv": "Lines CSV", "chargeback-csv": "Chargeback CSV", "hourly-csv": "Hourly CSV", "focus": "FOCUS",
+}
+
+type teamRow struct {
+	report.TeamCharge
+	Share  string
+	amount rating.Amount
+}
+
+func (v *visit) invoice() error {
+	inv, err := v.askedInvoice(false)
+	if err != nil {
+		return err
+	}
+	p := invoicePage{invoiceFrame: v.invoiceFrame(inv), Ended: inv.Account.Zone.Month(inv.Month).To <= v.now}
+	for _, export := range v.Exports {
+		p.Downloads = append(p.Downloads, downloadLink{export.Name, cmp.Or(formatLabels[export.Name], export.Name)})
+	}
+	view := p.Invoice
+	p.Lines = pageOf(v, "lines", rowsPerPage, search(v, view.Lines, func(l report.Line) string { return l.Pool + " " + l.Description() }))
+	p.Chargeback = pageOf(v, "chargeback", rowsPerPage, search(v, view.Chargeback, func(c report.QueueCharge) string { return c.Pool + " " + c.Queue + " " + c.Team }))
+	p.Coverage = pageOf(v, "coverage", 10, search(v, view.Coverage, func(c report.Coverage) string { return c.Pool }))
+	teams := make([]teamRow, len(view.Teams))
+	for i, team := range view.Teams {
+		teams[i] = teamRow{TeamCharge: team, amount: inv.Teams[i].Amount}
+	}
+	slices.SortStableFunc(teams, func(a, b teamRow) int { return b.amount.Minor.Cmp(a.amount.Minor) })
+	for i := range teams {
+		teams[i].Share = share(length(teams[i].amount), length(teams[0].amount))
+	}
+	p.Teams = pageOf(v, "teams", 10, teams)
+	return v.show(http.StatusOK, "invoice", p)
+}
+
+type linePage struct {
+	invoiceFrame
+	Explanation report.Explanation
+	Reasons     paged[report.Reason]
+}
+
+func (v *visit) line() error {
+	inv, err := v.askedInvoice(true)
+	if err != nil {
+		return err
+	}
+	found := report.Explain(inv, func(l report.Line) bool { return strconv.Itoa(l.Line) == v.query.Get("line") })
+	if len(found) == 0 {
+		return notFound("the invoice has no line %s", catalog.Quote(v.query.Get("line")))
+	}
+	return v.show(http.StatusOK, "line", linePage{v.invoiceFrame(inv), found[0], pageOf(v, "reasons", rowsPerPage, found[0].Rows)})
+}
+
+func (v *visit) download() error {
+	i := slices.IndexFunc(v.Exports, func(e report.Export) bool { return e.Name == v.query.Get("format") })
+	if i < 0 {
+		return notFound("there is no format %s", catalog.Quote(v.query.Get("format")))
+	}
+	inv, err := v.askedInvoice(true)
+	if err != nil {
+		return err
+	}
+	var file bytes.Buffer
+	if err := v.Exports[i].Write(&file, []*rating.Invoice{inv}); err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", v.Exports[i].MediaType)
+	v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": v.Exports[i].FileName(inv)}))
+	_, _ = file.WriteTo(v.w) // The client may have gone.
+	return nil
+}

@@ -1,0 +1,137 @@
+package console
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"poolmeter/internal/demo"
+	"poolmeter/internal/testenv"
+)
+
+func demoRig(t *testing.T) *rig {
+	// The demo's exporter is down for a while on the 12th.
+	r := emptyRig(t, testenv.SQLite, "2026-03-13T12:40:00Z")
+	_, _, err := demo.Load(t.Context(), r.Ledger)
+	testenv.Check(t, err)
+	testenv.Check(t, r.NotePass(t.Context()))
+	return r
+}
+
+// faults lists what is wrong with a page's layout or labels.
+const faults = `[
+	...document.documentElement.scrollWidth > document.documentElement.clientWidth ? ["it is wider than the screen"] : [],
+	...getComputedStyle(document.body).margin != "0px" ? ["its style was refused"] : [],
+	...[...document.querySelectorAll("input:not([type=hidden]), select")].filter(e => !e.labels.length && !e.ariaLabel).map(e => e.name + " has no label"),
+	...[...document.querySelectorAll("svg")].filter(e => /NaN|Inf|Zgotmpl/.test(e.outerHTML)).map(e => "a chart has no geometry"),
+]`
+
+// inspect checks the page in hand at two widths. With SHOTS set to a folder, it saves pictures there, in light and dark.
+func (b *browser) inspect(name string) {
+	b.t.Helper()
+	for screen, width := range map[string]int64{"desktop": 1280, "phone": 390} {
+		b.do(chromedp.EmulateViewport(width, 800))
+		testenv.Equal(b.t, "faults of "+name+" on a "+screen, b.eval(faults), "")
+		if folder := os.Getenv("SHOTS"); folder != "" {
+			for _, scheme := range []string{"dark", "light"} {
+				testenv.Must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}))
+				b.save(filepath.Join(folder, name+"-"+screen+"-"+scheme+".png"), chromedp.FullScreenshot(100))
+			}
+		}
+	}
+}
+
+func (b *browser) save(path string, picture chromedp.Action[[]byte]) {
+	testenv.Check(b.t, os.WriteFile(path, testenv.Must(chromedp.Run(b.ctx, picture)), 0o644))
+}
+
+func (b *browser) inspectAll(ledger string, paths map[string]string) {
+	b.t.Helper()
+	for name, path := range paths {
+		b.open(path)
+		b.inspect(ledger + "-" + name)
+	}
+}
+
+func TestTheDemoFitsEveryScreen(t *testing.T) {
+	b := demoRig(t).browse()
+	b.MustClose("2026-01")
+	const february = "?account=Generated+demo+data&month=2026-02"
+	b.inspectAll("demo", map[string]string{
+		"overview": "/", "pool": "/pool?pool=warehouse", "pool-month": "/pool?pool=nightly&window=30d", "queues": "/queues?pool=warehouse", "queues-plans": "/queues?pool=nightly",
+		"plans": "/plans?pool=nightly", "day": "/calendar?pool=nightly&view=day", "week": "/calendar?pool=nightly", "month": "/calendar?pool=nightly&view=month",
+		"runs": "/runs?pool=nightly", "stop": "/stop?pool=nightly", "invoices": "/invoices", "invoice": "/invoice" + february, "line": "/invoice/line" + february + "&line=5",
+		"close": "/invoice/close" + february, "advice": "/advice", "advice-queues": "/pool/advice?pool=warehouse", "advice-plans": "/pool/advice?pool=nightly",
+		"revisions": "/revisions", "revision": "/revision?number=1", "edit-queue": "/edit/queue?pool=warehouse", "edit-schedule": "/edit/schedule?pool=nightly", "missing": "/nothing",
+	})
+	b.open("/edit/pool?pool=warehouse")
+	b.eval(`document.getElementById("field-subscription-cu").value = 90`)
+	b.press("Review the change")
+	b.inspect("demo-refused")
+	b.eval(`document.getElementById("field-subscription-cu").value = 96`)
+	b.press("Review the change")
+	b.inspect("demo-review")
+	b.press("Apply")
+	b.inspect("demo-waiting")
+}
+
+func TestAnEmptyLedgerSaysWhatToDo(t *testing.T) {
+	b := emptyRig(t, testenv.SQLite, monday).browse()
+	b.want("main", "poolmeter apply -f catalog.yaml")
+	example := b.text("pre")
+	b.inspectAll("empty", map[string]string{"overview": "/", "invoices": "/invoices", "advice": "/advice", "revisions": "/revisions"})
+	b.MustApply(example, monday)
+	b.inspectAll("new", map[string]string{"overview": "/", "pool": "/pool?pool=etl", "queues": "/queues?pool=etl", "advice": "/pool/advice?pool=etl"})
+	b.press("Sign out")
+	b.want("h1", "Sign in")
+	b.inspect("empty-signin")
+}
+
+func TestAThousandPoolsAreSearchedAndPaged(t *testing.T) {
+	r := emptyRig(t, testenv.SQLite, "2026-04-02T09:00:00Z")
+	var text strings.Builder
+	var usage []string
+	text.WriteString("currency: USD\ntimezone: Europe/Berlin\naccounts:\n")
+	for i := range 8 {
+		fmt.Fprintf(&text, "  - {name: division %d, budget: %d}\n", i, 300_000+20_000*i)
+	}
+	text.WriteString("pools:\n")
+	for i := range 1000 {
+		fmt.Fprintf(&text, "  - {name: pool-%04d, account: division %d, sizing: queues, max_cu: 256, hold: 24h, on_demand_price: 0.057, queues: [{name: a, max_cu: %d}, {name: b, max_cu: 16}]}\n", i, i%8, 16+i%5*16)
+		if i%9 != 0 {
+			usage = append(usage, fmt.Sprintf("2026-04-01T12:00:00Z,pool-%04d,a,%d,", i, i%31))
+		}
+	}
+	r.MustApply(text.String(), "2026-03-31T22:00:00Z")
+	r.MustImport(usage...)
+	r.MustRate()
+	b := r.browse()
+	b.want("#pools", "1–25 of 1,000")
+	b.press("Next")
+	b.want("#pools", "26–50 of 1,000", "pool-0025")
+	b.load(chromedp.SendKeys(chromedp.CSS("[name=q]"), "POOL-099\r"))
+	testenv.Equal(t, "pools found", b.eval(`document.querySelectorAll("#pools tbody tr").length`), "10")
+	b.inspectAll("thousand", map[string]string{
+		"overview": "/", "search": "/?q=pool-099", "pool": "/pool?pool=pool-0007", "invoices": "/invoices", "invoice": "/invoice?account=division+1&month=2026-04", "advice": "/advice",
+	})
+	b.edit("/edit/queue?pool=pool-0999", "name", "c", "max_cu", "16")
+}
+
+// With SCREENSHOT set to a path, this takes the README's picture.
+func TestHoveringShowsTheSplit(t *testing.T) {
+	b := demoRig(t).browse()
+	b.open("/pool?pool=warehouse")
+	b.do(chromedp.EmulateViewport(1280, 792, chromedp.EmulateScale(1.5)), chromedp.MouseEvent("mouseMoved", 800, 600))
+	b.do(chromedp.WaitReady(chromedp.CSS(".tip")))
+	b.want(".tip", "Fri 13 Mar", "Actual160", "Reserved in use", "Reserved idle", "Elastic in use", "Elastic idle")
+	testenv.Equal(t, "marked stretches", b.eval(`[...document.querySelectorAll(".band")].map(e => e.classList[1])`), "gap,assumed")
+	b.want("main", "Usage is missing for 43 min", "The size is assumed for 43 min")
+	if path := os.Getenv("SCREENSHOT"); path != "" {
+		b.save(path, chromedp.CaptureScreenshot())
+	}
+}

@@ -1,0 +1,177 @@
+package console
+
+import (
+	"html"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/exporter/invoicefile"
+	"poolmeter/exporter/report"
+	"poolmeter/internal/api"
+	"poolmeter/internal/ledger"
+	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/testenv"
+	"poolmeter/rating"
+)
+
+func TestMain(m *testing.M) {
+	defer testenv.StopShared()
+	m.Run()
+}
+
+const (
+	monday = "2026-04-13T03:20:00Z" // 11:20 in Shanghai
+	yaml   = `currency: USD
+timezone: Asia/Shanghai
+pools:
+  # This comment outlives every edit.
+  - name: etl
+    sizing: queues
+    max_cu: 256
+    on_demand_price: 0.05
+    subscription: {cu: 32, price: 30}
+    queues:
+      - {name: reports, min_cu: 16, max_cu: 64, policies: [{period: 00-06, max_cu: 32}]}
+  - name: ../a b&c
+    sizing: plans
+    on_demand_price: 0.1
+    subscription: {cu: 10, price: 31}
+    plans: [{name: peak, elastic_cu: 20}]
+    schedules: [{name: noon, plan: peak, from: 2026-03-01, period: "11:00-12:00"}]
+`
+	planned = "../a b&c"
+)
+
+// rig is the console, mounted in the API as the daemon does it, on a loopback port.
+type rig struct {
+	*Fixture
+	t      *testing.T
+	server *httptest.Server
+	tokens map[ledger.Role]string
+}
+
+func emptyRig(t *testing.T, flavor testenv.Flavor, now string) *rig {
+	r := &rig{Fixture: New(t, flavor, now), t: t, tokens: map[ledger.Role]string{}}
+	for role, name := range map[ledger.Role]string{ledger.RoleAdmin: "ada", ledger.RoleRead: "rex", ledger.RoleIngest: "ivy"} {
+		r.tokens[role] = testenv.Must(r.CreateToken(t.Context(), catalog.NameOf(name), role, "test"))
+	}
+	r.server = httptest.NewServer(routes(r.Ledger))
+	t.Cleanup(r.server.Close)
+	return r
+}
+
+func routes(l *ledger.Ledger) http.Handler {
+	log := slog.Default()
+	pages := &Server{Ledger: l, Log: log}
+	for _, f := range invoicefile.Formats {
+		pages.Exports = append(pages.Exports, report.Export{
+			Name: f.Name, MediaType: f.MediaType, FileName: func(*rating.Invoice) string { return f.FileName },
+			Write: func(w io.Writer, invoices []*rating.Invoice) error {
+				return f.Write(w, invoices, invoicefile.Options{})
+			},
+		})
+	}
+	metrics := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
+	return (&api.Server{Ledger: l, Log: log, Console: pages.Handler(), Readers: map[string]http.Handler{"GET /metrics": metrics}}).Handler()
+}
+
+func newRig(t *testing.T) *rig {
+	r := emptyRig(t, testenv.SQLite, monday)
+	r.MustApply(yaml, "2026-02-28T16:00:00Z")
+	return r
+}
+
+// tick keeps a revision from taking the place of the one before.
+func (r *rig) tick() { r.Clock.Set(r.Clock.Now() + 1) }
+
+func (r *rig) log() catalog.Log { return testenv.Must(r.Log(r.t.Context())) }
+
+func (r *rig) catalogText() string {
+	return testenv.Must(r.RevisionYAML(r.t.Context(), r.log().At(civil.Never).Number))
+}
+
+type answer struct {
+	t       *testing.T
+	path    string
+	status  int
+	header  http.Header
+	cookies []*http.Cookie
+	body    string
+}
+
+// send posts a form, or without one gets a page. Headers come in pairs.
+func (r *rig) send(path string, form url.Values, headers ...string) answer {
+	r.t.Helper()
+	method := http.MethodGet
+	if form != nil {
+		method = http.MethodPost
+	}
+	request := testenv.Must(http.NewRequestWithContext(r.t.Context(), method, r.server.URL+path, strings.NewReader(form.Encode())))
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := r.server.Client().Transport.RoundTrip(request)
+	testenv.Check(r.t, err)
+	defer response.Body.Close()
+	return answer{r.t, path, response.StatusCode, response.Header, response.Cookies(), string(testenv.Must(io.ReadAll(response.Body)))}
+}
+
+func (r *rig) as(role ledger.Role, path string, form url.Values) answer {
+	r.t.Helper()
+	return r.send(path, form, "Authorization", "Bearer "+r.tokens[role])
+}
+
+func (r *rig) get(path string) answer { r.t.Helper(); return r.as(ledger.RoleAdmin, path, nil) }
+
+// signIn returns the value of a Cookie header.
+func (r *rig) signIn(role ledger.Role) string {
+	return cookieName + "=" + r.send("/signin", url.Values{"token": {r.tokens[role]}}).want(http.StatusSeeOther).cookies[0].Value
+}
+
+// want ends the test unless the answer has a status, and fails it unless it holds some texts.
+func (a answer) want(status int, texts ...string) answer {
+	a.t.Helper()
+	_, content, _ := strings.Cut(a.body, "</head>")
+	if a.status != status {
+		a.t.Fatalf("%s: status %d, want %d\n%s", a.path, a.status, status, content)
+	}
+	for _, text := range texts {
+		if !strings.Contains(html.UnescapeString(a.body), text) {
+			a.t.Errorf("%s lacks %q:\n%s", a.path, text, content)
+		}
+	}
+	return a
+}
+
+var hiddenPattern = regexp.MustCompile(`<input type="hidden" name="([^"]*)" value="([^"]*)">`)
+
+// submit posts a page's form as a browser would, with some fields typed over, in pairs.
+func (r *rig) submit(page answer, step string, typed ...string) answer {
+	r.t.Helper()
+	form := url.Values{"step": {step}}
+	for _, input := range hiddenPattern.FindAllStringSubmatch(page.body, -1) {
+		key, value := html.UnescapeString(input[1]), html.UnescapeString(input[2])
+		form.Set(key, value)
+		form.Set(strings.TrimPrefix(key, "was:"), value)
+	}
+	for i := 0; i < len(typed); i += 2 {
+		form.Set(typed[i], typed[i+1])
+	}
+	return r.as(ledger.RoleAdmin, page.path, form)
+}
+
+// edit takes a form through its review to a revision.
+func (r *rig) edit(path string, typed ...string) {
+	r.t.Helper()
+	r.tick()
+	r.submit(r.submit(r.get(path).want(http.StatusOK), "review", typed...).want(http.StatusOK), "apply").want(http.StatusSeeOther)
+}

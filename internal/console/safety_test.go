@@ -1,0 +1,159 @@
+package console
+
+import (
+	"html"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"poolmeter/internal/ledger"
+	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/store"
+	"poolmeter/internal/testenv"
+)
+
+var linkPattern = regexp.MustCompile(`<a [^>]*href="(/[^"]*)`)
+
+// crawl follows every link from the overview, to one page of each path and set of keys for each pool.
+func (r *rig) crawl(role ledger.Role) (pages []answer) {
+	seen, queue := map[string]bool{}, []string{"/"}
+	for ; len(queue) > 0; queue = queue[1:] {
+		page := r.as(role, queue[0], nil)
+		pages = append(pages, page)
+		for _, link := range linkPattern.FindAllStringSubmatch(page.body, -1) {
+			target := testenv.Must(url.Parse(html.UnescapeString(link[1])))
+			target.Fragment = ""
+			query := target.Query()
+			for _, key := range []string{"date", "resizes", "runs", "reasons"} {
+				query.Del(key)
+			}
+			if kind := target.Path + query.Encode(); !seen[kind] {
+				seen[kind], queue = true, append(queue, target.String())
+			}
+		}
+	}
+	return pages
+}
+
+func TestEveryLinkWorksAndNeedsTheRightToken(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	readable := map[string]bool{}
+	for _, page := range r.crawl(ledger.RoleRead) {
+		readable[page.want(http.StatusOK).path] = true
+		if strings.Count(page.body, `method="post"`) > 1 {
+			t.Errorf("a reader gets a control besides signing out on %s", page.path)
+		}
+	}
+	controls := 0
+	for _, page := range r.crawl(ledger.RoleAdmin) {
+		if !strings.HasPrefix(page.path, "/delete/plan") { // A schedule names it.
+			page.want(http.StatusOK)
+		}
+		r.send(page.path, nil).want(http.StatusUnauthorized, `name="token"`)
+		r.as(ledger.RoleIngest, page.path, nil).want(http.StatusForbidden)
+		if !readable[page.path] {
+			controls++
+			r.as(ledger.RoleRead, page.path, nil).want(http.StatusForbidden)
+			r.as(ledger.RoleRead, page.path, url.Values{"step": {"apply"}, "base": {"1"}}).want(http.StatusForbidden)
+		}
+	}
+	if len(readable) < 30 || controls < 15 {
+		t.Errorf("the crawl found only %d pages and %d controls", len(readable), controls)
+	}
+	testenv.Equal(t, "revisions after every GET", len(r.log()), 1)
+	for _, path := range []string{"/console.js", "/signin", "/nothing"} {
+		r.send(path, nil).want(http.StatusUnauthorized)
+	}
+}
+
+func TestASignInEndsWithItsTokenOrItsTime(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		r := emptyRig(t, flavor, monday)
+		revoked, left, expired := r.signIn(ledger.RoleRead), r.signIn(ledger.RoleAdmin), r.signIn(ledger.RoleAdmin)
+		replica := &rig{t: t, server: httptest.NewServer(routes(Open(t, r.Location, r.Clock, store.Options{}).Ledger))}
+		defer replica.server.Close()
+		replica.send("/", nil, "Cookie", revoked).want(http.StatusOK, "Welcome")
+
+		testenv.Check(t, r.RevokeToken(t.Context(), "rex"))
+		r.send("/signout", url.Values{}, "Cookie", left).want(http.StatusSeeOther)
+		replica.send("/", nil, "Cookie", revoked).want(http.StatusUnauthorized)
+		replica.send("/", nil, "Cookie", left).want(http.StatusUnauthorized)
+		replica.send("/", nil, "Cookie", expired).want(http.StatusOK)
+
+		link := testenv.Must(r.CreateSignInLink(t.Context(), r.tokens[ledger.RoleAdmin]))
+		r.send("/", nil, "Cookie", cookieName+"="+link).want(http.StatusUnauthorized)
+		cookie := replica.send(SignInPath(link), nil).want(http.StatusSeeOther).cookies[0].Value
+		r.send("/", nil, "Cookie", cookieName+"="+cookie).want(http.StatusOK)
+		r.send(SignInPath(link), nil).want(http.StatusUnauthorized, "has been used")
+		r.send(SignInPath(cookie), nil).want(http.StatusUnauthorized)
+
+		r.Clock.Set(r.Clock.Now() + ledger.SignInSeconds)
+		replica.send("/", nil, "Cookie", expired).want(http.StatusUnauthorized)
+	})
+}
+
+func TestTheCookie(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.send("/signin", url.Values{"token": {"pm_wrong"}}).want(http.StatusUnauthorized, "not valid")
+	r.send("/signin", url.Values{"token": {r.tokens[ledger.RoleIngest]}}).want(http.StatusUnauthorized, "cannot sign in")
+	for _, path := range []string{"/metrics", "/api/v1/status"} {
+		r.send(path, nil, "Cookie", r.signIn(ledger.RoleAdmin)).want(http.StatusUnauthorized, "Bearer")
+		r.get(path).want(http.StatusOK)
+	}
+	form := url.Values{"token": {r.tokens[ledger.RoleRead]}}
+	for next, want := range map[string]string{"/pool?pool=etl": "/pool?pool=etl", "//a.invalid": "/", `/\a.invalid`: "/", "/\t/a.invalid": "/", "https://a.invalid": "/"} {
+		form.Set("next", next)
+		testenv.Equal(t, "where "+next+" leads", r.send("/signin", form).header.Get("Location"), want)
+	}
+	plain := r.send("/signin", form).cookies[0]
+	r.server = httptest.NewTLSServer(routes(r.Ledger))
+	defer r.server.Close()
+	testenv.Equal(t, "HttpOnly", plain.HttpOnly, true)
+	testenv.Equal(t, "SameSite", plain.SameSite, http.SameSiteLaxMode)
+	testenv.Equal(t, "Secure without TLS", plain.Secure, false)
+	testenv.Equal(t, "Secure under TLS", r.send("/signin", form).cookies[0].Secure, true)
+}
+
+func TestCrossSiteRequestsAreRefused(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	cookie, path, form := r.signIn(ledger.RoleAdmin), "/invoice/close?month=2026-03", url.Values{"shown": {r.Show("2026-03")[0].Total}}
+	for _, header := range [][2]string{{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "https://a.invalid"}} {
+		r.send(path, form, "Cookie", cookie, header[0], header[1]).want(http.StatusForbidden, "another site")
+		r.send("/signin", url.Values{"token": {r.tokens[ledger.RoleRead]}}, header[0], header[1]).want(http.StatusForbidden)
+	}
+	testenv.Equal(t, "after the refusals", r.Show("2026-03")[0].Status, "draft")
+	r.send(path, form, "Cookie", cookie, "Sec-Fetch-Site", "same-origin").want(http.StatusSeeOther)
+	testenv.Equal(t, "closed by", r.Show("2026-03")[0].ClosedBy, "token ada")
+}
+
+func TestThePolicyAllowsOnlyOurStyleAndScript(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for _, page := range []answer{r.send("/", nil), r.get("/"), r.get("/nothing")} {
+		style := regexp.MustCompile(`(?s)<style>(.*)</style>`).FindStringSubmatch(page.body)[1]
+		testenv.Equal(t, "the policy", page.header.Get("Content-Security-Policy"),
+			"default-src 'none'; script-src 'self'; style-src 'sha256-"+digest(style)+"'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+		testenv.Equal(t, "inline scripts", strings.Count(page.body, "<script"), strings.Count(page.body, `<script src="/console.js" defer></script>`))
+	}
+}
+
+func TestBadAddresses(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for path, status := range map[string]int{
+		"/pool": 404, "/pool?pool=nope": 404, "/plans?pool=etl": 404, "/pool?pool=etl&until=soon": 400, "/pool?pool=etl&until=9999-12-31": 400,
+		"/pool?pool=etl&until=1999-01-01": 200, "/pool?pool=etl&until=2030-01-01": 200, "/?pools=-1": 200, "/?pools=999999999999999999": 200, "/?q=%zz": 400,
+		"/invoice?month=13": 400, "/invoice?month=2026-03&account=nope": 404, "/invoice?month=2031-01": 200, "/invoice/line?month=2026-03&line=99": 404,
+		"/invoice/download?month=2026-03&format=doc": 404, "/revision?number=0": 404, "/edit/queue?pool=etl&queue=nope": 404, "/edit/pool?pool=nope": 404,
+		"/delete/policy?pool=etl&queue=reports&policy=1": 404, "/resume?pool=etl": 409, "/pool/advice?pool=etl&from=2026-04-02&to=2026-03-01": 200,
+	} {
+		r.get(path).want(status)
+	}
+}
