@@ -30,7 +30,7 @@ type Outlook struct {
 	// RatedUntil is civil.Never before the daemon's first pass. There are then no Months and Forecasts.
 	RatedUntil civil.Instant
 	Months     []Spending
-	Forecasts  []Forecast
+	Forecasts  []Forecast // without their chargeback
 }
 
 // Spending is what a pool has run up for an account in the running month. Without a pool it is the account's scans.

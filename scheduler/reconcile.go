@@ -13,7 +13,9 @@ import (
 
 const (
 	// lateWriteSeconds is how long a write that seemed to fail may still land.
-	lateWriteSeconds  = civil.Hour
+	lateWriteSeconds = civil.Hour
+	// lateNewsSeconds is how late a platform may report a new size. An older "since" is a mistake, as readings speak against it.
+	lateNewsSeconds   = 5 * civil.Minute
 	maxBackoffSeconds = 15 * civil.Minute
 )
 
@@ -27,9 +29,11 @@ type Driven struct {
 	Unconfirmed []Unconfirmed
 	// Paused says what was changed from outside, and Note what else keeps the driver from writing.
 	Paused, Note string
-	Error        string
-	Failures     int
-	RetryAt      civil.Instant
+	// Resumed is true from a resume until the world has the target again.
+	Resumed  bool
+	Error    string
+	Failures int
+	RetryAt  civil.Instant
 	// Read is the size that was last read, and ReadAt when.
 	Read   Size
 	ReadAt civil.Instant
@@ -37,9 +41,9 @@ type Driven struct {
 
 // Unconfirmed is a write that may or may not have happened.
 type Unconfirmed struct {
-	Key    string
-	Target Settings
-	At     civil.Instant
+	Key, Why string
+	Target   Settings
+	At       civil.Instant
 	// Overtaken is true once a later target has taken its place.
 	Overtaken bool
 }
@@ -112,17 +116,17 @@ func (d *Driven) Open() string {
 	return ""
 }
 
-// Intend notes a write before it is made, and returns its key: that of the open one for the same target, or else the new one.
-func (d *Driven) Intend(target Settings, newKey string, now civil.Instant) string {
+// Intend notes a write before it is made. For the same target as the open one, it returns that one, so that a retry is the very same request.
+func (d *Driven) Intend(next Unconfirmed) Unconfirmed {
 	if last := len(d.Unconfirmed) - 1; d.Open() != "" {
-		if maps.Equal(d.Unconfirmed[last].Target, target) {
-			d.Unconfirmed[last].At = now
-			return d.Open()
+		if maps.Equal(d.Unconfirmed[last].Target, next.Target) {
+			d.Unconfirmed[last].At = next.At
+			return d.Unconfirmed[last]
 		}
 		d.Unconfirmed[last].Overtaken = true
 	}
-	d.Unconfirmed = append(d.Unconfirmed, Unconfirmed{Key: newKey, Target: target, At: now})
-	return newKey
+	d.Unconfirmed = append(d.Unconfirmed, next)
+	return next
 }
 
 // Confirm notes that the world has the target. It reports whether that completes the open write.
@@ -134,7 +138,7 @@ func (d *Driven) Confirm(target Settings, planned catalog.CU) (completed bool) {
 			d.Unconfirmed = d.Unconfirmed[:last]
 		}
 	}
-	d.Applied, d.PlannedCU, d.Error, d.Failures, d.RetryAt = target, &planned, "", 0, 0
+	d.Applied, d.PlannedCU, d.Error, d.Failures, d.RetryAt, d.Resumed = target, &planned, "", 0, 0, false
 	return completed
 }
 
@@ -145,12 +149,12 @@ func (d *Driven) Fail(cause error, now civil.Instant) {
 }
 
 // Readings returns the times, from earliest on, at which a size that is read now is known to have stood.
-// One that has held since some time fills the minutes that were not read, and a new one corrects those that were.
+// One that has held since some time fills the minutes that were not read, and a new one corrects the last few that were.
 func (d *Driven) Readings(size Size, earliest, now civil.Instant) (times []civil.Instant) {
 	first := max(size.Since, d.ReadAt.Floor(civil.Minute)+civil.Minute)
-	if size.Since > now {
+	if changed := size.CU != d.Read.CU; size.Since > now || changed && size.Since < d.ReadAt-lateNewsSeconds {
 		first = now
-	} else if size.CU != d.Read.CU {
+	} else if changed {
 		first = max(size.Since, min(d.Read.Since+1, d.ReadAt))
 	}
 	for t := max(first, earliest); t <= now; t = t.Floor(civil.Minute) + civil.Minute {
@@ -161,7 +165,9 @@ func (d *Driven) Readings(size Size, earliest, now civil.Instant) (times []civil
 }
 
 // Resume accepts the world as it is, so that the next pass writes the plan over it.
-func (d *Driven) Resume() { d.Applied, d.Paused, d.RetryAt = nil, "", 0 }
+func (d *Driven) Resume() {
+	d.Applied, d.PlannedCU, d.Paused, d.RetryAt, d.Resumed = nil, nil, "", 0, true
+}
 
 // PlannedResizes returns the changes of the planned size in span, for a pool that nothing drives.
 func (p Plan) PlannedResizes(span civil.Span) []Resize {

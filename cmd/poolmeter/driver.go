@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/exporter/report"
 	"poolmeter/internal/daemon"
+	"poolmeter/internal/ledger"
 )
 
 func (a *app) driver() *cobra.Command {
@@ -37,20 +39,30 @@ func (a *app) driverDryRun() *cobra.Command {
 		if err == nil && len(pools) == 0 {
 			err = errors.New("no pool in the catalog names a driver")
 		}
-		var all rehearsals
+		all := rehearsals{}
+		var failures []error
 		for _, pool := range pools {
-			i := slices.IndexFunc(c.Drivers, func(d *daemon.Driver) bool { return d.Name.Key == catalog.NameOf(pool.State.Driver).Key })
-			if i < 0 {
-				return nil, fmt.Errorf("pool %s: the config has no driver named %s", catalog.Quote(pool.State.Pool), catalog.Quote(pool.State.Driver))
+			r, failure := rehearse(cmd.Context(), c.Drivers, pool)
+			if failure != nil {
+				failures = append(failures, fmt.Errorf("pool %s: %w", catalog.Quote(pool.State.Pool), failure))
+			} else {
+				all = append(all, r)
 			}
-			writes, cautions, err := daemon.Rehearse(cmd.Context(), c.Drivers[i], pool)
-			if err != nil {
-				return nil, fmt.Errorf("pool %s: %w", catalog.Quote(pool.State.Pool), err)
-			}
-			all = append(all, rehearsal{pool.State.Pool, pool.State.Driver, append([]string{}, writes...), append([]string{}, cautions...)})
+		}
+		if len(failures) > 0 {
+			return nil, errors.Join(append(failures, a.print(all))...)
 		}
 		return all, err
 	})
+}
+
+func rehearse(ctx context.Context, drivers []*daemon.Driver, pool ledger.DrivenPool) (rehearsal, error) {
+	i := slices.IndexFunc(drivers, func(d *daemon.Driver) bool { return d.Name.Key == catalog.NameOf(pool.State.Driver).Key })
+	if i < 0 {
+		return rehearsal{}, fmt.Errorf("the config has no driver named %s", catalog.Quote(pool.State.Driver))
+	}
+	writes, cautions, err := daemon.Rehearse(ctx, drivers[i], pool)
+	return rehearsal{pool.State.Pool, pool.State.Driver, append([]string{}, writes...), append([]string{}, cautions...)}, err
 }
 
 type rehearsal struct {

@@ -18,12 +18,13 @@ import (
 
 // The limits of a query.
 const (
-	MaxSamples    = 25_000_000
-	maxPoints     = 11_000 // for each series
-	maxConcurrent = 4
-	maxWaiting    = 64
-	timeout       = 2 * time.Minute
-	maxFormBytes  = 1 << 20
+	MaxSamples       = 25_000_000
+	maxPoints        = 11_000  // for each series
+	maxSubquerySteps = 600_000 // a year of minutes
+	maxConcurrent    = 4
+	maxWaiting       = 64
+	timeout          = 2 * time.Minute
+	maxFormBytes     = 1 << 20
 )
 
 // API answers the paths in Routes.

@@ -217,6 +217,8 @@ func TestHistoryHasGapsCorrectionsRunsAndCosts(t *testing.T) {
 	} {
 		testenv.Equal(t, query+" is within rounding of the invoice", len(points(c.Query(t.Context(), fmt.Sprintf("abs(%s - %s) < 0.02", query, subtotal), end))), 1)
 	}
+	recipe := fmt.Sprintf("abs(sum(sum_over_time(poolmeter_hourly_cost[31d:1h] offset 1m)) - %s) < 0.02", subtotal)
+	testenv.Equal(t, "the manual's recipe at the month's very end", len(points(c.Query(t.Context(), recipe, end.Add(time.Second)))), 1)
 }
 
 func TestMetricsAreCleanRateNothingAndAgreeWithTheQueryAPI(t *testing.T) {
@@ -265,6 +267,8 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{"query_range?query=1&start=0&end=100000&step=1", 400, "raise the step"},
 		{"query?timeout=0.000001&query=" + url.QueryEscape("sum_over_time(poolmeter_pool_actual_cu[1y])"), 503, "timed out"},
 		{"query?query=" + url.QueryEscape("poolmeter_pool_info + on () poolmeter_pool_info"), 422, "many-to-many"},
+		{"query?query=" + url.QueryEscape("count_over_time(vector(1)[1y:1ms])"), 422, "more than 600000 steps"},
+		{"query?query=" + url.QueryEscape("max_over_time(count_over_time(vector(1)[1s:1ms])[1y:1d])"), 422, "more than 600000 steps"},
 		{"series", 400, "no match[]"},
 		{"label/pool/values?limit=1", 200, `"data":["etl"],"warnings"`},
 		{"query?query=1%2B1&time=4", 200, `"result":[4,"2"]`},
@@ -300,10 +304,11 @@ history, with backfills and corrections. Every replica answers it.
 
 - A series has a sample at the start of each minute, which describes that minute. A month's cost at 23:59 on its last day
   is the whole month's; within an hour it rises evenly. It leaves out tax, adjustments and manual lines.
-- For the cost of any range of whole hours, use ´sum_over_time(poolmeter_hourly_cost[30d:1h])´.
+- For the cost of the whole hours before a full hour, use ´sum_over_time(poolmeter_hourly_cost[30d:1h] offset 1m)´.
 - A series without a history has its value now in each of the last five minutes.
 - A query reads only the pools and the time that it selects. It may load %d million samples, return 11,000 points for each
-  series, and run for 2 minutes. Four run at once, and 64 more may wait.
+  series, take 600,000 steps in a subquery, and run for 2 minutes.
+  Four run at once, and 64 more may wait.
 
 | Metric | Labels | History | Meaning |
 |---|---|---|---|

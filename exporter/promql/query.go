@@ -1,6 +1,7 @@
 package promql
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-faster/jx"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
+	"github.com/prometheus/prometheus/promql/parser"
 )
 
 func options(r *http.Request) (promql.QueryOpts, error) {
@@ -62,6 +64,9 @@ func execute(r *http.Request, query promql.Query, unparsed error, out *jx.Encode
 		return badData{fmt.Errorf(`invalid parameter "query": %w`, unparsed)}
 	}
 	defer query.Close()
+	if err := checkSubqueries(query.Statement().(*parser.EvalStmt)); err != nil {
+		return err
+	}
 	result := query.Exec(r.Context())
 	if result.Err != nil {
 		return result.Err
@@ -91,6 +96,27 @@ func execute(r *http.Request, query promql.Query, unparsed error, out *jx.Encode
 	out.ObjEnd()
 	writeRemarks(out, "warnings", warnings)
 	writeRemarks(out, "infos", infos)
+	return err
+}
+
+// checkSubqueries refuses a subquery with too many steps. The engine takes memory for each before it counts any sample.
+func checkSubqueries(statement *parser.EvalStmt) (err error) {
+	parser.Inspect(statement.Expr, func(node parser.Node, path []parser.Node) error {
+		subquery, ok := node.(*parser.SubqueryExpr)
+		if !ok {
+			return nil
+		}
+		seconds := statement.End.Sub(statement.Start).Seconds() + subquery.Range.Seconds()
+		for _, around := range path {
+			if outer, ok := around.(*parser.SubqueryExpr); ok {
+				seconds += outer.Range.Seconds()
+			}
+		}
+		if seconds/cmp.Or(subquery.Step, time.Minute).Seconds() > maxSubquerySteps {
+			err = fmt.Errorf("a subquery has more than %d steps; raise its resolution, as in [30d:1h]", maxSubquerySteps)
+		}
+		return err
+	})
 	return err
 }
 

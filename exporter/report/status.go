@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -246,7 +245,10 @@ func (s SourceStatus) state(now Time) string {
 	case now.At-s.LastSuccess.At > silentSeconds:
 		return "silent: is the daemon running?"
 	}
-	return cmp.Or(s.Warning, "ok")
+	if s.Warning != "" {
+		return "ok; last dropped or doubled: " + s.Warning
+	}
+	return "ok"
 }
 
 func ago(t, now Time) string {

@@ -16,7 +16,8 @@ func tokenOf(ctx context.Context) *ledger.Token { return ctx.Value(tokenKey{}).(
 // authorOf signs what a request stores.
 func authorOf(ctx context.Context) string { return "token " + tokenOf(ctx).Name }
 
-func (s *Server) authenticate(next http.Handler) http.Handler {
+func (s *Server) authenticate(routes *http.ServeMux) http.Handler {
+	next := asProblems(routes)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var token *ledger.Token
 		if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {

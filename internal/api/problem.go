@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -63,12 +64,37 @@ func (s *Server) problem(err error) *problem {
 	case isRefusal:
 		p := newProblem(http.StatusUnprocessableEntity, "the catalog breaks rules")
 		for _, broken := range refusal.Problems {
-			p.Errors = append(p.Errors, &huma.ErrorDetail{Location: "body.yaml" + string(broken.Path), Message: fmt.Sprintf("line %d: %s", broken.Line, broken.Message)})
+			p.Errors = append(p.Errors, &huma.ErrorDetail{Location: "body.yaml" + string(broken.Path), Message: fmt.Sprintf("line %d: %s", broken.Line, flagsAsFields.Replace(broken.Message))})
 		}
 		return p
 	}
-	return newProblem(http.StatusUnprocessableEntity, err.Error())
+	return newProblem(http.StatusUnprocessableEntity, flagsAsFields.Replace(err.Error()))
 }
+
+// flagsAsFields turns a refusal's advice for the command line into the API's.
+var flagsAsFields = strings.NewReplacer(
+	"pass --allow-remove", "set allow_remove", "pass --force", "set force=true", "using --at", "with at set to",
+	", or pass --date-order dmy or mdy", "", "Say which the file uses with --decimal point or --decimal comma", "Write it with a decimal point and no grouping",
+)
+
+// asProblems answers in the API's form where no route does.
+func asProblems(mux *http.ServeMux) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, pattern := mux.Handler(r); pattern == "" {
+			w = &problemWriter{w}
+		}
+		mux.ServeHTTP(w, r)
+	})
+}
+
+// problemWriter keeps the status and headers of the router's own answer, and replaces its text.
+type problemWriter struct{ http.ResponseWriter }
+
+func (w *problemWriter) WriteHeader(status int) {
+	writeProblem(w.ResponseWriter, newProblem(status, "there is no such request; "+prefix+"/openapi.json lists them"))
+}
+
+func (*problemWriter) Write(text []byte) (int, error) { return len(text), nil }
 
 func writeProblem(w http.ResponseWriter, p *problem) {
 	maps.Copy(w.Header(), p.GetHeaders())

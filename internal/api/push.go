@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -39,8 +40,27 @@ func (cell) Schema(huma.Registry) *huma.Schema {
 
 // facts has the rows of a usage file and of a scan file.
 type facts struct {
-	Samples []sampleRow `json:"samples,omitempty"`
-	Scans   []scanRow   `json:"scans,omitempty"`
+	Samples rows[sampleRow] `json:"samples,omitempty"`
+	Scans   rows[scanRow]   `json:"scans,omitempty"`
+}
+
+// rows names the row that cannot be read.
+type rows[T any] []T
+
+func (list *rows[T]) UnmarshalJSON(raw []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	if start, _ := decoder.Token(); start != json.Delim('[') && start != nil {
+		return errors.New("samples and scans must be lists")
+	}
+	for decoder.More() {
+		var row T
+		if err := decoder.Decode(&row); err != nil {
+			return fmt.Errorf("row %d must be an object with the columns of a file: %s", len(*list)+1, strings.TrimPrefix(err.Error(), "json: "))
+		}
+		*list = append(*list, row)
+	}
+	return nil
 }
 
 type sampleRow struct {

@@ -12,9 +12,9 @@ import (
 
 const (
 	// A range is fetched in parts of about this many values, and of at most a day: Prometheus refuses 11,000 points a series.
-	valuesPerPart    = 1_000_000
+	valuesPerPart    = 500_000
 	maxPartMinutes   = 24 * 60
-	firstPartMinutes = 10
+	firstPartMinutes = 5
 
 	// settleSeconds is how long a source may take to show all that it read at an instant: a scrape can still be under way.
 	// The cursor stays before a younger minute, so that the next pass reads it once more.

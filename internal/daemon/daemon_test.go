@@ -191,11 +191,11 @@ func TestAJobThatStillRunsHoldsTheCursorButNoLaterJob(t *testing.T) {
 }
 
 func TestAPartThatEndsJustBeforeTheNewestMinuteIsNotTheLast(t *testing.T) {
-	f := New(t, testenv.SQLite, "2026-03-01T00:11:00Z")
+	f := New(t, testenv.SQLite, "2026-03-01T00:06:00Z")
 	f.MustApply(simulatedCatalog, "2026-03-01T00:00:00Z")
 	sources := []*meter.Source{source("main", func(_ context.Context, span civil.Span) (meter.Answer, error) { return steady("q", span), nil })}
 	testenv.Check(t, f.SetSources(t.Context(), sources))
-	testenv.Equal(t, "new samples", testenv.Must(daemon.Collectors(f.Ledger, sources)[0].CatchUp(t.Context(), nil)).New, 11)
+	testenv.Equal(t, "new samples", testenv.Must(daemon.Collectors(f.Ledger, sources)[0].CatchUp(t.Context(), nil)).New, 6)
 }
 
 // vendor has no facts, only settings.

@@ -106,6 +106,9 @@ func (r *reconciler) run(ctx context.Context) error {
 	if err != nil {
 		return r.trouble(ctx, err)
 	}
+	if observed.Size != nil {
+		r.ActualCU = observed.Size.CU
+	}
 	world := state.See(observed.Settings, target, desired.Now)
 	differences := scheduler.Differences(world, target)
 	resize := &scheduler.Resize{
@@ -146,11 +149,13 @@ func (r *reconciler) settle(target scheduler.Settings, resize *scheduler.Resize)
 }
 
 func (r *reconciler) write(ctx context.Context, intent scheduler.Intent, resize *scheduler.Resize) error {
-	if resize.FromCU == resize.ToCU && r.State.PlannedCU != nil {
+	if r.State.Resumed {
+		resize.Why = "resumed after a change from outside"
+	} else if resize.FromCU == resize.ToCU && r.State.PlannedCU != nil {
 		resize.Why = "a new allocation"
 	}
-	intent.Key = r.State.Intend(intent.Target, resize.Key, intent.Now)
-	resize.Key, resize.Result = intent.Key, scheduler.Requested
+	noted := r.State.Intend(scheduler.Unconfirmed{Key: resize.Key, Why: resize.Why, Target: intent.Target, At: intent.Now})
+	intent.Key, intent.Why, resize.Key, resize.Result = noted.Key, noted.Why, noted.Key, scheduler.Requested
 	if err := r.save(ctx, resize); err != nil {
 		return err
 	}

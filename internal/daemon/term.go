@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
@@ -81,7 +82,18 @@ func (t *Term) schedule(ctx, slice context.Context) {
 		return
 	}
 	logTransitions(t.log, t.last, status)
+	t.logDropped(status.Feeds)
 	t.last = status
+}
+
+// logDropped reports, once a pass, the series that were dropped of what sources sent to any replica.
+func (t *Term) logDropped(feeds []meter.Feed) {
+	for i, feed := range feeds {
+		sends := slices.ContainsFunc(t.settings.Sources, func(s *meter.Source) bool { return s.Name.Key == feed.Source.Key && s.Receiver != nil })
+		if sends && t.last != nil && i < len(t.last.Feeds) && feed.Dropped > t.last.Feeds[i].Dropped {
+			t.log.Warn("series dropped", "source", feed.Source.Text, "kind", feed.Kind.String(), "dropped", feed.Dropped-t.last.Feeds[i].Dropped, "example", feed.Warning)
+		}
+	}
 }
 
 // rate loses nothing if it is cut short, so it ends with the slice.

@@ -64,10 +64,10 @@ func (l *Ledger) Import(ctx context.Context, deliveries meter.Deliveries, author
 // factWriter merges arriving blocks into the store, and remembers what they change.
 type factWriter struct {
 	*session
-	ranks   meter.Precedence
-	counts  meter.Counts
-	ahead   civil.Instant                    // how much more to read with an hour
-	changed map[catalog.Key]*[2][]civil.Span // by meter.Kind
+	ranks     meter.Precedence
+	counts    meter.Counts
+	lookahead civil.Instant                    // how much more to read with an hour
+	changed   map[catalog.Key]*[2][]civil.Span // by meter.Kind
 }
 
 // newFactWriter ranks the live sources in the order given, and those that are no longer listed after them.
@@ -104,10 +104,10 @@ func (w *factWriter) putBlocks(pool *catalog.Timeline, blocks []meter.Block, fro
 			span = block.Bounds()
 		}
 		if whole && !w.tx.Preloaded(key, span) {
-			if err := w.tx.Preload(map[catalog.Key]civil.Span{key: {From: span.From, To: span.To + w.ahead}}); err != nil {
+			if err := w.tx.Preload(map[catalog.Key]civil.Span{key: {From: span.From, To: span.To + w.lookahead}}); err != nil {
 				return err
 			}
-			w.ahead = min(2*w.ahead+civil.Hour, civil.Day)
+			w.lookahead = min(2*w.lookahead+civil.Hour, civil.Day)
 		}
 		stored, err := w.tx.Blocks(key, span)
 		if err != nil {

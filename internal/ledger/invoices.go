@@ -254,7 +254,9 @@ func (b *book) forecast(rated rating.Tallies) (f rating.Forecast, err error) {
 	once := func(pool *catalog.Timeline, span civil.Span) (_ []rating.Tally, err error) {
 		key := tallyKey{pool, span}
 		if _, ok := known[key]; !ok {
-			known[key], err = rated(pool, span)
+			if known[key], err = rated(pool, span); len(known[key]) > 1 {
+				known[key] = []rating.Tally{rating.Sum(known[key])}
+			}
 		}
 		return known[key], err
 	}

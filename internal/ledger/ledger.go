@@ -64,6 +64,8 @@ type session struct {
 	closedUntil civil.Instant
 	// storedOnly takes the stored tallies as they are, and rates nothing.
 	storedOnly bool
+	// ahead has the tallies that were read before they were asked for.
+	ahead map[tallyQuery]map[catalog.Key][]rating.Tally
 }
 
 func (l *Ledger) in(fn func(*session) error) func(*store.Tx) error {

@@ -81,6 +81,10 @@ func (sp *spent) add(b *book) error {
 	byPool := map[*catalog.Timeline][]rating.Tally{}
 	forecast, err := b.forecast(func(pool *catalog.Timeline, span civil.Span) ([]rating.Tally, error) {
 		tallies, err := b.tallies(pool, span)
+		// A large fleet's days would not fit in memory.
+		if len(tallies) > 1 {
+			tallies = []rating.Tally{rating.Sum(tallies)}
+		}
 		byPool[pool] = append(byPool[pool], tallies...)
 		return tallies, err
 	})
@@ -91,6 +95,8 @@ func (sp *spent) add(b *book) error {
 		return err
 	}
 	if forecast.Matters() {
+		// They are kept until the next pass, and a large fleet's chargeback is large.
+		forecast.SoFar.Chargeback, forecast.Whole.Chargeback = nil, nil
 		sp.forecasts = append(sp.forecasts, forecast)
 	}
 	for _, pool := range b.history.PoolsOf(b.key) {
@@ -99,7 +105,7 @@ func (sp *spent) add(b *book) error {
 		if pool.At(b.now) != nil {
 			recent.From -= civil.Hour
 		}
-		hours, err := b.tx.Tallies(pool.Name.Key, store.Hourly, recent)
+		hours, err := b.stored(pool, store.Hourly, recent)
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -246,54 +245,13 @@ func (s *session) report(plan scheduler.Plan, part civil.Span, rated *rating.Rat
 	return s.tx.ReportMinutes(plan.Name.Key, rated, s.now)
 }
 
-// tallies reads stored days and hours where they are good, and rates the rest. It implements rating.Tallies.
-func (s *session) tallies(pool *catalog.Timeline, span civil.Span) ([]rating.Tally, error) {
-	return s.talliesOf(store.Daily, pool, span)
-}
-
-// talliesOf is tallies with none coarser than a grain.
-func (s *session) talliesOf(grain store.Grain, pool *catalog.Timeline, span civil.Span) (tallies []rating.Tally, err error) {
-	plan := s.plan(pool)
-	var stale civil.Set
-	if !s.storedOnly {
-		if stale, err = s.tx.Stale(pool.Name.Key); err != nil {
-			return nil, err
-		}
-		stale = rating.WholeHours(pool, stale.With(s.unsettled(plan)).Clip(civil.Span{From: span.From, To: span.To + civil.Day}))
-	}
-	if grain == store.Daily {
-		if tallies, err = s.tx.Tallies(pool.Name.Key, store.Daily, span); err != nil {
-			return nil, err
-		}
-	}
-	tallies = slices.DeleteFunc(tallies, func(day rating.Tally) bool { return stale.Overlaps(day.Span) })
-	known := slices.Clone(stale)
-	for _, day := range tallies {
-		known = append(known, day.Span)
-	}
-	for _, gap := range civil.NewSet(known...).Gaps(span) {
-		hours, err := s.tx.Tallies(pool.Name.Key, store.Hourly, gap)
-		if err != nil {
-			return nil, err
-		}
-		tallies = append(tallies, hours...)
-	}
-	for _, part := range stale.Clip(span) {
-		hours, err := rating.Afresh(plan, s.facts(pool), part, s.now)
-		if err != nil {
-			return nil, err
-		}
-		tallies = append(tallies, hours...)
-	}
-	slices.SortFunc(tallies, func(a, b rating.Tally) int { return cmp.Compare(a.From, b.From) })
-	return tallies, nil
-}
-
 // NeedsRating reports whether SQL views depend on the stored tallies, and no daemon keeps those up to date.
-func (l *Ledger) NeedsRating(ctx context.Context) (bool, error) {
-	return read(ctx, l, func(s *session) (bool, error) {
-		lease, err := s.tx.Lease()
-		running := lease.Holder != "" && lease.LastPass != civil.Never && s.now-lease.LastPass < 5*civil.Minute
-		return s.tx.HasReports() && !running, err
+func (l *Ledger) NeedsRating(ctx context.Context) (needed bool, err error) {
+	err = l.store.Read(ctx, func(tx *store.Tx) error {
+		lease, err := tx.Lease()
+		running := lease.Holder != "" && lease.LastPass != civil.Never && l.clock()-lease.LastPass < 5*civil.Minute
+		needed = tx.HasReports() && !running
+		return err
 	})
+	return needed, err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"slices"
 
 	"lukechampine.com/uint128"
 
@@ -12,17 +13,17 @@ import (
 
 // PreloadStale reads what Stale returns for many pools in one query.
 func (t *Tx) PreloadStale(pools []catalog.Key) error {
-	return t.readStale("StaleOfPools", pools, pools...)
-}
-
-func (t *Tx) readStale(name string, arg any, pools ...catalog.Key) error {
+	pools = slices.DeleteFunc(slices.Clone(pools), t.KnowsStale)
+	if len(pools) == 0 {
+		return nil
+	}
 	if t.stale == nil {
 		t.stale = map[catalog.Key]civil.Set{}
 	}
 	for _, pool := range pools {
 		t.stale[pool] = nil
 	}
-	return t.each(name, func(scan scanner) error {
+	return t.each("StaleOfPools", func(scan scanner) error {
 		var pool catalog.Key
 		var packed []byte
 		var times varintsColumn
@@ -31,13 +32,19 @@ func (t *Tx) readStale(name string, arg any, pools ...catalog.Key) error {
 			t.stale[pool] = append(t.stale[pool], civil.Span{From: civil.Instant(times[0]), To: civil.Instant(times[1])})
 		}
 		return err
-	}, arg)
+	}, pools)
+}
+
+// KnowsStale reports whether Stale can answer without a query.
+func (t *Tx) KnowsStale(pool catalog.Key) bool {
+	_, known := t.stale[pool]
+	return known
 }
 
 // Stale returns the time in which a pool's tallies are missing or out of date.
 func (t *Tx) Stale(pool catalog.Key) (_ civil.Set, err error) {
-	if _, known := t.stale[pool]; !known {
-		err = t.readStale("Stale", pool, pool)
+	if !t.KnowsStale(pool) {
+		err = t.PreloadStale([]catalog.Key{pool})
 	}
 	return t.stale[pool], err
 }
@@ -97,15 +104,28 @@ func (t *Tx) AddTally(pool catalog.Key, grain Grain, day rating.Day, tally ratin
 
 // Tallies returns a pool's tallies that start in span, in order.
 func (t *Tx) Tallies(pool catalog.Key, grain Grain, span civil.Span) ([]rating.Tally, error) {
-	return query(t, "Tallies", func(scan scanner, tally *rating.Tally) error {
+	byPool, err := t.TalliesOfPools([]catalog.Key{pool}, grain, span)
+	return byPool[pool], err
+}
+
+// TalliesOfPools is Tallies for many pools in one query. The result has every one of them.
+func (t *Tx) TalliesOfPools(pools []catalog.Key, grain Grain, span civil.Span) (map[catalog.Key][]rating.Tally, error) {
+	byPool := make(map[catalog.Key][]rating.Tally, len(pools))
+	for _, pool := range pools {
+		byPool[pool] = nil
+	}
+	return byPool, t.each("Tallies", func(scan scanner) error {
+		var pool catalog.Key
+		var tally rating.Tally
 		var a tallyArrays
-		err := scan(&tally.From, &tally.To, &tally.RatedUntil, &tally.Account, &tally.Minutes, &tally.MissingMinutes, &tally.AssumedMinutes, &tally.Unbilled,
+		err := scan(&pool, &tally.From, &tally.To, &tally.RatedUntil, &tally.Account, &tally.Minutes, &tally.MissingMinutes, &tally.AssumedMinutes, &tally.Unbilled,
 			&a.kinds, &a.prices, &a.billed, &a.queues, &a.teams, &a.used, &a.units, &a.fractions)
-		if err != nil {
-			return err
+		if err == nil {
+			err = a.fill(&tally)
 		}
-		return a.fill(tally)
-	}, pool, grain, span.From, span.To)
+		byPool[pool] = append(byPool[pool], tally)
+		return err
+	}, pools, grain, span.From, span.To)
 }
 
 func (a *tallyArrays) fill(tally *rating.Tally) error {
@@ -117,6 +137,7 @@ func (a *tallyArrays) fill(tally *rating.Tally) error {
 			Kind: rating.Kind(kind), Price: catalog.Decimal(a.prices[i]), Billed: rating.MilliCUSeconds(a.billed[i]),
 		})
 	}
+	tally.Shares = slices.Grow(tally.Shares, len(a.used))
 	for i, used := range a.used {
 		tally.Shares = append(tally.Shares, rating.Share{
 			Queue: catalog.NameOf(a.queues[i]), Team: catalog.NameOf(a.teams[i]), Used: rating.MilliCUSeconds(used),

@@ -48,7 +48,7 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case call["type"] == "status":
 		_ = json.NewEncoder(w).Encode(r.status)
 	default:
-		r.writes, r.keys = append(r.writes, fmt.Sprint(call["planned_cu"], " ", call["queues"])), append(r.keys, request.Header.Get("Idempotency-Key"))
+		r.writes, r.keys = append(r.writes, fmt.Sprint(call["planned_cu"], " ", call["queues"])), append(r.keys, request.Header.Get("Idempotency-Key")+string(body))
 		if r.echoes && (!r.fails || r.lands) {
 			r.status["planned_cu"], r.status["queues"] = call["planned_cu"], call["queues"]
 		}
@@ -136,7 +136,7 @@ func TestAFailedScaleOutIsRetriedWithBackoffAndNotBilled(t *testing.T) {
 	r.fails, r.keys = true, nil
 	r.until("12:00")
 	testenv.Equal(t, "attempts at 0, 1, 3, 7, 15, 30 and 45 minutes", len(r.keys), 7)
-	testenv.Equal(t, "idempotency keys", len(slices.Compact(r.keys)), 1)
+	testenv.Equal(t, "different keys and bodies", len(slices.Compact(r.keys)), 1)
 	testenv.Equal(t, "state", r.state(), `failing the scale call failed with status 500: "no capacity"`)
 	r.until("12:05")
 	testenv.Equal(t, "billed beyond the subscription", r.quantities(), nil)
@@ -170,6 +170,7 @@ func TestAnOutsideChangePausesUntilResumeAndCapacityIsStillRead(t *testing.T) {
 		testenv.Must(r.ResumeDriver(t.Context(), "p"))
 		r.until("11:11")
 		testenv.Equal(t, "after resume", fmt.Sprint(r.state(), " ", r.status["planned_cu"]), "ok 30")
+		testenv.Equal(t, "the resize", r.resizes()[1], "11:10 40-30 resumed after a change from outside: applied")
 	})
 }
 
@@ -214,4 +215,12 @@ func TestNothingIsWrittenInADryRunOrWithoutTheLease(t *testing.T) {
 func TestAShortSecretIsRefused(t *testing.T) {
 	_, err := webhook.New(webhook.Config{URL: "http://127.0.0.1:1", SecretFile: testenv.WriteFile(t, "secret", "short")}, "")
 	testenv.Equal(t, "error", fmt.Sprint(err), "secret_file must name a file with at least 16 characters, which signs the requests")
+}
+
+func TestAnOldSinceDoesNotRewriteWhatWasRead(t *testing.T) {
+	r := newRig(t, testenv.SQLite, nightly, false)
+	r.until("11:30")
+	r.status = map[string]any{"actual_cu": 30, "since": "2026-03-02T09:00:00Z"}
+	r.until("12:00")
+	testenv.Equal(t, "CU-hours", r.quantities(), []string{"elastic 10.000000"})
 }

@@ -20,7 +20,7 @@ WHERE source = $1 AND kind = $2;
 -- name: FeedReceived
 UPDATE feeds
 SET fetch_from = CASE WHEN fetch_from > $3 THEN fetch_from ELSE coalesce($3, fetch_from) END,
-    last_success = $4, warning = $5, dropped = dropped + $6
+    last_success = $4, warning = coalesce(nullif($5, ''), warning), dropped = dropped + $6
 WHERE source = $1 AND kind = $2;
 
 -- name: FeedFailed

@@ -1,13 +1,5 @@
--- name: Stale
-SELECT pool, spans FROM stale WHERE pool = $1;
-
 -- name: PutStale
 INSERT INTO stale (pool, spans) VALUES ($1, $2) ON CONFLICT (pool) DO UPDATE SET spans = excluded.spans;
-
--- name: Tallies
-SELECT starts, ends, rated_until, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
-       kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_units, cost_fractions
-FROM tallies WHERE pool = $1 AND daily = $2 AND starts >= $3 AND starts < $4 ORDER BY starts;
 
 -- name: AddTally
 INSERT INTO tallies (pool, daily, day, month_seconds,
