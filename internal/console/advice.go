@@ -148,7 +148,7 @@ func costCurve(s *advisor.Subscription) *chart {
 		m := mark{"point", percent(c.x(cu)), percent(c.y(cost)), ""}
 		switch {
 		case point.CU == s.Best.CU && point.CU == s.Current.CU:
-			m.Class, m.Label = "point best", "Current and best"
+			m.Class, m.Label = "point best", "Best, as now"
 		case point.CU == s.Best.CU:
 			m.Class, m.Label = "point best", "Best"
 		case point.CU == s.Current.CU:

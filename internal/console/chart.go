@@ -188,7 +188,7 @@ func (c *chart) addTip(at float64, title string, rows ...tipRow) {
 
 // addTimeTip adds a tip for a span on a clock.
 func (c *chart) addTimeTip(span civil.Span, zone *civil.Zone, rows ...tipRow) {
-	c.addTip(float64(span.From+span.To)/2, zone.Time(span.From).Format("Mon 2 Jan, 15:04")+"–"+zone.Time(span.To).Format("15:04"), rows...)
+	c.addTip(float64(span.From+span.To)/2, zone.Time(span.From).Format("Mon 2 Jan, 15:04")+"–"+zone.Time(span.To).Format("15:04")+" · "+c.Unit, rows...)
 }
 
 // Tips is what the script shows on hover.

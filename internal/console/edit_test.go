@@ -122,3 +122,29 @@ func TestClosingEarlyNeedsForce(t *testing.T) {
 	refused := r.submit(r.get("/invoice/close?month=2026-04"), "").want(http.StatusUnprocessableEntity, "less than 48 hours")
 	r.get(r.submit(refused, "", "force", "on").header.Get("Location")).want(http.StatusOK, "Number 1, closed")
 }
+
+func TestAPausedDriverIsShownAndResumed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.MustApply(strings.Replace(yaml, "sizing: queues", "sizing: queues\n    driver: hook", 1), "2026-03-02T00:00:00Z")
+	pool := testenv.Must(r.DrivenPools(t.Context(), func(catalog.Key) bool { return true }))[0]
+	pool.State.Paused = "someone set 48 CUs"
+	testenv.Check(t, r.SaveDriven(t.Context(), &pool, nil))
+	r.get("/").want(http.StatusOK, `pool "etl" is paused: someone set 48 CUs`)
+	r.get("/pool?pool=etl").want(http.StatusOK, "/resume?pool=etl")
+	r.submit(r.get("/resume?pool=etl"), "").want(http.StatusSeeOther)
+	r.get("/pool?pool=etl").want(http.StatusOK)
+	r.get("/resume?pool=etl").want(http.StatusConflict, "no paused driver")
+}
+
+func TestARemovedPoolCanBeReadButNotEdited(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	document := testenv.Must(catalog.Read("catalog.yaml", strings.NewReader("{currency: USD, timezone: Asia/Shanghai}")))
+	testenv.Must(r.Apply(t.Context(), ledger.ApplyRequest{Document: document, Author: "test", AllowRemove: true}))
+	r.get("/").want(http.StatusOK, "There are no pools")
+	for _, path := range []string{"/pool", "/queues", "/plans", "/calendar", "/runs", "/pool/advice"} {
+		page := r.get(href(path, "pool", planned)).want(http.StatusOK, "Ended")
+		testenv.Equal(t, "controls on "+path, strings.Contains(page.body, "/edit/"), false)
+	}
+}

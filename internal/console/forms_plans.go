@@ -52,7 +52,7 @@ func (s subject) scheduleFields(schedule *catalog.Schedule) fields {
 		plan, period,
 		{Key: "days", Label: "Days", Kind: daysField, Options: weekdays, Was: days},
 		{Key: "from", Label: "First date", Kind: dateField, Was: schedule.From.String()},
-		{Key: "until", Label: "Last date", Kind: dateField, Optional: true, Was: lastDate(schedule.Until)},
+		{Key: "until", Label: "Last date", Kind: dateField, Optional: true, Was: lastDate(schedule.Until), Hint: "If empty, it has no end."},
 		{Key: "except", Label: "Except on", Kind: datesField, Optional: true, Was: strings.Join(except, ", "), Hint: "Dates as YYYY-MM-DD, with commas between."},
 	}
 }

@@ -26,8 +26,8 @@ func poolForm(s subject) (*form, error) {
 	pool, byQueues := s.pool, s.pool.Sizing == catalog.ByQueues
 	subscription := fields{
 		{Key: "subscription/cu", Group: "Subscription", Label: "Subscribed", Unit: "CUs", Kind: numberField, Optional: byQueues},
-		{Key: "subscription/price", Label: "Subscription price", Unit: string(s.currency) + " per CU-month", Kind: numberField, Optional: byQueues},
-		{Key: "subscription/until", Label: "Last day", Kind: dateField, Optional: true, Was: lastDate(pool.Subscription.Until)},
+		{Key: "subscription/price", Label: "Price", Unit: string(s.currency) + " per CU-month", Kind: numberField, Optional: byQueues},
+		{Key: "subscription/until", Label: "Last day", Kind: dateField, Optional: true, Was: lastDate(pool.Subscription.Until), Hint: "If empty, it has no end."},
 	}
 	if pool.Subscription != (catalog.Subscription{Until: civil.NoEnd}) {
 		subscription[0].Was, subscription[1].Was = whole(pool.Subscription.CU), pool.Subscription.Price.String()
@@ -39,7 +39,7 @@ func poolForm(s subject) (*form, error) {
 			{Key: "max_cu", Label: "Maximum", Unit: "CUs", Kind: numberField, Was: whole(pool.MaxCU), Hint: "The pool moves in steps of " + cus(pool.StepCU) + "."},
 		}
 	}
-	price := &field{Key: "on_demand_price", Label: "On-demand price", Unit: string(s.currency) + " per CU-hour", Kind: numberField, Was: pool.OnDemandPrice.String()}
+	price := &field{Key: "on_demand_price", Group: "On demand", Label: "Price", Unit: string(s.currency) + " per CU-hour", Kind: numberField, Was: pool.OnDemandPrice.String()}
 	f.Fields = slices.Concat(f.Fields, subscription, fields{price})
 	f.rewrite = edited(func(e *catalog.Editor) {
 		f.Fields.set(e, s.at())

@@ -101,7 +101,7 @@ func (v *visit) invoice() error {
 	}
 	slices.SortStableFunc(teams, func(a, b teamRow) int { return b.amount.Minor.Cmp(a.amount.Minor) })
 	for i := range teams {
-		teams[i].Share = share(length(teams[i].amount), length(teams[0].amount))
+		teams[i].Share = share(length(teams[i].amount), length(inv.Subtotal))
 	}
 	p.Teams = pageOf(v, "teams", 10, teams)
 	return v.show(http.StatusOK, "invoice", p)

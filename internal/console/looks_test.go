@@ -44,6 +44,7 @@ func (b *browser) inspect(name string) {
 			}
 		}
 	}
+	b.do(chromedp.EmulateViewport(1280, 800))
 }
 
 func (b *browser) save(path string, picture chromedp.Action[[]byte]) {
@@ -78,6 +79,11 @@ func TestTheDemoFitsEveryScreen(t *testing.T) {
 	b.inspect("demo-review")
 	b.press("Apply")
 	b.inspect("demo-waiting")
+	b.open("/pool/advice?pool=nightly")
+	b.press("Review and apply")
+	b.inspect("demo-review-advice")
+	b.press("Apply")
+	b.want("main", "Stored as revision 3")
 }
 
 func TestAnEmptyLedgerSaysWhatToDo(t *testing.T) {
@@ -125,13 +131,19 @@ func TestAThousandPoolsAreSearchedAndPaged(t *testing.T) {
 // With SCREENSHOT set to a path, this takes the README's picture.
 func TestHoveringShowsTheSplit(t *testing.T) {
 	b := demoRig(t).browse()
+	b.do(chromedp.EmulateViewport(1280, 816, chromedp.EmulateScale(1.5)))
+	b.want("#pools", "96 CUs", "19:00 UTC", "1,943.86")
 	b.open("/pool?pool=warehouse")
-	b.do(chromedp.EmulateViewport(1280, 792, chromedp.EmulateScale(1.5)), chromedp.MouseEvent("mouseMoved", 800, 600))
-	b.do(chromedp.WaitReady(chromedp.CSS(".tip")))
+	b.want(".tiles", "144 planned, 96 from 19:00")
+	b.do(chromedp.MouseEvent("mouseMoved", 830, 600), chromedp.WaitReady(chromedp.CSS(".tip")))
 	b.want(".tip", "Fri 13 Mar", "Actual160", "Reserved in use", "Reserved idle", "Elastic in use", "Elastic idle")
 	testenv.Equal(t, "marked stretches", b.eval(`[...document.querySelectorAll(".band")].map(e => e.classList[1])`), "gap,assumed")
 	b.want("main", "Usage is missing for 43 min", "The size is assumed for 43 min")
 	if path := os.Getenv("SCREENSHOT"); path != "" {
+		// Taking a picture moves the mouse, but what a touch shows stays.
+		b.do(chromedp.MouseEvent("mouseMoved", 1, 1), chromedp.WaitNotPresent(chromedp.CSS(".tip")))
+		b.eval(`document.querySelector(".plot").dispatchEvent(new PointerEvent("pointerdown", {clientX: 660}))`)
 		b.save(path, chromedp.CaptureScreenshot())
+		b.want(".tip", "Actual160")
 	}
 }

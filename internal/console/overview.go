@@ -21,10 +21,12 @@ type overviewPage struct {
 	Totals       []*total
 	Actual, Used report.CU
 	UsedShare    string
-	Unmetered    int
-	Alerts       paged[alert]
-	Accounts     paged[accountRow]
-	Pools        paged[poolRow]
+	// These count the pools whose use is missing, and whose size is assumed.
+	Unmetered int
+	Assumed   int64
+	Alerts    paged[alert]
+	Accounts  paged[accountRow]
+	Pools     paged[poolRow]
 }
 
 // total adds up the accounts of one currency.
@@ -62,7 +64,8 @@ func (v *visit) overview() error {
 	}
 	p := overviewPage{frame: v.frame("overview", "Overview"), Status: report.NewStatus(outlook.Overview), Totals: totals(forecasts)}
 	accounts := accountRows(forecasts)
-	p.Accounts, p.Alerts = pageOf(v, "accounts", 5, accounts), pageOf(v, "alerts", 5, alerts(p.Status, accounts, fresh))
+	p.Status.Now.At = outlook.Now.Floor(civil.Minute)
+	p.Accounts, p.Alerts = pageOf(v, "accounts", 3, accounts), pageOf(v, "alerts", 5, alerts(p.Status, accounts, fresh))
 
 	rows, costs := make([]poolRow, len(p.Status.Pools)), poolCosts(forecasts)
 	for i, pool := range p.Status.Pools {
@@ -70,6 +73,9 @@ func (v *visit) overview() error {
 		rows[i] = poolRow{
 			PoolStatus: pool, Account: outlook.History.Account(state.Phase.Pool.Account, outlook.Now).Name.Text,
 			Cost: costs[poolOfAccount{state.Pool.Key, state.Phase.Pool.Account}], UsedShare: share(float64(pool.UsedCU), float64(pool.ActualCU)),
+		}
+		if pool.ActualAssumed {
+			p.Assumed++
 		}
 		if p.Actual += pool.ActualCU; state.Used == meter.Missing {
 			p.Unmetered++
@@ -79,19 +85,23 @@ func (v *visit) overview() error {
 	}
 	p.UsedShare = share(float64(p.Used), float64(p.Actual))
 	p.Pools = pageOf(v, "pools", rowsPerPage, search(v, rows, func(r poolRow) string { return r.Pool + " " + r.Account }))
-	if err := v.addSparks(outlook.History, p.Pools.Rows); err != nil {
+	if err := v.fillIn(outlook.History, p.Pools.Rows); err != nil {
 		return err
 	}
 	return v.show(http.StatusOK, "overview", p)
 }
 
-func (v *visit) addSparks(history *catalog.History, rows []poolRow) error {
+// fillIn adds what is too slow to work out for every pool.
+func (v *visit) fillIn(history *catalog.History, rows []poolRow) error {
 	const slotSeconds = 20 * civil.Minute
 	span := window{seconds: civil.Day}.endingAt(v.now.Floor(civil.Minute))
 	return v.Ledger.Records(v.ctx, func(records *rating.Records) error {
 		for i := range rows {
+			pool := history.Pool(catalog.NameOf(rows[i].Pool).Key)
+			plan, _ := records.Inputs(pool)
+			rows[i].Next = nextChange(plan, records.Now)
 			// A pool whose facts are damaged goes without, and keeps no other from showing.
-			if c, err := follow(records, history.Pool(catalog.NameOf(rows[i].Pool).Key), span, slotSeconds); err == nil {
+			if c, err := follow(records, pool, span, slotSeconds); err == nil {
 				rows[i].Spark = c.spark()
 			}
 		}
@@ -126,7 +136,8 @@ func accountRows(forecasts []rating.Forecast) []accountRow {
 		whole := max(budget, length(f.Whole.Subtotal))
 		rows[i] = accountRow{view, share(length(f.SoFar.Subtotal), whole), share(length(f.Whole.Subtotal), whole), share(budget, whole)}
 	}
-	return rows
+	// Those over their budget come first.
+	return slices.Concat(slices.DeleteFunc(slices.Clone(rows), func(r accountRow) bool { return !r.Exceeds() }), slices.DeleteFunc(rows, accountRow.Exceeds))
 }
 
 type poolOfAccount struct{ pool, account catalog.Key }

@@ -121,7 +121,7 @@ func dayChart(p poolFrame, date civil.Date) *chart {
 	}
 	for _, r := range ranges {
 		if elastic := r.PlannedCU - r.SubscribedCU; elastic > 0 {
-			c.Marks = append(c.Marks, mark{"note", percent(c.when((r.From + r.To) / 2)), percent(c.y(float64(r.PlannedCU))), "+" + cus(elastic)})
+			c.Marks = append(c.Marks, mark{"size", percent(c.when((r.From + r.To) / 2)), percent(c.y(float64(r.PlannedCU))), "+" + cus(elastic)})
 		}
 	}
 	return c

@@ -58,10 +58,19 @@ func (v *visit) poolFrame(tab string) (p poolFrame, err error) {
 		alone := &scheduler.Overview{Now: records.Now, Zone: p.Pool.Zone}
 		if alone.Add(plan, m, records.LagSeconds); len(alone.Pools) > 0 {
 			p.Status = &report.NewStatus(alone).Pools[0]
+			p.Status.Next = nextChange(plan, records.Now)
 		}
 		return nil
 	})
 	return p, err
+}
+
+// nextChange returns nil if none is planned.
+func nextChange(plan scheduler.Plan, now civil.Instant) *report.Range {
+	if next := plan.NextChange(now); next != nil {
+		return &report.NewPreview([]scheduler.Range{*next}, plan.Near(now).Zone)[0]
+	}
+	return nil
 }
 
 // listedPool returns a pool of the newest revision, or nil.

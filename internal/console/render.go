@@ -6,6 +6,7 @@ import (
 	"embed"
 	"encoding/base64"
 	"html/template"
+	"math/big"
 	"net/http"
 	"strconv"
 	"strings"
@@ -45,7 +46,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(styleText) },
 		"href":  href, "grouped": report.Grouped, "signed": report.Signed, "count": report.Count[int64], "plural": report.Plural[int],
-		"cus": cus, "capital": capital, "sentence": sentence, "tone": tone, "after": after, "monthName": monthName,
+		"cus": cus, "tenths": tenths, "capital": capital, "sentence": sentence, "tone": tone, "after": after, "monthName": monthName,
 		"words": func(status string) string { return capital(statusWords.Replace(status)) },
 		"brief": func(amount string) string { return report.Grouped(withoutZeros(amount)) },
 	}).ParseFS(templateFiles, "templates/*.html"))
@@ -103,6 +104,9 @@ func cus(cu catalog.CU) string {
 	return report.Count(cu)
 }
 
+// tenths prints a measurement with one decimal, so that a column of them lines up.
+func tenths(cu report.CU) string { return report.Grouped(big.NewRat(int64(cu), 1000).FloatString(1)) }
+
 func withoutZeros(number string) string {
 	if !strings.Contains(number, ".") {
 		return number
@@ -121,6 +125,7 @@ func capital(text string) string {
 // sentence turns an error's text into one for a page.
 func sentence(text string) string { return strings.TrimSuffix(capital(text), ".") + "." }
 
+// statusWords takes the hyphens out of a status, but for those that belong to a word.
 var statusWords = strings.NewReplacer("scale-in", "scale-in", "scale-out", "scale-out", "-", " ")
 
 // tone is the colour of a status.

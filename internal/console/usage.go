@@ -109,7 +109,11 @@ func (c *course) chart(zone *civil.Zone) *chart {
 	drawn.addLine("limit", c.high)
 	drawn.addLine("used", used)
 	drawn.addLine("subscribed", c.subscribed)
-	drawn.addLine("actual", c.measured)
+	if len(c.measured) > 40 { // So many steps would hide the areas.
+		drawn.addLine("actual thin", c.measured)
+	} else {
+		drawn.addLine("actual", c.measured)
+	}
 	drawn.addLine("assumed", c.assumed)
 	drawn.addBands("gap", c.missing)
 	drawn.addBands("assumed", c.assumed)
@@ -125,7 +129,7 @@ func (c *course) chart(zone *civil.Zone) *chart {
 }
 
 func (s slot) tipRows() []tipRow {
-	figure := func(cu catalog.MilliCU) string { return report.CU(cu).String() }
+	figure := func(cu catalog.MilliCU) string { return tenths(report.CU(cu)) }
 	rows := []tipRow{{"line actual", "Actual", figure(s.actual / catalog.MilliCU(s.minutes))}}
 	if s.metered > 0 {
 		rows = append(rows, tipRow{"line used", "Used", figure(s.mean(s.used))},
@@ -133,7 +137,7 @@ func (s slot) tipRows() []tipRow {
 			tipRow{"elastic", "Elastic in use", figure(s.mean(s.split.ElasticUsed))}, tipRow{"elastic-idle", "Elastic idle", figure(s.mean(s.split.ElasticIdle))},
 			tipRow{"", "Peak use", figure(s.peak)})
 	}
-	rows = append(rows, tipRow{"line limit", "Range", figure(s.last.Min) + "–" + figure(s.last.Max)})
+	rows = append(rows, tipRow{"line limit", "Range", cus(s.last.Min.Floor()) + "–" + cus(s.last.Max.Floor())})
 	if s.assumed > 0 {
 		rows = append(rows, tipRow{"line assumed", "Size assumed", report.Count(s.assumed) + " min"})
 	}
