@@ -1,6 +1,7 @@
 package rating
 
 import (
+	"cmp"
 	"math/big"
 
 	"poolmeter/catalog"
@@ -90,8 +91,16 @@ type Inputs func(pool *catalog.Timeline) (scheduler.Plan, Facts)
 
 // Itemize is Draft with the Detail. It rates the month afresh.
 func Itemize(history *catalog.History, account catalog.Key, month civil.Month, now civil.Instant, inputs Inputs) (*Invoice, error) {
+	return ItemizePool(history, account, month, now, inputs, "", nil)
+}
+
+// ItemizePool is Itemize for one pool, or for all if that is empty. The others are taken as rated, and their lines get no detail.
+func ItemizePool(history *catalog.History, account catalog.Key, month civil.Month, now civil.Instant, inputs Inputs, only catalog.Key, others Tallies) (*Invoice, error) {
 	details := map[lineKey]*LineDetail{}
 	inv, err := Draft(history, account, month, now, func(pool *catalog.Timeline, span civil.Span) (hours []Tally, err error) {
+		if only != "" && pool.Name.Key != only {
+			return others(pool, span)
+		}
 		plan, facts := inputs(pool)
 		err = EachDay(plan, facts, span, now, func(rated *Rated) {
 			hours = append(hours, rated.Hours...)
@@ -110,7 +119,7 @@ func Itemize(history *catalog.History, account catalog.Key, month civil.Month, n
 	}
 	inv.Detail = &Detail{}
 	for _, line := range inv.Lines {
-		inv.Detail.Lines = append(inv.Detail.Lines, *details[lineKey{line.Pool.Key, line.Kind, line.UnitPrice}])
+		inv.Detail.Lines = append(inv.Detail.Lines, *cmp.Or(details[lineKey{line.Pool.Key, line.Kind, line.UnitPrice}], &LineDetail{}))
 	}
 	return inv, nil
 }

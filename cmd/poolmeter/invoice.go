@@ -29,12 +29,12 @@ func newInvoiceFlags(cmd *cobra.Command) invoiceFlags {
 	return invoiceFlags{newMonthFlag(cmd), accountFlag(cmd)}
 }
 
-func (a *app) openInvoices(cmd *cobra.Command, f invoiceFlags, detailed bool) ([]*rating.Invoice, error) {
+func (a *app) openInvoices(cmd *cobra.Command, f invoiceFlags, detailed bool, pool string) ([]*rating.Invoice, error) {
 	l, history, err := a.openCatalog(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
-	return l.Invoices(cmd.Context(), ledger.InvoiceQuery{Month: f.month.in(history.Zone(), a.clock()), Account: *f.account, Detailed: detailed})
+	return l.Invoices(cmd.Context(), ledger.InvoiceQuery{Month: f.month.in(history.Zone(), a.clock()), Account: *f.account, Detailed: detailed, Pool: pool})
 }
 
 func (a *app) invoiceShow() *cobra.Command {
@@ -48,7 +48,7 @@ func (a *app) invoiceShow() *cobra.Command {
 	}
 	flags := newInvoiceFlags(cmd)
 	return a.exporting(cmd, func(cmd *cobra.Command, _ []string, detailed bool) ([]*rating.Invoice, error) {
-		return a.openInvoices(cmd, flags, detailed)
+		return a.openInvoices(cmd, flags, detailed, "")
 	})
 }
 
@@ -81,7 +81,7 @@ func (a *app) invoiceExplain() *cobra.Command {
 	}
 	cmd.Flags().Var(&kind, "kind", "only the lines of this kind")
 	return a.viewing(cmd, func(cmd *cobra.Command, _ []string) (report.View, error) {
-		invoices, err := a.openInvoices(cmd, flags, true)
+		invoices, err := a.openInvoices(cmd, flags, true, *pool)
 		if err != nil {
 			return nil, err
 		}

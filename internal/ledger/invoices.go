@@ -21,6 +21,8 @@ type InvoiceQuery struct {
 	Account string
 	// Detailed asks for the Detail, which takes rating a draft afresh.
 	Detailed bool
+	// Pool, if it is a name, lets a draft leave out the Detail of other pools.
+	Pool string
 }
 
 // Invoices returns closed invoices as they were frozen, and drafts as the facts give them now.
@@ -35,6 +37,7 @@ func (l *Ledger) Invoices(ctx context.Context, q InvoiceQuery) ([]*rating.Invoic
 			if err != nil {
 				return nil, err
 			}
+			book.onlyPool = catalog.NameOf(q.Pool).Key
 			return book.invoice(q.Month, q.Detailed)
 		})
 	})
@@ -69,10 +72,12 @@ type book struct {
 	key    catalog.Key
 	zone   *civil.Zone
 	closed map[civil.Month]store.Issued
+	// onlyPool, if set, is the one whose Detail is wanted.
+	onlyPool catalog.Key
 }
 
 func (s *session) book(key catalog.Key) (*book, error) {
-	b := &book{s, key, s.history.Account(key, s.now).Zone, map[civil.Month]store.Issued{}}
+	b := &book{s, key, s.history.Account(key, s.now).Zone, map[civil.Month]store.Issued{}, ""}
 	issued, err := s.tx.IssuedTo(key)
 	for _, head := range issued {
 		b.closed[head.Month] = head
@@ -110,7 +115,7 @@ func (b *book) invoice(month civil.Month, detailed bool) (*rating.Invoice, error
 // rate returns what a month's own facts cost, whether it is closed or not.
 func (b *book) rate(month civil.Month, detailed bool) (inv *rating.Invoice, err error) {
 	if detailed {
-		inv, err = rating.Itemize(b.history, b.key, month, b.now, b.inputs)
+		inv, err = rating.ItemizePool(b.history, b.key, month, b.now, b.inputs, b.onlyPool, b.tallies)
 	} else {
 		inv, err = rating.Draft(b.history, b.key, month, b.now, b.tallies)
 	}
