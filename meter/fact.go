@@ -35,7 +35,9 @@ type OriginID int32
 
 // Provenance says where a fact came from, and when.
 type Provenance struct {
-	Origin   OriginID
+	Origin OriginID
+	// Rank is the origin's Precedence at that time.
+	Rank     int32
 	Recorded civil.Instant
 }
 

@@ -1,7 +1,6 @@
 package meter
 
 import (
-	"iter"
 	"slices"
 
 	"poolmeter/catalog"
@@ -150,8 +149,9 @@ func (m *Measured) addQueue(pool *catalog.Timeline, series Series) []catalog.Mil
 }
 
 func (m *Measured) addOwn(pool *catalog.Timeline, series Series) {
-	for span, cu := range standing(pool, series, m.Span) {
-		for i := m.Index(max(span.From, m.From)); i < m.Index(min(span.To, m.To)); i++ {
+	for j, point := range series.Points {
+		span, cu := stands(pool, point, series.Points[j+1:]).Clip(m.Span), point.CU
+		for i := m.Index(span.From); i < m.Index(span.To); i++ {
 			ofQueues := max(m.Used[i], 0)
 			if cu == Absent {
 				m.Used[i] = ofQueues
@@ -164,21 +164,21 @@ func (m *Measured) addOwn(pool *catalog.Timeline, series Series) {
 
 func (m *Measured) readings(pool *catalog.Timeline, series Series) Readings {
 	var readings Readings
-	for span, cu := range standing(pool, series, m.Span) {
-		readings = append(readings, Reading{span, cu})
-	}
-	return readings
-}
-
-// standing yields each value that stands in span, with the whole time for which it stands.
-func standing(pool *catalog.Timeline, series Series, span civil.Span) iter.Seq2[civil.Span, catalog.MilliCU] {
-	return func(yield func(civil.Span, catalog.MilliCU) bool) {
-		for i, point := range series.Points {
-			if whole := stands(pool, point, series.Points[i+1:]); whole.Overlaps(span) && !yield(whole, point.CU) {
-				return
-			}
+	for i, point := range series.Points {
+		// A lesser source's readings fall on other seconds than a better one's. They count only where none of those stands.
+		later := series.Points[i+1:]
+		for point.Rank > 0 && len(later) > 0 && (later[0].Rank > point.Rank || later[0].CU == Ended && later[0].Origin != point.Origin) {
+			later = later[1:]
+		}
+		span := stands(pool, point, later)
+		if len(readings) > 0 {
+			span.From = max(span.From, readings[len(readings)-1].To)
+		}
+		if span.Overlaps(m.Span) {
+			readings = append(readings, Reading{span, point.CU})
 		}
 	}
+	return readings
 }
 
 // stands returns the time for which a point stands, given the later ones. It is empty for the end of a series.

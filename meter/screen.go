@@ -2,6 +2,7 @@ package meter
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -36,7 +37,11 @@ func Screen(source *Source, kind Kind, span civil.Span, answer Answer, history *
 		}
 	}
 	for _, scan := range answer.Scans {
-		if err := scan.Priced(history); err == nil {
+		err := scan.Priced(history)
+		if scan.JobID == "" || scan.Bytes < 0 || scan.Bytes > MaxScanBytes {
+			err = errors.New("it has no id, or a size below 0 or above 1 PiB")
+		}
+		if err == nil {
 			b.Scans = append(b.Scans, scan)
 		} else if scan.Status.Pays() {
 			b.Dropped, b.Warning = b.Dropped+1, cmp.Or(b.Warning, fmt.Sprintf("job %s: %v", catalog.Quote(scan.JobID), err))

@@ -2,6 +2,7 @@ package meter
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"poolmeter/catalog"
@@ -85,27 +86,33 @@ func (s *Source) streamedAt(kind Kind, millis int64) civil.Instant {
 // which supersede its earlier ones. The spare ones are late or from other replicas, and only fill gaps.
 func (speakers Speakers) Hear(source *Source, all []Streamed, from Provenance) (latest, spare []Block) {
 	var sets [2]pointSet
+	var newest int64
 	for _, s := range all {
 		queue := catalog.NameOf(s.Queue)
 		key := s.Kind.String() + " " + string(queue.Key)
 		for _, sample := range s.Samples {
 			point := Point{source.streamedAt(s.Kind, sample.Millis), sample.CU, from}
+			newest = max(newest, sample.Millis)
 			speaker, known := speakers[key]
 			speaks := !known || sample.Millis > speaker.Millis && (s.Replica == speaker.Replica || speaker.Replica == 0) || sample.Millis > speaker.Millis+failoverMillis
 			switch {
 			case speaks && sample.CU == Ended:
-				// A value that the minute has already stays, so the end is marked in the next one too.
 				speakers[key] = Speaker{Millis: sample.Millis}
 				sets[0].put(s.Kind, queue, point)
-				sets[0].put(s.Kind, queue, Point{point.At.Floor(civil.Minute) + civil.Minute, Ended, from})
+				// A value that the minute has already stays, so the end is marked in the next one too.
+				if s.Kind == Used {
+					sets[0].put(s.Kind, queue, Point{point.At + civil.Minute, Ended, from})
+				}
 			case speaks:
 				speakers[key] = Speaker{s.Replica, sample.Millis}
 				sets[0].put(s.Kind, queue, point)
-			case sample.CU != Ended:
+			// Another replica's readings would fall between the speaker's.
+			case sample.CU != Ended && (s.Kind == Used || s.Replica == speaker.Replica):
 				sets[1].put(s.Kind, queue, point)
 			}
 		}
 	}
+	maps.DeleteFunc(speakers, func(_ string, s Speaker) bool { return s.Millis < newest-civil.Day*1000 })
 	return sets[0].blocks(), sets[1].blocks()
 }
 

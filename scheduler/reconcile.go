@@ -43,7 +43,7 @@ type Driven struct {
 type Unconfirmed struct {
 	Key, Why string
 	Target   Settings
-	At       civil.Instant
+	At       civil.Instant // when it was last tried, or overtaken
 	// Overtaken is true once a later target has taken its place.
 	Overtaken bool
 }
@@ -89,17 +89,20 @@ func Brief(list []string) string {
 // See takes in what was observed, and returns the world's settings. It pauses on a value that was never ours.
 // Settings that the target no longer has are forgotten, and left as they are.
 func (d *Driven) See(observed, target Settings, now civil.Instant) Settings {
-	d.Applied = maps.Clone(d.Applied)
-	maps.DeleteFunc(d.Applied, func(key, _ string) bool { return target[key] == "" })
+	applied := Settings{}
+	maps.Copy(applied, d.Applied)
+	maps.DeleteFunc(applied, func(key, _ string) bool { return target[key] == "" })
+	d.Applied = applied
 	if observed == nil {
 		return d.Applied
 	}
 	var outside []string
-	for _, key := range slices.Sorted(maps.Keys(d.Applied)) {
+	for _, key := range slices.Sorted(maps.Keys(target)) {
+		// A part of a write is ours from when it lands, even if the rest keeps failing.
 		value := observed[key]
-		if value != "" && (value == target[key] || slices.ContainsFunc(d.Unconfirmed, func(u Unconfirmed) bool { return u.Target[key] == value })) {
+		if value != "" && (value == target[key] && d.Applied[key] != "" || slices.ContainsFunc(d.Unconfirmed, func(u Unconfirmed) bool { return u.Target[key] == value })) {
 			d.Applied[key] = value
-		} else if value != d.Applied[key] {
+		} else if d.Applied[key] != "" && value != d.Applied[key] {
 			outside = append(outside, fmt.Sprintf("%s was changed from %s to %s", key, d.Applied[key], cmp.Or(value, "none")))
 		}
 	}
@@ -123,16 +126,17 @@ func (d *Driven) Intend(next Unconfirmed) Unconfirmed {
 			d.Unconfirmed[last].At = next.At
 			return d.Unconfirmed[last]
 		}
-		d.Unconfirmed[last].Overtaken = true
+		d.Unconfirmed[last].Overtaken, d.Unconfirmed[last].At = true, next.At
 	}
 	d.Unconfirmed = append(d.Unconfirmed, next)
 	return next
 }
 
 // Confirm notes that the world has the target. It reports whether that completes the open write.
-func (d *Driven) Confirm(target Settings, planned catalog.CU) (completed bool) {
+func (d *Driven) Confirm(target Settings, planned catalog.CU, now civil.Instant) (completed bool) {
 	if last := len(d.Unconfirmed) - 1; d.Open() != "" {
 		completed, d.Unconfirmed[last].Overtaken = maps.Equal(d.Unconfirmed[last].Target, target), true
+		d.Unconfirmed[last].At = now
 		// Only an attempt that seemed to fail can still land.
 		if completed && d.Failures == 0 {
 			d.Unconfirmed = d.Unconfirmed[:last]

@@ -109,6 +109,7 @@ func TestEveryOperation(t *testing.T) {
 		{admin, "DELETE /catalog", "", 405, `"status":405`},
 		{admin, "PUT /catalog", edit("{currency: USD, timezone: UTC}", `"base_revision": 1`), 422, "set allow_remove"},
 		{ingest, "POST /facts", `{} {}`, 422, "nothing after it"},
+		{ingest, "POST /facts", `{"scans": [` + strings.Repeat("{},", maxRows) + "{}]}", 413, "250000 rows"},
 		{ingest, "POST /facts text/plain", "", 415, "application/json or text/csv"},
 		{ingest, "POST /facts", strings.Repeat(" ", maxBodyBytes+1), 413, "limit of 32 MiB"},
 		{read, "POST /facts", "{}", 403, "role ingest"},
@@ -189,13 +190,17 @@ func TestRemoteWrite(t *testing.T) {
 			write("cores", "q", "1", 1e9, 1),
 			write("other", "q", "1", 15, 99),
 			write("size", "", "1", 17, 30),
+			write("size", "", "2", 22, 99),
+			write("size", "", "1", 25, stale, 50, 31),
 		} {
 			testenv.Equal(t, "status", r.call(ledger.RoleIngest, line, body).Code, http.StatusNoContent)
 		}
 		pool, span := testenv.Must(r.Plan(t.Context(), "a/b")).Timeline, civil.Span{From: At("2026-03-01T10:00:00Z"), To: At("2026-03-01T10:10:00Z")}
 		m := testenv.Must(r.Measure(t.Context(), pool, span))
 		testenv.Equal(t, "used", m.Used, []catalog.MilliCU{7000, 8000, 62000, 63000, meter.Missing, meter.Missing, 9000, 9000, 9000, 1000})
-		testenv.Equal(t, "the reading's time", m.Readings[0].From, span.From+17)
+		testenv.Equal(t, "readings", m.Readings, meter.Readings{
+			{Span: civil.Span{From: span.From + 17, To: span.From + 25}, CU: 30000}, {Span: civil.Span{From: span.From + 50, To: span.From + 350}, CU: 31000},
+		})
 		testenv.Equal(t, "corrections", len(testenv.Must(r.Corrections(t.Context(), pool, span))), 0)
 		testenv.Equal(t, "dropped", testenv.Must(r.Status(t.Context())).Feeds[0].Dropped, 2)
 

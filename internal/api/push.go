@@ -44,6 +44,8 @@ type facts struct {
 	Scans   rows[scanRow]   `json:"scans,omitempty"`
 }
 
+const maxRows = 250_000
+
 // rows names the row that cannot be read.
 type rows[T any] []T
 
@@ -54,6 +56,9 @@ func (list *rows[T]) UnmarshalJSON(raw []byte) error {
 		return errors.New("samples and scans must be lists")
 	}
 	for decoder.More() {
+		if len(*list) == maxRows {
+			return fmt.Errorf("a list is %w of %d rows; send CSV, or several pushes", meter.ErrOverLimit, maxRows)
+		}
 		var row T
 		if err := decoder.Decode(&row); err != nil {
 			return fmt.Errorf("row %d must be an object with the columns of a file: %s", len(*list)+1, strings.TrimPrefix(err.Error(), "json: "))

@@ -221,3 +221,35 @@ func TestDriftFollowsAnExpiredSubscriptionAndAPoolThatIsGone(t *testing.T) {
 	pools = nil
 	testenv.Equal(t, "once deleted", drift(), "[{dli q the vendor does not have it, but it is still billed}]")
 }
+
+// sizes reads one size at some second of each minute before a time.
+type sizes struct {
+	cu            catalog.MilliCU
+	second, until civil.Instant
+}
+
+func (sizes) Kinds() []meter.Kind { return []meter.Kind{meter.Actual} }
+
+func (s sizes) Poll(_ context.Context, _ meter.Kind, span civil.Span) (meter.Answer, error) {
+	series := meter.RawSeries{Pool: "q"}
+	for t := span.From; t < min(span.To, s.until); t += civil.Minute {
+		series.Points = append(series.Points, meter.RawPoint{At: t + s.second, CU: s.cu})
+	}
+	return meter.Answer{Series: []meter.RawSeries{series}}, nil
+}
+
+func TestTheFirstSourcesReadingsWinAtWhateverSecond(t *testing.T) {
+	span := civil.Span{From: At("2026-03-01T00:00:00Z"), To: At("2026-03-01T00:20:00Z")}
+	for _, order := range [][]int{{0, 1}, {1, 0}} {
+		f := New(t, testenv.SQLite, span.To.String())
+		f.MustApply(simulatedCatalog, span.From.String())
+		collectors := daemon.Collectors(f.Ledger, []*meter.Source{
+			{Name: catalog.NameOf("first"), Poller: sizes{16_000, 0, span.From + 10*civil.Minute}}, {Name: catalog.NameOf("second"), Poller: sizes{76_000, 5, civil.Never}},
+		})
+		for _, i := range order {
+			testenv.Must(collectors[i].Backfill(t.Context(), span))
+		}
+		// The first source's last reading, at 00:09, stands until 00:14. Then 60 CUs are billed for 6 minutes.
+		testenv.Equal(t, "on-demand CU-hours", f.Show("2026-03")[0].Lines[2].Quantity, "6.000000")
+	}
+}

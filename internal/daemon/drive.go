@@ -138,7 +138,7 @@ func (r *reconciler) run(ctx context.Context) error {
 func (r *reconciler) settle(target scheduler.Settings, resize *scheduler.Resize) *scheduler.Resize {
 	open, known := r.State.Open(), r.State.PlannedCU != nil
 	switch {
-	case r.State.Confirm(target, r.Desired.PlannedCU):
+	case r.State.Confirm(target, r.Desired.PlannedCU, r.Desired.Now):
 		resize.Key, resize.Result = open, scheduler.Applied
 	case known && resize.FromCU != resize.ToCU:
 		resize.Result = scheduler.NothingToDo
@@ -183,7 +183,7 @@ func (r *reconciler) write(ctx context.Context, intent scheduler.Intent, resize 
 		r.State.Fail(err, intent.Now)
 		resize.Result = "failed: " + err.Error()
 	} else {
-		r.State.Confirm(intent.Target, intent.PlannedCU)
+		r.State.Confirm(intent.Target, intent.PlannedCU, intent.Now)
 		r.log.Info("driver wrote", "pool", r.State.Pool, "change", resize.Change, "why", resize.Why)
 	}
 	return errors.Join(err, r.save(ctx, resize))

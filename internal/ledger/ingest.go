@@ -92,7 +92,7 @@ func (s *session) newLiveWriter(origin string, sources []*meter.Source) (*factWr
 		return nil, meter.Provenance{}, err
 	}
 	w, err := s.newFactWriter(sources)
-	return w, meter.Provenance{Origin: id, Recorded: s.now}, err
+	return w, meter.Provenance{Origin: id, Rank: int32(w.ranks[id]), Recorded: s.now}, err
 }
 
 // putBlocks merges blocks into the stored ones.

@@ -147,7 +147,7 @@ func (s *session) sealSome() (sealed int, err error) {
 	}
 	for pool, hour := range hours {
 		blocks, err := s.tx.Blocks(pool, hour)
-		if store.IsDamage(err) {
+		if store.IsDamage(err) || err == nil && blocks[0].Sealed {
 			continue // Rating and verify report it.
 		} else if err != nil {
 			return 0, err

@@ -16,13 +16,13 @@ import (
 //	for each series: kind, name length, name, point count
 //	  for each point: 2 x (change in CUs) + (1 if a stride follows), [stride]
 //
-// A stride is the change in time, origin and recording time from the point before. It is written only where it differs
+// A stride is the change in time, origin, rank and recording time from the point before. It is written only where it differs
 // from the last one, so that a steady series takes one to three bytes a point.
 const blockFormat = 1
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-type stride struct{ at, origin, recorded int64 }
+type stride struct{ at, origin, rank, recorded int64 }
 
 func packBlock(block meter.Block) []byte {
 	total := 0
@@ -42,11 +42,11 @@ func packBlock(block meter.Block) []byte {
 		put(int64(len(series.Points)))
 		last, lastStride := firstBase(block.Hour), stride{}
 		for _, p := range series.Points {
-			next := stride{int64(p.At - last.At), int64(p.Origin - last.Origin), int64(p.Recorded - last.Recorded)}
+			next := stride{int64(p.At - last.At), int64(p.Origin - last.Origin), int64(p.Rank - last.Rank), int64(p.Recorded - last.Recorded)}
 			if change := 2 * int64(p.CU-last.CU); next == lastStride {
 				put(change)
 			} else {
-				put(change+1, next.at, next.origin, next.recorded)
+				put(change+1, next.at, next.origin, next.rank, next.recorded)
 			}
 			last, lastStride = p, next
 		}
@@ -90,9 +90,9 @@ func unpackBlock(hour civil.Instant, packed []byte) (meter.Block, error) {
 		for j := range series.Points {
 			change := get()
 			if change&1 == 1 {
-				step = stride{get(), get(), get()}
+				step = stride{get(), get(), get(), get()}
 			}
-			p.At, p.Recorded = p.At.Add(step.at), p.Recorded.Add(step.recorded)
+			p.At, p.Rank, p.Recorded = p.At.Add(step.at), p.Rank+int32(step.rank), p.Recorded.Add(step.recorded)
 			p.Origin, p.CU = p.Origin+meter.OriginID(step.origin), p.CU+catalog.MilliCU(change>>1)
 			series.Points[j] = p
 		}

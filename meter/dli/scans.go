@@ -3,7 +3,6 @@ package dli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"poolmeter/catalog"
@@ -35,9 +34,6 @@ func (s *Source) scanned(ctx context.Context, span civil.Span) (meter.Answer, er
 		if !ended {
 			answer.OpenFrom = min(cmp.Or(answer.OpenFrom, job.Start), job.Start)
 			continue
-		}
-		if job.ID == "" || job.ScannedBytes > meter.MaxScanBytes {
-			return meter.Answer{}, fmt.Errorf("the job %s of %s has no id, or has scanned more than 1 PiB", catalog.Quote(job.ID), job.Start)
 		}
 		if status.Pays() && slices.Contains(freeTypes, job.Type) {
 			status = meter.DDL

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,12 +14,17 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/prometheus/prometheus/model/value"
 	"github.com/prometheus/prometheus/prompb"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"poolmeter/meter"
 )
 
-// maxDecodedBytes bounds a request after decompression. Prometheus sends less than a megabyte at a time.
-const maxDecodedBytes = 32 << 20
+// The limits of a request after decompression. By default Prometheus sends 2,000 samples at a time, in less than a megabyte.
+const (
+	maxDecodedBytes = 32 << 20
+	maxSeriesBytes  = 256 << 10
+	maxSamples      = 500_000 // that the source wants
+)
 
 // Config is a source's "remote_write" section: metric names, and the labels that name pool and queue.
 type Config struct {
@@ -56,34 +62,54 @@ func (r *Receiver) Decode(body []byte) ([]meter.Streamed, error) {
 	if err != nil {
 		return nil, errors.New("the body is not compressed with Snappy's block format")
 	}
-	var request prompb.WriteRequest
-	if err := request.Unmarshal(plain); err != nil {
-		return nil, errors.New("the body is not a remote write request of version 1.0")
-	}
+	// Series by series: as objects, a whole request can take 200 times its size.
 	var all []meter.Streamed
-	for _, series := range request.Timeseries {
-		var s meter.Streamed
-		wanted, replica := false, fnv.New64a()
-		for _, label := range series.Labels {
-			switch label.Name {
-			case "__name__":
-				s.Kind, wanted = r.kinds[label.Value]
-			case r.pool:
-				s.Pool = label.Value
-			case r.queue:
-				s.Queue = label.Value
-			default:
-				_, _ = fmt.Fprintf(replica, "%q%q", label.Name, label.Value) // A hash never fails.
-			}
+	for samples := 0; len(plain) > 0; {
+		number, kind, size := protowire.ConsumeField(plain)
+		if size < 0 {
+			return nil, errNotARequest
 		}
-		if s.Replica = replica.Sum64(); wanted {
-			for _, sample := range series.Samples {
-				s.Samples = append(s.Samples, convert(sample))
-			}
-			all = append(all, s)
+		field := plain[:size]
+		if plain = plain[size:]; number != 1 || kind != protowire.BytesType {
+			continue
+		} else if size > maxSeriesBytes {
+			return nil, fmt.Errorf("a series is %w of %d KiB", meter.ErrOverLimit, maxSeriesBytes>>10)
+		}
+		var one prompb.WriteRequest
+		if err := one.Unmarshal(field); err != nil {
+			return nil, errNotARequest
+		}
+		if s, wanted := r.take(one.Timeseries[0]); wanted && len(s.Samples) > 0 {
+			all, samples = append(all, s), samples+len(s.Samples)
+		}
+		if samples > maxSamples {
+			return nil, fmt.Errorf("the request is %w of %d samples", meter.ErrOverLimit, maxSamples)
 		}
 	}
 	return all, nil
+}
+
+var errNotARequest = errors.New("the body is not a remote write request of version 1.0")
+
+func (r *Receiver) take(series prompb.TimeSeries) (s meter.Streamed, wanted bool) {
+	replica := fnv.New64a()
+	for _, label := range series.Labels {
+		switch label.Name {
+		case "__name__":
+			s.Kind, wanted = r.kinds[label.Value]
+		case r.pool:
+			s.Pool = label.Value
+		case r.queue:
+			s.Queue = label.Value
+		default:
+			_, _ = io.WriteString(replica, label.Name+"\xff"+label.Value+"\xff") // A hash never fails.
+		}
+	}
+	for i := 0; wanted && i < len(series.Samples); i++ {
+		s.Samples = append(s.Samples, convert(series.Samples[i]))
+	}
+	s.Replica = replica.Sum64()
+	return s, wanted
 }
 
 func convert(sample prompb.Sample) meter.StreamedSample {
