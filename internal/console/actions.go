@@ -81,7 +81,7 @@ func (v *visit) resume() error {
 }
 
 func (v *visit) closeMonth() error {
-	inv, err := v.askedInvoice(false)
+	inv, err := v.askedInvoice(ledger.InvoiceQuery{})
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
 	"poolmeter/internal/ledger"
+	"poolmeter/rating"
 )
 
 // form is one edit of a pool. One without fields goes straight to its review.
@@ -38,6 +39,18 @@ type subject struct {
 	*visit
 	pool     *catalog.Pool
 	currency catalog.Currency
+	text     string
+}
+
+// inherit empties a field whose key the catalog leaves out, so that typing the very value that it has now pins it.
+func (s subject) inherit(f *field, item catalog.Location, inherited string) {
+	if f.Placeholder = inherited; f.Was != f.Placeholder {
+		return
+	}
+	with, _ := edited(func(*catalog.Editor) {})(s.text)
+	if without, err := edited(func(e *catalog.Editor) { e.Remove(item.Key(f.Key)) })(s.text); err == nil && without == with {
+		f.Was = ""
+	}
 }
 
 func (s subject) at() catalog.Location { return catalog.InPool(s.pool.Name.Text) }
@@ -52,9 +65,20 @@ type editPage struct {
 	Base     int64
 	Stale    string
 	Problems []string
-	// Review is set once the edit keeps every rule. Digest then names the very text that was reviewed.
+	// Review is set once the edit keeps every rule. Digest then names what was reviewed.
 	Review *report.Applied
 	Digest string
+	// Outdated is true if the review differs from the one that the user agreed to.
+	Outdated bool
+}
+
+// reviewDigest covers what time alone can change: an hour may pass, or a run come too near. Costs drift by the second, and are left out.
+func reviewDigest(text string, review *report.Applied) string {
+	parts := append([]string{text}, review.Warnings...)
+	for _, change := range review.Changes {
+		parts = append(parts, change.When(review.At))
+	}
+	return digest(strings.Join(parts, "\n"))
 }
 
 // LedgerOnly says that the platform will not follow by itself.
@@ -76,7 +100,11 @@ func editing(build func(subject) (*form, error)) handler {
 		if pool == nil || len(log) == 0 {
 			return notFound("the catalog has no pool %s", catalog.Quote(v.query.Get("pool")))
 		}
-		f, err := build(subject{v, pool, history.Account(pool.Account, v.now).Currency})
+		text, err := v.Ledger.RevisionYAML(v.ctx, log.At(civil.Never).Number)
+		if err != nil {
+			return err
+		}
+		f, err := build(subject{v, pool, history.Account(pool.Account, v.now).Currency, text})
 		if err != nil {
 			return err
 		}
@@ -85,11 +113,11 @@ func editing(build func(subject) (*form, error)) handler {
 				field.read(v.r.PostForm)
 			}
 		}
-		return v.edit(editPage{frame: v.frame("overview", f.Heading), form: f, Pool: pool, Base: int64(len(log))}, log)
+		return v.edit(editPage{frame: v.frame("overview", f.Heading), form: f, Pool: pool, Base: int64(len(log))}, log, text)
 	}
 }
 
-func (v *visit) edit(p editPage, log catalog.Log) error {
+func (v *visit) edit(p editPage, log catalog.Log, text string) error {
 	status, step := http.StatusOK, v.r.PostForm.Get("step")
 	if v.posted() && v.r.PostForm.Get("base") != strconv.FormatInt(p.Base, 10) {
 		last := log[len(log)-1]
@@ -100,13 +128,17 @@ func (v *visit) edit(p editPage, log catalog.Log) error {
 		p.Fields[0].Focus = p.Stale == ""
 		return v.show(status, "edit", p)
 	}
-	text, err := v.Ledger.RevisionYAML(v.ctx, log.At(civil.Never).Number)
-	if err != nil {
-		return err
+	text, err := p.rewrite(text)
+	if err == nil {
+		p.Review, err = v.apply(p, text, true)
 	}
-	if text, err = p.rewrite(text); err == nil {
-		p.Digest = digest(text)
-		p.Review, err = v.apply(p, text, step != "apply" || v.r.PostForm.Get("digest") != p.Digest)
+	if err == nil {
+		p.Digest = reviewDigest(text, p.Review)
+		if reviewed := v.r.PostForm.Get("digest"); step == "apply" && reviewed == p.Digest {
+			p.Review, err = v.apply(p, text, false)
+		} else if step == "apply" && reviewed != "" {
+			p.Outdated, status = true, http.StatusConflict
+		}
 	}
 	switch {
 	case outage(err):
@@ -131,6 +163,7 @@ func (v *visit) apply(p editPage, text string, dryRun bool) (*report.Applied, er
 	if err != nil {
 		return nil, err
 	}
+	impact.Costs = slices.DeleteFunc(impact.Costs, func(c rating.CostChange) bool { return c.Account.Key != p.Pool.Account })
 	return new(report.NewApplied(impact, p.Pool.Zone)), nil
 }
 

@@ -34,6 +34,8 @@ type field struct {
 	Kind     fieldKind
 	Options  []string
 	Optional bool
+	// Placeholder is the value that counts while the field is empty.
+	Placeholder string
 	// Was is the value in the catalog, and Value what the user made of it.
 	Was, Value string
 	Problems   []string

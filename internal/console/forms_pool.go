@@ -38,6 +38,7 @@ func poolForm(s subject) (*form, error) {
 			{Key: "min_cu", Group: "Range", Label: "Minimum", Unit: "CUs", Kind: numberField, Optional: true, Was: whole(pool.MinCU), Hint: "If empty, it follows the subscription."},
 			{Key: "max_cu", Label: "Maximum", Unit: "CUs", Kind: numberField, Was: whole(pool.MaxCU), Hint: "The pool moves in steps of " + cus(pool.StepCU) + "."},
 		}
+		s.inherit(f.Fields[0], s.at(), whole(pool.Subscription.CU))
 	}
 	price := &field{Key: "on_demand_price", Group: "On demand", Label: "Price", Unit: string(s.currency) + " per CU-hour", Kind: numberField, Was: pool.OnDemandPrice.String()}
 	f.Fields = slices.Concat(f.Fields, subscription, fields{price})

@@ -78,8 +78,12 @@ func policyForm(s subject) (*form, error) {
 		return nil, err
 	}
 	f := &form{Heading: "Add a policy to " + queue.Name.Text, Intro: "In its period it replaces the default policy. A field left empty is the default policy's.", Back: s.link("/queues")}
+	defaults := policyFields("Bounds", queue.Default, false)
 	if !s.query.Has("policy") {
-		f.Fields = append(fields{s.periodField(60, "09:00-18:00")}, policyFields("Bounds", queue.Default, false)...)
+		for _, bound := range defaults {
+			bound.Placeholder, bound.Was = bound.Was, ""
+		}
+		f.Fields = append(fields{s.periodField(60, "09:00-18:00")}, defaults...)
 		return f.addTo(at.Key("policies")), nil
 	}
 	policy, err := s.policy(queue)
@@ -88,6 +92,9 @@ func policyForm(s subject) (*form, error) {
 	}
 	f.Heading = "Edit a policy of " + queue.Name.Text
 	bounds, period := policyFields("Bounds", policy.Policy, false), fields{s.periodField(60, policy.Period.String())}
+	for i, bound := range bounds {
+		s.inherit(bound, at.Policy(policy.Period), defaults[i].Was)
+	}
 	f.Fields = slices.Concat(period, bounds)
 	// The period finds the policy, so it changes last.
 	f.rewrite = edited(func(e *catalog.Editor) { slices.Concat(bounds, period).set(e, at.Policy(policy.Period)) })

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -31,12 +32,13 @@ func (v *visit) invoices() error {
 }
 
 // askedInvoice returns the invoice of the query's account and month.
-func (v *visit) askedInvoice(detailed bool) (*rating.Invoice, error) {
+func (v *visit) askedInvoice(q ledger.InvoiceQuery) (*rating.Invoice, error) {
 	month, err := civil.ParseMonth(v.query.Get("month"))
 	if err != nil {
 		return nil, &failure{http.StatusBadRequest, err}
 	}
-	invoices, err := v.Ledger.Invoices(v.ctx, ledger.InvoiceQuery{Month: month, Account: cmp.Or(v.query.Get("account"), catalog.DefaultAccount.Text), Detailed: detailed})
+	q.Month, q.Account = month, cmp.Or(v.query.Get("account"), catalog.DefaultAccount.Text)
+	invoices, err := v.Ledger.Invoices(v.ctx, q)
 	if outage(err) {
 		return nil, err
 	} else if err != nil {
@@ -83,7 +85,7 @@ type teamRow struct {
 }
 
 func (v *visit) invoice() error {
-	inv, err := v.askedInvoice(false)
+	inv, err := v.askedInvoice(ledger.InvoiceQuery{})
 	if err != nil {
 		return err
 	}
@@ -113,14 +115,29 @@ type linePage struct {
 	Reasons     paged[report.Reason]
 }
 
+// Explain leads to a line. A draft's lines are renumbered as it grows, so the link says what the line is.
+func (p invoicePage) Explain(l report.Line) string {
+	return p.Link("/invoice/line", "pool", l.Pool, "line", lineID(l))
+}
+
+// lineID tells a line from the others of its pool. Manual lines can be alike, but for their number.
+func lineID(l report.Line) string {
+	if l.Reason != "" {
+		return strconv.Itoa(l.Line) + " " + l.Reason
+	}
+	return strings.Join(strings.Fields(l.Kind+" "+l.UnitPrice+" "+l.ForMonth), " ")
+}
+
 func (v *visit) line() error {
-	inv, err := v.askedInvoice(true)
+	pool := v.query.Get("pool")
+	// No pool has a control character in its name, so a line without a pool rates none afresh.
+	inv, err := v.askedInvoice(ledger.InvoiceQuery{Detailed: true, Pool: cmp.Or(pool, "\x00")})
 	if err != nil {
 		return err
 	}
-	found := report.Explain(inv, func(l report.Line) bool { return strconv.Itoa(l.Line) == v.query.Get("line") })
+	found := report.Explain(inv, func(l report.Line) bool { return l.Pool == pool && lineID(l) == v.query.Get("line") })
 	if len(found) == 0 {
-		return notFound("the invoice has no line %s", catalog.Quote(v.query.Get("line")))
+		return notFound("the invoice has no such line; if it is a draft, it may have changed, so open it again")
 	}
 	return v.show(http.StatusOK, "line", linePage{v.invoiceFrame(inv), found[0], pageOf(v, "reasons", rowsPerPage, found[0].Rows)})
 }
@@ -130,7 +147,7 @@ func (v *visit) download() error {
 	if i < 0 {
 		return notFound("there is no format %s", catalog.Quote(v.query.Get("format")))
 	}
-	inv, err := v.askedInvoice(true)
+	inv, err := v.askedInvoice(ledger.InvoiceQuery{Detailed: true})
 	if err != nil {
 		return err
 	}

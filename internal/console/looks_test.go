@@ -66,7 +66,7 @@ func TestTheDemoFitsEveryScreen(t *testing.T) {
 	b.inspectAll("demo", map[string]string{
 		"overview": "/", "pool": "/pool?pool=warehouse", "pool-month": "/pool?pool=nightly&window=30d", "queues": "/queues?pool=warehouse", "queues-plans": "/queues?pool=nightly",
 		"plans": "/plans?pool=nightly", "day": "/calendar?pool=nightly&view=day", "week": "/calendar?pool=nightly", "month": "/calendar?pool=nightly&view=month",
-		"runs": "/runs?pool=nightly", "stop": "/stop?pool=nightly", "invoices": "/invoices", "invoice": "/invoice" + february, "line": "/invoice/line" + february + "&line=5",
+		"runs": "/runs?pool=nightly", "stop": "/stop?pool=nightly", "invoices": "/invoices", "invoice": "/invoice" + february, "line": "/invoice/line" + february + "&pool=warehouse&line=on-demand+0.057",
 		"close": "/invoice/close" + february, "advice": "/advice", "advice-queues": "/pool/advice?pool=warehouse", "advice-plans": "/pool/advice?pool=nightly",
 		"revisions": "/revisions", "revision": "/revision?number=1", "edit-queue": "/edit/queue?pool=warehouse", "edit-schedule": "/edit/schedule?pool=nightly", "missing": "/nothing",
 	})

@@ -82,6 +82,7 @@ func created(pool *catalog.Timeline, queue catalog.Key, now civil.Instant) civil
 type stratum struct {
 	label    string
 	min, max [24]catalog.CU
+	open     [24]bool // some queue has no maximum
 	total    catalog.CU
 }
 
@@ -90,6 +91,8 @@ func (s *stratum) add(queue *catalog.Queue) {
 		policy := queue.PolicyAt(hour)
 		if s.min[hour] += policy.MinCU; policy.MaxCU != catalog.Unlimited {
 			s.max[hour], s.total = s.max[hour]+policy.MaxCU, s.total+policy.MaxCU
+		} else {
+			s.open[hour] = true
 		}
 	}
 }
@@ -106,9 +109,7 @@ func strata(pool *catalog.Pool) []stratum {
 	}
 	rest := stratum{label: report.Plural(len(all)-seriesColours, "other queue")}
 	for _, s := range all[seriesColours:] {
-		for hour := range 24 {
-			rest.min[hour], rest.max[hour], rest.total = rest.min[hour]+s.min[hour], rest.max[hour]+s.max[hour], rest.total+s.max[hour]
-		}
+		rest.add(queueOf(pool, catalog.NameOf(s.label).Key))
 	}
 	return append(all[:seriesColours], rest)
 }
@@ -119,6 +120,11 @@ func policyChart(p poolFrame) *chart {
 	low, high := scheduler.SizeRange(&catalog.Phase{Pool: p.Pool, SubscribedCU: p.Pool.Subscription.CU})
 	tops, tips := make([]steps, len(all)), make([][]tipRow, 24)
 	var minimums, planned steps
+	// Tomorrow has every change that still waits for the hour, but lacks an hour if the clocks go forward.
+	date := p.today() + 1
+	if p.Pool.Zone.Dates(date, date).Seconds() < civil.Day {
+		date++
+	}
 	for hour := range 24 {
 		span := civil.Span{From: civil.Instant(hour * civil.Hour), To: civil.Instant((hour + 1) * civil.Hour)}
 		var least, most catalog.CU
@@ -126,15 +132,14 @@ func policyChart(p poolFrame) *chart {
 			least, most = least+s.min[hour], most+s.max[hour]
 			tops[i].add(span, most.Milli())
 			bounds := cus(s.min[hour]) + "–" + cus(s.max[hour])
-			if queue := queueOf(p.Pool, catalog.NameOf(s.label).Key); queue != nil && queue.PolicyAt(hour).MaxCU == catalog.Unlimited {
+			if s.open[hour] {
 				bounds = cus(s.min[hour]) + " or more"
 			}
 			tips[hour] = append(tips[hour], tipRow{fmt.Sprint("series-", i), s.label, bounds})
 		}
 		minimums.add(span, least.Milli())
 		tips[hour] = append(tips[hour], tipRow{"line used", "Sum of minimums", cus(least)})
-		// Tomorrow has every change that still waits for the hour.
-		if step := p.plan.StepAt(p.Pool.Zone.At(p.today()+1, int64(span.From))); step != nil && !p.ByPlans() {
+		if step := p.plan.StepAt(p.Pool.Zone.At(date, int64(span.From))); step != nil && !p.ByPlans() {
 			planned.add(span, step.PlannedCU.Milli())
 			tips[hour] = append(tips[hour], tipRow{"line actual", "Planned size", cus(step.PlannedCU)})
 		}

@@ -12,10 +12,10 @@ import (
 // slot is the minutes behind one step of a chart. Its CUs are sums: over the metered minutes, but for actual.
 type slot struct {
 	civil.Span
-	minutes, metered, assumed int64
-	actual, used, peak        catalog.MilliCU
-	split                     scheduler.Split
-	last                      scheduler.Capacity
+	minutes, metered, missing, assumed int64
+	actual, used, peak                 catalog.MilliCU
+	split                              scheduler.Split
+	last                               scheduler.Capacity
 }
 
 // mean is a sum's share of each metered minute.
@@ -70,6 +70,7 @@ func (c *course) add(t civil.Instant, slotSeconds int64, size scheduler.Capacity
 	}
 	if used == meter.Missing {
 		if due {
+			s.missing++
 			c.missing.add(minute, 0)
 		}
 		return
@@ -141,8 +142,8 @@ func (s slot) tipRows() []tipRow {
 	if s.assumed > 0 {
 		rows = append(rows, tipRow{"line assumed", "Size assumed", report.Count(s.assumed) + " min"})
 	}
-	if s.metered < s.minutes {
-		rows = append(rows, tipRow{"gap", "Usage missing", report.Count(s.minutes-s.metered) + " min"})
+	if s.missing > 0 {
+		rows = append(rows, tipRow{"gap", "Usage missing", report.Count(s.missing) + " min"})
 	}
 	return rows
 }
