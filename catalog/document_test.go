@@ -140,3 +140,9 @@ func FuzzPeriod(f *testing.F) {
 		}
 	})
 }
+
+func TestADenseFileIsRefusedBeforeItIsParsed(t *testing.T) {
+	if _, err := Read("c.yaml", strings.NewReader("pools: ["+strings.Repeat("1,", maxEntries))); err == nil || !strings.Contains(err.Error(), "1500000 lines and entries") {
+		t.Errorf("got %v", err)
+	}
+}

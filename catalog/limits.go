@@ -10,6 +10,7 @@ const (
 	MaxHoldSeconds   = civil.Day
 
 	maxValues     = 4_000_000 // YAML nodes, with aliases expanded
+	maxEntries    = 1_500_000 // lines, and entries of lists and mappings, as the file has them
 	maxPools      = 100_000   // and as many accounts
 	maxListItems  = 1_000     // plans, schedules, dated prices or exceptions in one list
 	maxNameLength = 200       // characters

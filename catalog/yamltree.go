@@ -13,6 +13,14 @@ import (
 
 // parseTree returns the root of the one YAML document in text.
 func parseTree(text string) (*yaml.Node, error) {
+	// The parser takes 160 bytes for each value before any can be counted.
+	entries := 0
+	for _, mark := range []string{"\n", "\r", ",", "[", "{", "- ", "? "} {
+		entries += strings.Count(text, mark)
+	}
+	if entries -= strings.Count(text, "\r\n"); entries > maxEntries {
+		return nil, fmt.Errorf("the catalog is over the limit of %d lines and entries", maxEntries)
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var root *yaml.Node
 	for {

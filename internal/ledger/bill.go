@@ -59,19 +59,19 @@ func blocksNear(deliveries meter.Deliveries, month civil.Month) (map[catalog.Key
 
 func scansOf(deliveries meter.Deliveries, account catalog.Key) rating.Scans {
 	return func(span civil.Span, visit func(meter.Scan) error) error {
-		byJob := map[string]meter.Scan{}
+		byJob := map[string]*meter.Scan{}
 		for _, file := range deliveries.Scans() {
-			for _, scan := range file.Scans {
+			for i, scan := range file.Scans {
 				if scan.Account == account {
-					byJob[scan.JobID] = scan
+					byJob[scan.JobID] = &file.Scans[i]
 				}
 			}
 		}
-		for _, scan := range slices.SortedFunc(maps.Values(byJob), func(a, b meter.Scan) int { return cmp.Compare(a.At, b.At) }) {
+		for _, scan := range slices.SortedFunc(maps.Values(byJob), func(a, b *meter.Scan) int { return cmp.Compare(a.At, b.At) }) {
 			if !span.Contains(scan.At) {
 				continue
 			}
-			if err := visit(scan); err != nil {
+			if err := visit(*scan); err != nil {
 				return err
 			}
 		}

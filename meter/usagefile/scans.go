@@ -13,7 +13,7 @@ import (
 )
 
 // maxScans bounds one import, since its scans are held in memory.
-const maxScans = 1_000_000
+const maxScans = 500_000
 
 // scanReader reads a file of jobs on the default queue.
 type scanReader struct {

@@ -10,12 +10,17 @@ import (
 	"maps"
 	"os"
 	"slices"
+
+	"poolmeter/catalog/civil"
+	"poolmeter/meter"
 )
 
 const (
 	spoolBytes  = 48 << 20 // held in memory before they go to a temporary file
 	recordBytes = 16
 	bucketBytes = 128 // with its entry in the map
+	// maxGroupRecords bounds what must be in memory at once. It is 5 values a minute for each of the most queues that a pool can have.
+	maxGroupRecords = 3_000_000
 )
 
 // record is one value of a file.
@@ -181,7 +186,7 @@ func (s *spool) each(visit func(bucketKey, []record) error) error {
 		}
 		records = records[:0]
 		for _, r := range readers {
-			if r.key == key {
+			if r.key == key && len(records) <= maxGroupRecords {
 				var err error
 				if records, err = r.take(records); err != nil {
 					return err
@@ -190,6 +195,9 @@ func (s *spool) each(visit func(bucketKey, []record) error) error {
 		}
 		if len(inMemory) > 0 && inMemory[0].key == key {
 			records, inMemory = append(records, inMemory[0].records...), inMemory[1:]
+		}
+		if len(records) > maxGroupRecords {
+			return fmt.Errorf("one pool's hour from %s is %w of %d values in a file", civil.Instant(key.hour)*civil.Hour, meter.ErrOverLimit, maxGroupRecords)
 		}
 		if err := visit(key, records); err != nil {
 			return err
