@@ -59,15 +59,21 @@ func (a *app) advise() *cobra.Command {
 
 func (a *app) writeAdvice(review *advisor.Review, topic advisor.Topic, path string) error {
 	var pieces []*advisor.Piece
-	var followed []string
+	var followed, refusals []string
 	for _, advice := range review.Pools {
 		piece := advice.Foremost()
 		if topic != "" {
 			piece = advice.Piece(topic)
+			if reason := whyNotFollow(advice, topic); reason != "" {
+				refusals = append(refusals, fmt.Sprintf("pool %s: %s", catalog.Quote(advice.Pool.Text), reason))
+			}
 		}
 		if piece != nil && piece.Writable() {
 			pieces, followed = append(pieces, piece), append(followed, fmt.Sprintf("the %s of pool %s", piece.Topic, catalog.Quote(advice.Pool.Text)))
 		}
+	}
+	if len(refusals) == len(review.Pools) {
+		return fmt.Errorf("--follow %s does not apply:\n%s", topic, strings.Join(refusals, "\n"))
 	}
 	text, err := review.Catalog(pieces...)
 	if err != nil {
@@ -83,12 +89,36 @@ func (a *app) writeAdvice(review *advisor.Review, topic advisor.Topic, path stri
 	if err = errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
+	for _, refusal := range refusals {
+		a.tell("--follow %s does not apply to %s.", topic, refusal)
+	}
 	if len(pieces) == 0 {
 		a.tell("Wrote the catalog to %s as it is, since no advice changes it.", path)
 	} else {
 		a.tell("Wrote %s, which changes %s. To see what it would do: poolmeter apply -f %s --dry-run", path, strings.Join(followed, ", "), path)
 	}
 	return nil
+}
+
+// whyNotFollow is empty if the advice on a topic can be followed, be it by changing nothing.
+func whyNotFollow(advice *advisor.Advice, topic advisor.Topic) string {
+	for _, skipped := range advice.Skipped {
+		// One skipped subscription stands for all topics where the pool could not be studied at all.
+		if skipped.Topic == topic || len(advice.Skipped) == 1 && advice.Subscription == nil && advice.Schedules == nil && advice.Policies == nil {
+			return skipped.Reason
+		}
+	}
+	switch piece := advice.Piece(topic); {
+	case piece == nil && topic == advisor.OnPolicies:
+		return "it is sized by plans, so it has schedules instead"
+	case piece == nil:
+		return "it is sized by queues, so it has policies instead"
+	case piece.Keep || piece.Writable():
+		return ""
+	case advice.Subscription.Hindsight:
+		return "it has ended, or is billed in another currency now"
+	}
+	return "fewer reserved CUs take other schedules; follow those"
 }
 
 // weeksFlags are --from and --to, which default to the last four whole weeks.

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"poolmeter/catalog"
-	"poolmeter/catalog/civil"
-	"poolmeter/rating"
 	"poolmeter/rating/advisor"
 )
 
@@ -16,16 +14,18 @@ type Advices []Advice
 
 // Advice is the advice for one pool. Amounts are before tax.
 type Advice struct {
-	Pool         string              `json:"pool"`
-	Currency     string              `json:"currency"`
-	From         Time                `json:"from"`
-	To           Time                `json:"to"`
-	CoverPercent string              `json:"cover_percent"`
-	BaseRevision int64               `json:"base_revision"`
-	Subscription *SubscriptionAdvice `json:"subscription"`
-	Schedules    *ShapeAdvice        `json:"schedules,omitempty"`
-	Policies     *ShapeAdvice        `json:"policies,omitempty"`
-	Skipped      []SkippedAdvice     `json:"skipped"`
+	Pool         string `json:"pool"`
+	Currency     string `json:"currency"`
+	From         Time   `json:"from"`
+	To           Time   `json:"to"`
+	CoverPercent string `json:"cover_percent"`
+	BaseRevision int64  `json:"base_revision"`
+	// CatalogChanged is set if the pool's catalog changed after the range began.
+	CatalogChanged *Time               `json:"catalog_changed,omitempty"`
+	Subscription   *SubscriptionAdvice `json:"subscription"`
+	Schedules      *ShapeAdvice        `json:"schedules,omitempty"`
+	Policies       *ShapeAdvice        `json:"policies,omitempty"`
+	Skipped        []SkippedAdvice     `json:"skipped"`
 }
 
 // SkippedAdvice says why a topic has no advice.
@@ -51,6 +51,9 @@ type SubscriptionAdvice struct {
 	CurrentCost string     `json:"current_cost"`
 	BestCU      catalog.CU `json:"best_cu"`
 	BestCost    string     `json:"best_cost"`
+	// NewestCU and AdvisedCU are what the recommendation is about. The four above are about the range as it was.
+	NewestCU  catalog.CU `json:"newest_cu"`
+	AdvisedCU catalog.CU `json:"advised_cu"`
 	Recommendation
 	BreakEvenPercent string      `json:"break_even_percent,omitempty"`
 	Curve            []CostPoint `json:"curve"`
@@ -130,8 +133,11 @@ func NewAdvices(review *advisor.Review) Advices {
 			CoverPercent: a.CoverPercent.String(), BaseRevision: review.BaseRevision,
 			Skipped: each(a.Skipped, func(s advisor.Skipped) SkippedAdvice { return SkippedAdvice(s) }),
 		}
+		if a.Changed != nil {
+			view.CatalogChanged = &Time{*a.Changed, a.Zone}
+		}
 		if a.Subscription != nil {
-			view.Subscription = newSubscriptionAdvice(a.Subscription)
+			view.Subscription = newSubscriptionAdvice(a)
 		}
 		if a.Schedules != nil {
 			view.Schedules = newScheduleAdvice(a)
@@ -147,44 +153,18 @@ func newRecommendation(p advisor.Piece) Recommendation {
 	return Recommendation{Topic: p.Topic, Notes: []string{}, MonthlySaving: p.MonthlySaving.String(), Keep: p.Keep, Writable: p.Writable()}
 }
 
-func (r *Recommendation) notef(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
-}
-
 func newCostPoint(p advisor.Point) CostPoint { return CostPoint{p.CU, p.Cost.String()} }
 
-func withCurrency(a rating.Amount) string { return Grouped(a.String()) + " " + string(a.Currency) }
-
-// monthlyEffect goes after "would" or "to".
-func monthlyEffect(saving rating.Amount) string {
-	if saving.Minor.Sign() < 0 {
-		return "pay " + strings.TrimPrefix(withCurrency(saving), "-") + " a month more"
-	}
-	return "save " + withCurrency(saving) + " a month"
-}
-
-func newSubscriptionAdvice(s *advisor.Subscription) *SubscriptionAdvice {
+func newSubscriptionAdvice(a *advisor.Advice) *SubscriptionAdvice {
+	s := a.Subscription
 	view := &SubscriptionAdvice{
 		CurrentCU: s.Current.CU, CurrentCost: s.Current.Cost.String(), BestCU: s.Best.CU, BestCost: s.Best.Cost.String(),
-		Recommendation: newRecommendation(s.Piece), Curve: each(s.Curve, newCostPoint),
-	}
-	switch {
-	case !s.Keep:
-		view.Sentence = fmt.Sprintf("Subscribe to %s CUs instead of %s, to %s.", Count(s.Best.CU), Count(s.Current.CU), monthlyEffect(s.MonthlySaving))
-	case s.MonthlySaving.IsZero():
-		view.Sentence = fmt.Sprintf("Keep what you have: no subscription costs less than one of %s CUs.", Count(s.Current.CU))
-	default:
-		view.Sentence = fmt.Sprintf("Keep what you have: the catalog has moved to the best size, %s CUs, to %s.", Count(s.Best.CU), monthlyEffect(s.MonthlySaving))
+		NewestCU: s.FromCU, AdvisedCU: s.ToCU, Recommendation: newRecommendation(s.Piece), Curve: each(s.Curve, newCostPoint),
 	}
 	if s.BreakEvenPercent != nil {
 		view.BreakEvenPercent = s.BreakEvenPercent.FloatString(1)
-		view.notef("A subscribed CU pays if it is held for more than %s%% of the time.", view.BreakEvenPercent)
 	}
-	if s.Sizing == catalog.ByPlans {
-		view.notef("The pool is taken to hold the CUs that it was billed for, with the rest of them elastic.")
-	} else if s.AssumedSeconds > 0 {
-		view.notef("%s minutes had no capacity reading, and are assumed to hold the planned CUs.", Count((s.AssumedSeconds+civil.Minute-1)/civil.Minute))
-	}
+	view.word(a)
 	return view
 }
 
@@ -214,35 +194,24 @@ func newShapeAdvice(a *advisor.Advice, r *advisor.Reshaping, action string) *Sha
 			return AdviceStep{Time{s.From, a.Zone}, Time{s.To, a.Zone}, CU(s.PeakUsed), s.CurrentCU, s.ProposedCU}
 		}),
 	}
-	later, reached := view.HeldOut, r.Covers(r.Fitted.Proposed.Shortfall, a.CoverPercent)
-	if !reached {
-		view.notef("Even on the fitted days the proposal covers less than %s%%: look for use outside the catalog's queues, a max_cu that is too low, or readings below the plan.", a.CoverPercent)
-	}
-	if r.Keep {
-		view.Sentence = fmt.Sprintf("Keep what you have: no other %s that cover %s%% of the minutes save money on both the fitted and the held-out days.", r.Topic, a.CoverPercent)
-		return view
-	}
-	view.Sentence = fmt.Sprintf("%s: you would %s, and all use would fit in %s%% of the held-out minutes, against %s%% now.",
-		action, monthlyEffect(r.MonthlySaving), later.Proposed.Shortfall.CoveredPercent, later.Current.Shortfall.CoveredPercent)
-	if reached && !r.Covers(r.HeldOut.Proposed.Shortfall, a.CoverPercent) {
-		view.notef("Take care: the held-out days fall short of the %s%% that was fitted, so this use does not quite repeat.", a.CoverPercent)
-	}
+	view.word(a, r, action)
 	return view
 }
 
 func newScheduleAdvice(a *advisor.Advice) *ShapeAdvice {
 	r, fixed := a.Schedules, newCostPoint(a.Schedules.Fixed)
-	action := fmt.Sprintf("Reserve %s CUs, with elastic CUs on these schedules", Count(r.Proposed.Subscription.CU))
+	action := fmt.Sprintf("Reserve %s, with elastic CUs on these schedules", Plural(r.Proposed.Subscription.CU, "CU"))
 	if len(r.Proposed.Schedules) == 0 {
-		action = fmt.Sprintf("Reserve %s CUs, with no schedule", Count(r.Proposed.Subscription.CU))
+		action = fmt.Sprintf("Reserve %s, with no schedule", Plural(r.Proposed.Subscription.CU, "CU"))
 	}
 	view := newShapeAdvice(a, r, action)
 	view.Fixed, view.ForesightCost = &fixed, r.Foresight.String()
 	view.Runs = each(r.Proposed.Schedules, func(s catalog.Schedule) AdvisedRun {
 		return AdvisedRun{s.Days.String(), s.Period.String(), r.Proposed.Plan(s.Plan.Key).ElasticCU}
 	})
-	view.notef("On the fitted days a fixed size of %s CUs covers as much for %s, and perfect foresight would cost %s.",
-		Count(fixed.CU), withCurrency(r.Fixed.Cost), withCurrency(r.Foresight))
+	view.notef("On the fitted days a fixed size of %s covers as much for %s, and perfect foresight would cost %s.",
+		Plural(fixed.CU, "CU"), withCurrency(r.Fixed.Cost), withCurrency(r.Foresight))
+	view.noteApplying(r)
 	return view
 }
 
@@ -275,13 +244,17 @@ func (a Advice) Text() string {
 	p.Linef("Pool %s, from %s to %s", catalog.Quote(a.Pool), a.From, a.To.Zoned())
 	if s := a.Subscription; s != nil {
 		s.write(&p)
+		current, best := "current", "best"
+		if a.CatalogChanged != nil {
+			current, best = "held then", "best then"
+		}
 		p.Table([]string{">Subscribed CUs", ">" + a.Currency + " for the range", ""}, each(s.Curve, func(point CostPoint) []string {
 			var marks []string
 			if point.CU == s.CurrentCU {
-				marks = append(marks, "current")
+				marks = append(marks, current)
 			}
 			if point.CU == s.BestCU {
-				marks = append(marks, "best")
+				marks = append(marks, best)
 			}
 			return []string{Count(point.CU), Grouped(point.Cost), strings.Join(marks, ", ")}
 		}))

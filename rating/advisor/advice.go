@@ -58,6 +58,8 @@ type Advice struct {
 	// Span is the range, cut to the pool's life and to now.
 	Span         civil.Span
 	CoverPercent catalog.Decimal
+	// Changed is when the pool's catalog last changed, if that was after the range began. Otherwise it is nil.
+	Changed *civil.Instant
 
 	// A piece is nil if it does not apply or is among Skipped.
 	Subscription *Subscription
@@ -86,6 +88,14 @@ type Piece struct {
 // Subscription prices constant subscriptions over the range.
 type Subscription struct {
 	Piece
+	// FromCU and ToCU are the step that Piece is about: from the newest catalog's size to the best one under that catalog.
+	FromCU, ToCU catalog.CU
+	// Hindsight is true if the newest catalog cannot follow the advice, so that the step is from Current to Best.
+	Hindsight bool
+	// OfferOverruled is true if the request has a price, and so has the catalog.
+	OfferOverruled bool
+
+	// The rest is about the range as it was.
 	Sizing        catalog.Sizing
 	Current, Best Point
 	// Curve has a few sizes in order, among them Current and Best.
@@ -115,6 +125,8 @@ type Reshaping struct {
 	// Only for schedules, and over Fitted: one size that covers as much, and paying for just the covered use.
 	Fixed     Point
 	Foresight rating.Amount
+	// BackToBack counts the pairs of proposed schedules of which one starts as the other ends.
+	BackToBack int
 
 	// Only for policies.
 	Idlest    catalog.Name // the queue whose maximum holds the most idle on-demand CUs, if any does

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"poolmeter/catalog"
@@ -22,7 +23,7 @@ type study struct {
 	// priced is the pool's timeline with a subscription price in every phase, unless none is known at all.
 	priced   *catalog.Timeline
 	hasPrice bool
-	// newest is the pool in the newest catalog, which advice edits. It is nil if the pool has ended.
+	// newest is the pool in the newest catalog, which advice edits. Only asNewest sets it.
 	newest *catalog.Pool
 }
 
@@ -39,11 +40,15 @@ func Advise(records *rating.Records, request Request) ([]*Advice, error) {
 	if err != nil {
 		return nil, err
 	}
+	var always *catalog.History
+	if len(pools) > 0 {
+		always = alwaysInForce(records.History.At(civil.Never).Catalog)
+	}
 	var all []*Advice
 	var reasons strings.Builder
 	advised := false
 	for _, pool := range pools {
-		advice, err := advisePool(records, pool, request)
+		advice, err := advisePool(records, always, pool, request)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +76,7 @@ func chosenPools(records *rating.Records, name string) (pools []*catalog.Timelin
 	return pools, nil
 }
 
-func advisePool(records *rating.Records, pool *catalog.Timeline, request Request) (*Advice, error) {
+func advisePool(records *rating.Records, always *catalog.History, pool *catalog.Timeline, request Request) (*Advice, error) {
 	latest := pool.Near(records.Now)
 	span, err := request.Range(latest.Zone, records.Now)
 	if err != nil {
@@ -95,21 +100,57 @@ func advisePool(records *rating.Records, pool *catalog.Timeline, request Request
 	if s.recording, err = record(plan, facts, alive, currency, records.Now); err != nil {
 		return nil, err
 	}
-	s.price(request.SubscriptionPrice)
-	if pool.At(records.Now) != nil {
-		s.newest = records.History.At(civil.Never).Catalog.Pool(pool.Name.Key)
-	}
+	s.price(plan.Timeline, request.SubscriptionPrice)
+	a.Changed = lastChange(pool, a.Span.From)
+	newest, unfit := s.asNewest(always, request.SubscriptionPrice)
 
-	a.Subscription, err = s.subscription()
-	a.skip(OnSubscription, err)
+	if a.Subscription, err = s.subscription(); !a.skip(OnSubscription, err) {
+		a.Subscription.OfferOverruled = request.SubscriptionPrice != nil && slices.ContainsFunc(pool.Phases, func(phase catalog.Phase) bool {
+			return phase.To > a.Span.From && hasOwnPrice(&phase)
+		})
+		if newest != nil {
+			newest.recommend(a.Subscription, a.Changed != nil)
+		}
+	}
+	topic, piece, reshape := OnPolicies, &a.Policies, (*study).policies
 	if latest.Sizing == catalog.ByPlans {
-		a.Schedules, err = s.schedules()
-		a.skip(OnSchedules, err)
-	} else {
-		a.Policies, err = s.policies()
-		a.skip(OnPolicies, err)
+		topic, piece, reshape = OnSchedules, &a.Schedules, (*study).schedules
+	}
+	if !a.skip(topic, unfit) {
+		*piece, err = reshape(newest)
+		a.skip(topic, err)
 	}
 	return a, nil
+}
+
+// lastChange returns when a pool was last revised after t, or nil. The change need not have acted yet.
+func lastChange(pool *catalog.Timeline, t civil.Instant) *civil.Instant {
+	last := pool.Phases[len(pool.Phases)-1]
+	if changed := max(last.Revised, last.Repriced); changed > t || last.Revised != pool.At(t).Revised {
+		return &changed
+	}
+	return nil
+}
+
+func alwaysInForce(c *catalog.Catalog) *catalog.History {
+	return catalog.NewHistory(catalog.Revision{At: civil.Dawn, Catalog: c})
+}
+
+// asNewest returns the study with the newest catalog, prices and all, as if that had always been in force.
+// Whatever can be applied is judged there, since that is the catalog which it would change.
+func (s study) asNewest(always *catalog.History, offered *catalog.Decimal) (*study, error) {
+	phase := s.priced.At(s.now)
+	if s.newest = always.At(civil.Never).Catalog.Pool(s.plan.Name.Key); phase == nil || s.newest == nil {
+		return nil, errors.New("the pool has ended")
+	}
+	if currency := always.Account(s.newest.Account, civil.Never).Currency; currency != s.currency {
+		return nil, fmt.Errorf("the pool was billed in %s then, and is in %s now", s.currency, currency)
+	}
+	if offered == nil && s.hasPrice {
+		offered = &phase.SubscriptionPrice
+	}
+	s.price(always.Pool(s.plan.Name.Key), offered)
+	return &s, nil
 }
 
 // skip records why a topic has no advice, if there is a reason.
@@ -124,17 +165,20 @@ func statesSubscription(pool *catalog.Pool) bool {
 	return pool.Subscription.CU > 0 || pool.Subscription.Price > 0
 }
 
+func hasOwnPrice(phase *catalog.Phase) bool {
+	return statesSubscription(phase.Pool) || phase.SubscriptionPrice > 0
+}
+
 // price gives each phase without a subscription price the one offered, or else the next or last one that the pool had.
-func (s *study) price(offered *catalog.Decimal) {
-	stated := func(phase *catalog.Phase) bool { return statesSubscription(phase.Pool) || phase.SubscriptionPrice > 0 }
+func (s *study) price(pool *catalog.Timeline, offered *catalog.Decimal) {
 	s.hasPrice = true
-	s.priced = s.plan.Rewritten(func(phase *catalog.Phase) {
-		if stated(phase) {
+	s.priced = pool.Rewritten(func(phase *catalog.Phase) {
+		if hasOwnPrice(phase) {
 			return
 		}
 		price := offered
-		for i := 0; offered == nil && i < len(s.plan.Phases); i++ {
-			if other := &s.plan.Phases[i]; stated(other) {
+		for i := 0; offered == nil && i < len(pool.Phases); i++ {
+			if other := &pool.Phases[i]; hasOwnPrice(other) {
 				if price = &other.SubscriptionPrice; other.From > phase.From {
 					break
 				}

@@ -1,7 +1,6 @@
 package advisor
 
 import (
-	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -17,9 +16,6 @@ const fittedDays = 7
 // split divides the metered part of the range into days to fit on and later days to test on:
 // a quarter in whole weeks, or what is left after the first week.
 func (s *study) split() (fitted, heldOut civil.Span, err error) {
-	if s.newest == nil {
-		return fitted, heldOut, errors.New("the pool has ended")
-	}
 	seen := civil.Span{From: civil.Never}
 	for i, minute := range s.minutesIn(s.span) {
 		if s.measured.Used[i] != meter.Missing {
@@ -62,7 +58,7 @@ func (s *study) covering(used []catalog.CU) catalog.CU {
 // firstDate is early enough for a schedule to run throughout the range.
 func (s *study) firstDate() civil.Date { return s.newest.Zone.Date(s.span.From) - 1 }
 
-// standing is the recorded use with a pool that has always been as given, at the prices of each second.
+// standing is the recorded use with a pool that has always been as given, at the newest catalog's prices.
 func (s *study) standing(pool catalog.Pool, subscribed catalog.CU) scenario {
 	pool.Schedules = slices.Clone(pool.Schedules)
 	for i, schedule := range pool.Schedules {
@@ -70,11 +66,7 @@ func (s *study) standing(pool catalog.Pool, subscribed catalog.CU) scenario {
 			pool.Schedules[i].From = min(schedule.From, s.firstDate())
 		}
 	}
-	return s.under(s.priced.Rewritten(func(phase *catalog.Phase) {
-		if *phase.Pool, phase.SubscribedCU = pool, subscribed; phase.From == s.priced.Life[0].From {
-			phase.From = civil.Dawn // Or the first run would come too late.
-		}
-	}))
+	return s.under(s.priced.Rewritten(func(phase *catalog.Phase) { *phase.Pool, phase.SubscribedCU = pool, subscribed }))
 }
 
 // judge prices a proposal against the newest catalog, and says whether to keep that.

@@ -25,13 +25,26 @@ func (s *study) schedules() (*Reshaping, error) {
 	}
 	proposed := s.poolFor(found)
 	r := &Reshaping{Piece: Piece{Topic: OnSchedules}, Proposed: proposed, Fitted: Trial{Span: fitted}, HeldOut: Trial{Span: heldOut}}
-	s.judge(r, s.standing(*s.newest, s.subscribedNow()), s.standing(*proposed, found.reserved), scenario.poolShortfall)
+	advised := s.standing(*proposed, found.reserved)
+	s.judge(r, s.standing(*s.newest, s.subscribedNow()), advised, scenario.poolShortfall)
+	r.BackToBack = advised.backToBack(s.span)
 	r.Fixed = sizing{study: s, over: fitted}.point(max(g.leastReserved, s.covering(used)))
 	r.Foresight = s.foresight(fitted, g.mayMiss, subscribedUnit).Cost
 	if !r.Keep {
 		r.edit = reschedule(s.inPool(), s.newest, proposed)
 	}
 	return r, nil
+}
+
+// backToBack counts the pairs of schedules with no gap between their runs.
+func (s scenario) backToBack(span civil.Span) int {
+	pairs, runs := map[[2]catalog.Key]bool{}, s.plan.Runs(span)
+	for i := 1; i < len(runs); i++ {
+		if runs[i].PlanStart == runs[i-1].PlanEnd {
+			pairs[[2]catalog.Key{runs[i-1].Schedule.Key, runs[i].Schedule.Key}] = true
+		}
+	}
+	return len(pairs)
 }
 
 // goal sorts the use in a span into the slots of the week. It also returns all of it.

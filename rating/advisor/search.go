@@ -83,7 +83,7 @@ func (g *goal) search() *design {
 	slices.Sort(used)
 	fixed := daily.try(choice{reserved: used[len(used)-1-g.mayMiss]}, terms{missPrice: 1})
 	fixed.value -= int64(fixed.misses)
-	g.steps, g.schedulePrice = slices.Compact(append([]catalog.CU{0}, used...)), 1+fixed.value/4000
+	g.steps, g.schedulePrice = slices.Compact(append([]catalog.CU{0}, used...)), 1+fixed.value/1000
 
 	var found []candidate
 	for _, offset := range slices.Compact([]int{0, quietest}) {

@@ -31,7 +31,7 @@ type KindCost struct {
 
 // Simulate rates a span as if a catalog had always been in force. A pool that existed then is compared over its life only.
 func Simulate(records *rating.Records, other *catalog.Catalog, span civil.Span) (*Simulation, error) {
-	history := catalog.NewHistory(catalog.Revision{At: civil.Dawn, Catalog: other})
+	history := alwaysInForce(other)
 	simulation := &Simulation{Span: span.Clip(civil.Until(records.Now.Floor(civil.Minute)))}
 	pools := slices.Concat(records.History.Pools(), history.Pools())
 	pools = slices.DeleteFunc(pools, func(pool *catalog.Timeline) bool { return len(lived(pool, span, records.Now)) == 0 })

@@ -97,20 +97,10 @@ func (s *study) subscription() (*Subscription, error) {
 		return nil, errors.New("the catalog has no subscription price for the pool; give one with --subscription-price")
 	}
 	last := s.priced.At(s.span.To - 1)
-	pool, current := last.Pool, last.SubscribedCU
-	z := sizing{study: s, over: s.span, readings: joined(s.measured.Readings), mostCU: pool.MaxCU, stepCU: pool.StepCU}
-	if pool.Sizing == catalog.ByPlans {
-		z.readings = s.asRecorded().billedCapacity(s.span)
-	}
-	held := z.unsubscribed()
-	peak := peakOf(held)
-	if pool.Sizing == catalog.ByPlans {
-		z.leastCU, z.mostCU, z.stepCU = min(current, max(1, pool.QueuesNeedCU(), pool.Limits.LeastReserved(peak))), peak, 1
-	}
-	subscribedUnit, onDemandUnit := s.unitCosts(s.span)
-	best := z.cheapest(held, subscribedUnit)
+	current := last.SubscribedCU
+	z, best, peak := s.bestSize(last.Pool, current, s.asRecorded())
 
-	advice := &Subscription{Piece: Piece{Topic: OnSubscription}, Sizing: pool.Sizing}
+	advice := &Subscription{Piece: Piece{Topic: OnSubscription}, FromCU: current, ToCU: best, Hindsight: true, Sizing: last.Pool.Sizing}
 	for _, cu := range z.curve(peak, current, best) {
 		point := z.point(cu)
 		if advice.Curve = append(advice.Curve, point); cu == current {
@@ -120,7 +110,7 @@ func (s *study) subscription() (*Subscription, error) {
 			advice.Best = point
 		}
 	}
-	if onDemandUnit.Sign() > 0 {
+	if subscribedUnit, onDemandUnit := s.unitCosts(s.span); onDemandUnit.Sign() > 0 {
 		advice.BreakEvenPercent = new(big.Rat).Quo(subscribedUnit, onDemandUnit)
 		advice.BreakEvenPercent.Mul(advice.BreakEvenPercent, big.NewRat(100, 1))
 	}
@@ -129,11 +119,23 @@ func (s *study) subscription() (*Subscription, error) {
 		advice.AssumedSeconds -= s.alive.SecondsIn(reading.Span)
 	}
 	advice.MonthlySaving = s.monthly(advice.Current.Cost.Minus(advice.Best.Cost), s.span)
-	advice.Keep = advice.MonthlySaving.IsZero() || s.newest != nil && s.subscribedNow() == best
-	if !advice.Keep && s.newest != nil {
-		advice.edit = s.resubscribe(best, last.SubscriptionPrice)
-	}
+	advice.Keep = advice.MonthlySaving.IsZero()
 	return advice, nil
+}
+
+// bestSize sizes the subscription of a pool for the capacity that it holds in a scenario.
+func (s *study) bestSize(pool *catalog.Pool, current catalog.CU, holding scenario) (z sizing, best, peak catalog.CU) {
+	z = sizing{study: s, over: s.span, readings: joined(holding.readings), mostCU: pool.MaxCU, stepCU: pool.StepCU}
+	if pool.Sizing == catalog.ByPlans {
+		z.readings = holding.billedCapacity(s.span)
+	}
+	held := z.unsubscribed()
+	peak = peakOf(held)
+	if pool.Sizing == catalog.ByPlans {
+		z.leastCU, z.mostCU, z.stepCU = min(current, max(1, pool.QueuesNeedCU(), pool.Limits.LeastReserved(peak))), peak, 1
+	}
+	subscribedUnit, _ := s.unitCosts(s.span)
+	return z, z.cheapest(held, subscribedUnit), peak
 }
 
 // curve spreads sizes up to the peak, above which the cost only rises.
@@ -144,46 +146,4 @@ func (z sizing) curve(peak catalog.CU, marked ...catalog.CU) []catalog.CU {
 	}
 	slices.Sort(marked)
 	return slices.Compact(marked)
-}
-
-// resubscribe returns the edit that sets the subscription, or nil if it takes more than that.
-func (s *study) resubscribe(cu catalog.CU, price catalog.Decimal) func(*catalog.Editor) {
-	pool, at := s.newest, s.inPool()
-	subscription, expired := at.Key("subscription"), pool.Subscription.Until < pool.Zone.Date(s.now)
-	if pool.Sizing == catalog.ByPlans {
-		if cu < pool.Subscription.CU {
-			return nil // Holding as much would need schedules around the clock.
-		}
-		return func(e *catalog.Editor) { reserveMore(e, at, pool, cu) }
-	}
-	return func(e *catalog.Editor) {
-		e.Set(subscription.Key("cu"), catalog.Whole(cu))
-		if !statesSubscription(pool) {
-			e.Set(subscription.Key("price"), catalog.Literal(price.String()))
-		}
-		if expired {
-			e.Remove(subscription.Key("until"))
-		}
-		if least := minimumWithout(pool); least > cu {
-			e.Set(at.Key("min_cu"), catalog.Whole(least))
-		} else {
-			e.Remove(at.Key("min_cu"))
-		}
-	}
-}
-
-// reserveMore takes from each plan what the subscription gains, so that runs reach the same size.
-func reserveMore(e *catalog.Editor, at catalog.Location, pool *catalog.Pool, cu catalog.CU) {
-	e.Set(at.Key("subscription").Key("cu"), catalog.Whole(cu))
-	gain := cu - pool.Subscription.CU
-	for _, plan := range pool.Plans {
-		if plan.ElasticCU > gain {
-			e.Set(at.Item("plans", plan.Name.Text).Key("elastic_cu"), catalog.Whole(plan.ElasticCU-gain))
-		}
-	}
-	for _, schedule := range pool.Schedules {
-		if !schedule.Disabled && pool.Plan(schedule.Plan.Key).ElasticCU <= gain {
-			disable(e, at, schedule)
-		}
-	}
 }

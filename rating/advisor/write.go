@@ -27,7 +27,7 @@ func (a *Advice) Piece(topic Topic) *Piece {
 // Foremost returns the one piece to follow first, or nil to keep the pool as it is.
 func (a *Advice) Foremost() *Piece {
 	topics := []Topic{OnSubscription, OnPolicies}
-	if a.Schedules != nil {
+	if a.Schedules != nil && !a.Schedules.Keep {
 		topics = []Topic{OnSchedules} // They choose the subscription too, and know the use.
 	}
 	var best *Piece
