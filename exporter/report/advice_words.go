@@ -68,6 +68,9 @@ func (view *SubscriptionAdvice) word(a *advisor.Advice) {
 		view.notef("The pool's catalog changed at %s, after the range began. The advice is for the newest catalog; the costs by size are for the range as it was.",
 			Time{*a.Changed, a.Zone})
 	}
+	if s.KeptMinCU > 0 && s.AssumedSeconds > 0 {
+		view.notef("The advice keeps the pool's min_cu of %s. In the costs by size, min_cu follows the subscription.", Count(s.KeptMinCU))
+	}
 	view.noteShort(a.Span, "of records")
 	if s.OfferOverruled {
 		view.notef("The catalog has a subscription price, which counts instead of --subscription-price. To try another, simulate a catalog with it.")

@@ -92,6 +92,8 @@ type Subscription struct {
 	FromCU, ToCU catalog.CU
 	// Hindsight is true if the newest catalog cannot follow the advice, so that the step is from Current to Best.
 	Hindsight bool
+	// KeptMinCU is a min_cu that the step keeps, although the sizes below let it follow the subscription. It is 0 if there is none.
+	KeptMinCU catalog.CU
 	// OfferOverruled is true if the request has a price, and so has the catalog.
 	OfferOverruled bool
 

@@ -35,14 +35,14 @@ func prices(random *rand.Rand) string {
 }
 
 // queuesPool returns a pool's catalog for any subscription. Its queues' minimums need 8 CUs.
-func queuesPool(random *rand.Rand) func(cu catalog.CU) string {
-	head, price, set := zones(random)+prices(random), 5+random.IntN(35), pick[catalog.CU](random, 0, 0, 40)
+func queuesPool(random *rand.Rand) func(cu, minCU catalog.CU) string {
+	head, price := zones(random)+prices(random), 5+random.IntN(35)
 	queues := fmt.Sprintf(`    queues:
       - {name: a, max_cu: %d, policies: [{period: 22-06, min_cu: 5, max_cu: %d, priority: 3}]}
       - {name: b, min_cu: 2, max_cu: %d}
 `, 4+random.IntN(30), 5+random.IntN(50), 2+random.IntN(20))
-	return func(cu catalog.CU) string {
-		return head + fmt.Sprintf("    sizing: queues\n    step_cu: 8\n    min_cu: %d\n    max_cu: 64\n    subscription: {cu: %d, price: %d}\n", max(8, cu, set), cu, price) + queues
+	return func(cu, minCU catalog.CU) string {
+		return head + fmt.Sprintf("    sizing: queues\n    step_cu: 8\n    min_cu: %d\n    max_cu: 64\n    subscription: {cu: %d, price: %d}\n", max(8, cu, minCU), cu, price) + queues
 	}
 }
 
@@ -107,7 +107,7 @@ func TestTheSubscriptionEqualsBruteForce(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		pool, current := queuesPool(random), catalog.CU(8*random.IntN(5))
 		f := New(t, testenv.SQLite, now)
-		f.MustApply(pool(current), "2026-03-01T00:00:00Z")
+		f.MustApply(pool(current, pick[catalog.CU](random, 0, 0, 40)), "2026-03-01T00:00:00Z")
 		f.MustImport(facts(random, pick(random, 0, 40, 100))...)
 		span := civil.Span{From: twoWeeks.From.Add(random.Int64N(8 * civil.Day))}
 		span.To = span.From.Add(1 + random.Int64N(pick[int64](random, civil.Hour, 6*civil.Day, 6*civil.Day)))
@@ -116,7 +116,7 @@ func TestTheSubscriptionEqualsBruteForce(t *testing.T) {
 		var best advisor.Point
 		var least *big.Rat
 		for cu := catalog.CU(0); cu <= 64; cu += 8 {
-			cost := ratedCost(t, f, pool(cu), span)
+			cost := ratedCost(t, f, pool(cu, 0), span)
 			if points = append(points, advisor.Point{CU: cu, Cost: rating.Round(cost, "USD")}); least == nil || cost.Cmp(least) < 0 {
 				best, least = points[cu/8], cost
 			}
@@ -133,7 +133,7 @@ func TestTheSubscriptionEqualsBruteForce(t *testing.T) {
 func world(t *testing.T, seed uint64, readPercent int) (f *Fixture, text string) {
 	random := rand.New(rand.NewPCG(seed, 3))
 	if text = plansPool(random); seed%2 == 0 {
-		text = queuesPool(random)(catalog.CU(8 * random.IntN(3)))
+		text = queuesPool(random)(catalog.CU(8*random.IntN(3)), pick[catalog.CU](random, 0, 0, 40))
 	}
 	f = New(t, testenv.SQLite, now)
 	f.MustApply(text, "2026-02-01T00:00:00Z")
@@ -160,7 +160,9 @@ func TestWrittenCatalogsApplyAndCostWhatWasPromised(t *testing.T) {
 			if shape != nil {
 				span, promised = shape.HeldOut.Span, shape.HeldOut.Proposed.Cost
 			}
-			if shape != nil || advice.Subscription.Sizing == catalog.ByQueues {
+			if kept := advice.Subscription.KeptMinCU; shape == nil && kept > 0 {
+				testenv.Equal(t, fmt.Sprint("min_cu of seed ", seed), testenv.Must(read(text).Check(f.Now())).Pool("p").MinCU, max(kept, advice.Subscription.ToCU))
+			} else if shape != nil || advice.Subscription.Sizing == catalog.ByQueues {
 				testenv.Equal(t, fmt.Sprint(topic, " of seed ", seed), rating.Round(ratedCost(t, f, text, span), "USD").String(), promised.String())
 			}
 		}
@@ -186,8 +188,9 @@ func TestTheSameCatalogSimulatesToTheRatedCost(t *testing.T) {
 		if off := pool.Recorded.Cost.Minus(want).Minor; off.CmpAbs(big.NewInt(2)) > 0 {
 			t.Errorf("seed %d: the kinds add up to %s, not about %s", seed, pool.Recorded.Cost, want)
 		}
-		got := testenv.Must(f.Advise(t.Context(), over(span))).Pools[0].Subscription.Current.Cost
-		testenv.Equal(t, fmt.Sprint("the current cost of seed ", seed), got.String(), want.String())
+		if got := testenv.Must(f.Advise(t.Context(), over(span))).Pools[0].Subscription; got.KeptMinCU == 0 {
+			testenv.Equal(t, fmt.Sprint("the current cost of seed ", seed), got.Current.Cost.String(), want.String())
+		}
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 // A queues pool that is as it was needs no second pricing: the range was rated under this very catalog.
 func (s *study) recommend(advice *Subscription, changed bool) {
 	pool, from := s.newest, s.subscribedNow()
-	if changed || from != advice.Current.CU || pool.Sizing == catalog.ByPlans {
+	advice.KeptMinCU = ownMinimum(pool)
+	if changed || from != advice.Current.CU || pool.Sizing == catalog.ByPlans || advice.KeptMinCU > 0 {
 		advice.ToCU, advice.MonthlySaving = s.bestStep(from)
 	}
 	advice.FromCU, advice.Hindsight, advice.Keep = from, false, advice.MonthlySaving.IsZero()
@@ -45,7 +46,7 @@ func (s *study) canResubscribe(cu catalog.CU) bool {
 // resubscribed is the pool as the edit of resubscribe leaves it.
 func resubscribed(pool catalog.Pool, cu catalog.CU) catalog.Pool {
 	if pool.Sizing == catalog.ByQueues {
-		pool.MinCU, pool.Subscription.CU = max(minimumWithout(&pool), cu), cu
+		pool.MinCU, pool.Subscription.CU = max(ownMinimum(&pool), queuesMinimum(&pool), cu), cu
 		return pool
 	}
 	gain := cu - pool.Subscription.CU
@@ -72,7 +73,7 @@ func (s *study) resubscribe(cu catalog.CU, price catalog.Decimal) func(*catalog.
 		if expired {
 			e.Remove(subscription.Key("until"))
 		}
-		if least := minimumWithout(pool); least > cu {
+		if least := max(ownMinimum(pool), queuesMinimum(pool)); least > cu {
 			e.Set(at.Key("min_cu"), catalog.Whole(least))
 		} else {
 			e.Remove(at.Key("min_cu"))

@@ -25,13 +25,15 @@ type sizing struct {
 	leastCU, mostCU, stepCU catalog.CU
 }
 
-// minimumWithout is what a queues pool's min_cu cannot fall below, whatever it subscribes to.
-// One above the subscription was set in the catalog, so it stays.
-func minimumWithout(pool *catalog.Pool) catalog.CU {
-	if pool.MinCU > pool.Subscription.CU {
+func queuesMinimum(pool *catalog.Pool) catalog.CU { return ceilStep(pool.QueuesNeedCU(), pool.StepCU) }
+
+// ownMinimum is a queues pool's min_cu if neither its subscription nor its queues ask for as much, or else 0.
+// Somebody wanted that, so no edit takes it away.
+func ownMinimum(pool *catalog.Pool) catalog.CU {
+	if pool.MinCU > max(pool.Subscription.CU, queuesMinimum(pool)) {
 		return pool.MinCU
 	}
-	return ceilStep(pool.QueuesNeedCU(), pool.StepCU)
+	return 0
 }
 
 // subscribing rates the readings as they are with a constant subscription, and plans the rest again.
@@ -43,7 +45,10 @@ func (s *study) subscribing(cu catalog.CU, readings meter.Readings) scenario {
 			*pool = catalog.Pool{Zone: pool.Zone, Sizing: catalog.ByQueues, StepCU: 1}
 		}
 		// Rounded down, or an earlier step_cu would plan CUs that nobody asked for.
-		pool.MinCU = max(minimumWithout(pool), cu/pool.StepCU*pool.StepCU)
+		pool.MinCU = max(queuesMinimum(pool), cu/pool.StepCU*pool.StepCU)
+		if s.newest != nil {
+			pool.MinCU = max(pool.MinCU, ownMinimum(s.newest))
+		}
 		phase.SubscribedCU = cu
 	})}, readings)
 }
