@@ -59,32 +59,45 @@ func firstBase(hour civil.Instant) meter.Point {
 	return meter.Point{At: hour, Provenance: meter.Provenance{Recorded: hour}}
 }
 
-// unpackBlock trusts the contents once their checksum fits.
 func unpackBlock(hour civil.Instant, packed []byte) (meter.Block, error) {
 	end := len(packed) - crc32.Size
-	if end < 1 || packed[0] != blockFormat || crc32.Checksum(packed[:end], castagnoli) != binary.LittleEndian.Uint32(packed[end:]) {
-		return meter.Block{}, fmt.Errorf("the samples of %s: %w", hour, errDamaged)
+	sound := end >= 1 && packed[0] == blockFormat && crc32.Checksum(packed[:end], castagnoli) == binary.LittleEndian.Uint32(packed[end:])
+	var rest []byte
+	if sound {
+		rest = packed[1:end]
 	}
-	rest := packed[1:end]
 	get := func() int64 {
+		var u uint64
+		var size int
 		// Most numbers take one byte or two.
-		u, size := uint64(rest[0]), 1
-		if u >= 0x80 && rest[1] < 0x80 {
-			u, size = u&0x7f|uint64(rest[1])<<7, 2
-		} else if u >= 0x80 {
-			u, size = binary.Uvarint(rest)
+		if len(rest) > 0 && rest[0] < 0x80 {
+			u, size = uint64(rest[0]), 1
+		} else if len(rest) > 1 && rest[1] < 0x80 {
+			u, size = uint64(rest[0]&0x7f)|uint64(rest[1])<<7, 2
+		} else if u, size = binary.Uvarint(rest); size <= 0 {
+			sound, size = false, 0
 		}
 		rest = rest[size:]
 		return int64(u>>1) ^ -int64(u&1)
 	}
-	block := meter.Block{Hour: hour, Series: make([]meter.Series, get())}
-	points := make([]meter.Point, get())
+	// A restored file can hold anything, so a count is not trusted just because the checksum fits.
+	within := func(n int64, most int) int64 {
+		if n < 0 || n > int64(most) {
+			sound = false
+			return 0
+		}
+		return n
+	}
+	seriesCount, pointCount := get(), get()
+	block := meter.Block{Hour: hour, Series: make([]meter.Series, within(seriesCount, len(rest)))}
+	points := make([]meter.Point, within(pointCount, len(rest)))
 	for i := range block.Series {
 		series := &block.Series[i]
 		series.Kind = meter.Kind(get())
 		length := get()
+		length = within(length, len(rest))
 		series.Queue, rest = catalog.NameOf(string(rest[:length])), rest[length:]
-		count := get()
+		count := within(get(), len(points))
 		series.Points, points = points[:count:count], points[count:]
 		p, step := firstBase(hour), stride{}
 		for j := range series.Points {
@@ -96,6 +109,9 @@ func unpackBlock(hour civil.Instant, packed []byte) (meter.Block, error) {
 			p.Origin, p.CU = p.Origin+meter.OriginID(step.origin), p.CU+catalog.MilliCU(change>>1)
 			series.Points[j] = p
 		}
+	}
+	if !sound || len(rest) > 0 {
+		return meter.Block{}, fmt.Errorf("the samples of %s: %w", hour, errDamaged)
 	}
 	return block, nil
 }
