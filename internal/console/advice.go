@@ -148,11 +148,11 @@ func costCurve(s *advisor.Subscription) *chart {
 		m := mark{"point", percent(c.x(cu)), percent(c.y(cost)), ""}
 		switch {
 		case point.CU == s.Best.CU && point.CU == s.Current.CU:
-			m.Class, m.Label = "point best", "Best, as now"
+			m.Class, m.Label = "point best", "Held, and cheapest"
 		case point.CU == s.Best.CU:
-			m.Class, m.Label = "point best", "Best"
+			m.Class, m.Label = "point best", "Cheapest"
 		case point.CU == s.Current.CU:
-			m.Class, m.Label = "point current", "Current"
+			m.Class, m.Label = "point current", "Held"
 		}
 		if c.x(cu)-lastTick >= 0.06 {
 			c.addXTick(cu, cus(point.CU))

@@ -60,7 +60,7 @@ type rig struct {
 
 func emptyRig(t *testing.T, flavor testenv.Flavor, now string) *rig {
 	r := &rig{Fixture: New(t, flavor, now), t: t, tokens: map[ledger.Role]string{}}
-	for role, name := range map[ledger.Role]string{ledger.RoleAdmin: "ada", ledger.RoleRead: "rex", ledger.RoleIngest: "ivy"} {
+	for role, name := range map[ledger.Role]string{ledger.RoleAdmin: "ops", ledger.RoleRead: "viewer", ledger.RoleIngest: "pusher"} {
 		r.tokens[role] = testenv.Must(r.CreateToken(t.Context(), catalog.NameOf(name), role, "test"))
 	}
 	r.server = httptest.NewServer(routes(r.Ledger))

@@ -79,7 +79,7 @@ func TestASignInEndsWithItsTokenOrItsTime(t *testing.T) {
 		defer replica.server.Close()
 		replica.send("/", nil, "Cookie", revoked).want(http.StatusOK, "Welcome")
 
-		testenv.Check(t, r.RevokeToken(t.Context(), "rex"))
+		testenv.Check(t, r.RevokeToken(t.Context(), "viewer"))
 		r.send("/signout", url.Values{}, "Cookie", left).want(http.StatusSeeOther)
 		replica.send("/", nil, "Cookie", revoked).want(http.StatusUnauthorized)
 		replica.send("/", nil, "Cookie", left).want(http.StatusUnauthorized)
@@ -130,7 +130,7 @@ func TestCrossSiteRequestsAreRefused(t *testing.T) {
 	}
 	testenv.Equal(t, "after the refusals", r.Show("2026-03")[0].Status, "draft")
 	r.send(path, form, "Cookie", cookie, "Sec-Fetch-Site", "same-origin").want(http.StatusSeeOther)
-	testenv.Equal(t, "closed by", r.Show("2026-03")[0].ClosedBy, "token ada")
+	testenv.Equal(t, "closed by", r.Show("2026-03")[0].ClosedBy, "token ops")
 }
 
 func TestThePolicyAllowsOnlyOurStyleAndScript(t *testing.T) {
