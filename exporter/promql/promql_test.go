@@ -44,7 +44,10 @@ func client(address string) v1.API {
 }
 
 func get(address string) (status int, body string) {
-	response := testenv.Must(http.Get(address))
+	response, err := http.Get(address)
+	if err != nil {
+		return 0, err.Error()
+	}
 	defer response.Body.Close()
 	return response.StatusCode, string(testenv.Must(io.ReadAll(response.Body)))
 }
