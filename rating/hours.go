@@ -53,9 +53,6 @@ func (load Facts) Measure(pool *catalog.Timeline, span civil.Span) (*meter.Measu
 	return meter.Measure(pool, blocks, span), nil
 }
 
-// NoFacts rates a pool by its plan alone.
-func NoFacts(civil.Span) ([]meter.Block, error) { return nil, nil }
-
 // Rated is a part of one day, with all that went into its hours.
 type Rated struct {
 	// Hours leaves out those in which the pool neither lived nor was used.

@@ -120,7 +120,7 @@ func TestPlannedIsRatingWithoutFacts(t *testing.T) {
 	eachScenario(t, func(t *testing.T, s *scenario) {
 		b := s.load(t)
 		for _, day := range rating.Days(b.plan.Timeline, civil.Span{From: civil.Instant(s.from), To: b.now}) {
-			rated := rating.Sum(must(rating.Afresh(b.plan, rating.NoFacts, day.Span, b.now+9*civil.Day)))
+			rated := rating.Sum(must(rating.Afresh(b.plan, rating.FromBlocks(nil), day.Span, b.now+9*civil.Day)))
 			same(t, day.From.String(), rating.Planned(b.plan, day.Span).Quantities, rated.Quantities)
 		}
 	})
