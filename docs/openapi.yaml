@@ -1499,11 +1499,12 @@ paths:
           required: true
           schema:
             type: string
-        - explode: false
+        - description: The default is the running month.
+          explode: false
           in: query
           name: month
-          required: true
           schema:
+            description: The default is the running month.
             examples:
               - 2026-03
             type: string
@@ -1538,13 +1539,12 @@ paths:
           required: true
           schema:
             type: string
-        - description: The first day, on the pool's clock.
+        - description: The first day, on the pool's clock. The default is today.
           explode: false
           in: query
           name: date
-          required: true
           schema:
-            description: The first day, on the pool's clock.
+            description: The first day, on the pool's clock. The default is today.
             examples:
               - "2026-03-02"
             type: string
@@ -1588,11 +1588,12 @@ paths:
           required: true
           schema:
             type: string
-        - explode: false
+        - description: The default is the running month.
+          explode: false
           in: query
           name: month
-          required: true
           schema:
+            description: The default is the running month.
             examples:
               - 2026-03
             type: string

@@ -29,6 +29,7 @@ func (s *Server) addOperations(mux *http.ServeMux) *huma.OpenAPI {
 	// The docs page would load scripts from elsewhere.
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = prefix+"/openapi", "", "", nil
 	config.RejectUnknownQueryParameters = true
+	config.Transformers = []huma.Transformer{briefly}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[report.Time](), reflect.TypeFor[*time.Time]())
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[report.CU](), reflect.TypeFor[*float64]())

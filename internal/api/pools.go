@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -14,13 +15,13 @@ import (
 
 type previewQuery struct {
 	Pool string `path:"pool"`
-	Date string `query:"date" required:"true" example:"2026-03-02" doc:"The first day, on the pool's clock."`
+	Date string `query:"date" example:"2026-03-02" doc:"The first day, on the pool's clock. The default is today."`
 	Days int32  `query:"days" default:"1" minimum:"1" maximum:"31"`
 }
 
 type poolMonth struct {
 	Pool  string `path:"pool"`
-	Month string `query:"month" required:"true" example:"2026-03"`
+	Month string `query:"month" example:"2026-03" doc:"The default is the running month."`
 }
 
 type stopRequest struct {
@@ -79,19 +80,30 @@ func (r routes) plan(ctx context.Context, pool string) (scheduler.Plan, error) {
 	return plan, err
 }
 
+func (r routes) today(plan scheduler.Plan) civil.Date {
+	now := r.Ledger.Now()
+	return plan.Near(now).Zone.Date(now)
+}
+
 func (r routes) monthOfPool(ctx context.Context, in *poolMonth) (civil.Span, *civil.Zone, error) {
-	month, badMonth := monthOf("query.month", in.Month)
 	plan, err := r.plan(ctx, in.Pool)
-	if err = errors.Join(err, badMonth); err != nil {
+	if err != nil {
+		return civil.Span{}, nil, err
+	}
+	month, err := monthOf("query.month", cmp.Or(in.Month, r.today(plan).Month().String()))
+	if err != nil {
 		return civil.Span{}, nil, err
 	}
 	return plan.Month(month), plan.ZoneOn(month.Last()), nil
 }
 
 func (r routes) preview(ctx context.Context, in *previewQuery) (report.Preview, error) {
-	date, badDate := dateOf("query.date", in.Date)
 	plan, err := r.plan(ctx, in.Pool)
-	if err = errors.Join(err, badDate); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	date, err := dateOf("query.date", cmp.Or(in.Date, r.today(plan).String()))
+	if err != nil {
 		return nil, err
 	}
 	zone := plan.ZoneOn(date)

@@ -39,6 +39,22 @@ func badField(location string, cause error) *problem {
 	return p
 }
 
+// maxBadFields is how many are listed.
+const maxBadFields = 20
+
+// briefly gives a request that fails validation its first cause as the detail.
+// It leaves out the values, which would repeat the whole body for each unknown key.
+func briefly(_ huma.Context, _ string, answer any) (any, error) {
+	if refusal, ok := answer.(*huma.ErrorModel); ok && len(refusal.Errors) > 0 {
+		refusal.Errors = refusal.Errors[:min(len(refusal.Errors), maxBadFields)]
+		for _, field := range refusal.Errors {
+			field.Value = nil
+		}
+		refusal.Detail = strings.TrimPrefix(refusal.Errors[0].Location+": "+refusal.Errors[0].Message, ": ")
+	}
+	return answer, nil
+}
+
 // problem tells an outage, which is worth trying again, from a refusal.
 func (s *Server) problem(err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
