@@ -42,6 +42,9 @@ func Read(file string, r io.Reader) (*Document, error) {
 	return d, nil
 }
 
+// File is what messages call the document.
+func (d *Document) File() string { return d.file }
+
 // Zone is the catalog's own time zone, or UTC if that could not be read.
 func (d *Document) Zone() *civil.Zone { return d.catalog.Zone }
 

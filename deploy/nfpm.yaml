@@ -19,7 +19,10 @@ contents:
   - {src: deploy/poolmeter.yaml, dst: /etc/poolmeter/poolmeter.yaml, type: config|noreplace, file_info: {mode: 0o640}}
   - {src: sql/grants.sql, dst: /usr/share/poolmeter/grants.sql}
   - {src: deploy/kubernetes/, dst: /usr/share/poolmeter/kubernetes, type: tree}
-  - {src: docs/, dst: /usr/share/doc/poolmeter, type: tree}
+  - {src: README.md, dst: /usr/share/doc/poolmeter/README.md}
+  - {src: docs/, dst: /usr/share/doc/poolmeter/docs, type: tree}
+  - {src: /usr/share/poolmeter/grants.sql, dst: /usr/share/doc/poolmeter/sql/grants.sql, type: symlink}
+  - {src: dashboards/alerts.yaml, dst: /usr/share/doc/poolmeter/dashboards/alerts.yaml}
   - {src: examples/, dst: /usr/share/doc/poolmeter/examples, type: tree}
   - {src: dist/completion.bash, dst: /usr/share/bash-completion/completions/poolmeter}
   - {src: dist/completion.zsh, dst: /usr/share/zsh/vendor-completions/_poolmeter}

@@ -1,4 +1,4 @@
-# poolmeter's settings; /usr/share/doc/poolmeter/sources.md lists every key.
+# poolmeter's settings; /usr/share/doc/poolmeter/docs/sources.md lists every key.
 # After a change, run: systemctl reload poolmeter
 sources:
 #  - name: main

@@ -28,7 +28,7 @@ func runsTheDemo(t *testing.T, binary string) {
 func TestThePackageRunsTheDemo(t *testing.T) {
 	packages, root := testenv.Must(filepath.Glob("../dist/*.deb")), t.TempDir()
 	testenv.Run(t, testenv.Program(t, "dpkg-deb"), "--extract", packages[len(packages)-1], root)
-	for _, file := range []string{"lib/systemd/system/poolmeter.service", "etc/poolmeter/poolmeter.yaml", "usr/share/bash-completion/completions/poolmeter", "usr/share/doc/poolmeter/operations.md"} {
+	for _, file := range []string{"lib/systemd/system/poolmeter.service", "etc/poolmeter/poolmeter.yaml", "usr/share/bash-completion/completions/poolmeter", "usr/share/doc/poolmeter/docs/operations.md"} {
 		testenv.Must(os.Stat(filepath.Join(root, file)))
 	}
 	binary := testenv.Must(elf.Open(root + "/usr/bin/poolmeter"))

@@ -3,6 +3,8 @@
 --
 --   psql -v role=grafana -f grants.sql DATABASE_URL
 
+\set ON_ERROR_STOP on
+
 GRANT USAGE ON SCHEMA report TO :"role";
 GRANT SELECT ON ALL TABLES IN SCHEMA report TO :"role";
 -- Views that an upgrade adds or replaces.

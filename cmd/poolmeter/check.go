@@ -23,6 +23,6 @@ func (a *app) check() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		return report.NewChecked(file.path, checked), nil
+		return report.NewChecked(document.File(), checked), nil
 	})
 }

@@ -38,7 +38,7 @@ func (a *app) tellBusy() func() {
 }
 
 func (a *app) openWith(ctx context.Context, options store.Options) (*ledger.Ledger, error) {
-	options.Created = func() { a.tell("Created the database %s.", store.Redact(a.location())) }
+	options.Created = func() { a.tell("Started a new ledger in %s.", store.Redact(a.location())) }
 	return a.adopt(store.Open(ctx, a.location(), options))
 }
 

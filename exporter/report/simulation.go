@@ -70,6 +70,7 @@ func (s Simulation) Text() string {
 	var p Page
 	p.Linef("From %s to %s, before tax and without scans.", s.From, s.To.Zoned())
 	var costs, unfit [][]string
+	metered := false
 	addCost := func(pool string, c SimulatedCost) {
 		costs = append(costs, []string{pool, c.Kind, c.Currency, Grouped(c.Recorded), Grouped(c.Simulated), Signed(c.Difference)})
 	}
@@ -77,6 +78,7 @@ func (s Simulation) Text() string {
 		for _, kind := range pool.Kinds {
 			addCost(pool.Pool, kind)
 		}
+		metered = metered || pool.Shortfall.MeteredMinutes > 0
 		for _, q := range pool.Shortfall.Queues {
 			var before int64
 			if i := slices.IndexFunc(pool.RecordedShortfall.Queues, func(was Shortfall) bool { return was.Queue == q.Queue }); i >= 0 {
@@ -90,11 +92,11 @@ func (s Simulation) Text() string {
 		addCost("Total", total)
 	}
 	p.Table([]string{"Pool", "Kind", "Currency", ">Recorded", ">Simulated", ">Difference"}, costs)
-	if p.Gap(); len(unfit) == 0 {
-		p.Linef("All recorded use would have fitted.")
-	} else {
+	if p.Gap(); len(unfit) > 0 {
 		p.Linef("This use would not have fitted:")
 		p.Table([]string{"Pool", "Queue", ">CU-hours", ">Minutes", ">Of metered", ">Minutes as recorded"}, unfit)
+	} else if metered {
+		p.Linef("All recorded use would have fitted.")
 	}
 	for _, pool := range s.Pools {
 		if pool.Shortfall.MeteredMinutes == 0 {

@@ -172,7 +172,7 @@ func (f *Fixture) SQL(statement string) error {
 func (f *Fixture) Reader(flavor testenv.Flavor) *sql.DB {
 	server, name := testenv.SharedPostgres(f.t, flavor), testenv.Must(url.Parse(f.Location)).Path[1:]
 	server.Exec(f.t, name, "CREATE ROLE reader_"+name+" LOGIN")
-	testenv.Run(f.t, testenv.Program(f.t, "psql"), "-X", "-v", "ON_ERROR_STOP=1", "-v", "role=reader_"+name,
+	testenv.Run(f.t, testenv.Program(f.t, "psql"), "-X", "-v", "role=reader_"+name,
 		"-f", testenv.WriteFile(f.t, "grants.sql", schema.Grants), f.Location)
 	return f.connect("pgx", server.URL("reader_"+name, name))
 }
