@@ -72,7 +72,7 @@ func TestUseIsTheLargerResourceRoundedHalfUp(t *testing.T) {
 }
 
 func TestPollReadsEveryPageOrFails(t *testing.T) {
-	for secondPage, want := range map[int]string{http.StatusOK: "[{etl a [{1970-01-01T00:10:00Z 2}]}] <nil>", http.StatusGone: "[] namespace a: "} {
+	for secondPage, want := range map[int]string{http.StatusOK: "[{1970-01-01T00:10:00Z 2}] <nil>", http.StatusGone: "[] namespace a: "} {
 		mux := http.NewServeMux()
 		mux.HandleFunc("/api/v1/namespaces/a/pods", func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Type", "application/json")
@@ -89,6 +89,10 @@ func TestPollReadsEveryPageOrFails(t *testing.T) {
 			Kubeconfig: file, Namespaces: map[string]map[string]string{"etl": {"a": "a"}}, Now: func() civil.Instant { return 630 },
 		}, dir))
 		answer, err := cluster.Poll(t.Context(), meter.Used, civil.Span{From: 0, To: 660})
-		contains(t, "the answer", fmt.Sprint(answer.Series, " ", err), want)
+		var points []meter.RawPoint
+		for _, series := range answer.Series {
+			points = append(points, series.Points...)
+		}
+		contains(t, "the answer", fmt.Sprint(points, " ", err), want)
 	}
 }
