@@ -72,9 +72,11 @@ func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 	var csv bytes.Buffer
 	f.writeCSV(&csv, civil.Span{From: start, To: minute(55)}, false)
 	base.copy(&csv)
+	base.settle()
 	var copying time.Duration
 	for n := 55; n < 60; n++ {
 		f.writeCSV(&csv, civil.Span{From: minute(n), To: minute(n + 1)}, false)
+		runtime.GC()
 		copying += timed(func() { base.copy(&csv) }) / 5
 	}
 	want := base.aggregate(march)
@@ -97,7 +99,14 @@ func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 		ending := measure(60)
 		testenv.Equal(b, "the total", usedCentiCU(inProcess(b, minute(60).String(), append(showMarch, "--db", location)...)), want)
 		// The hour's samples are packed a few minutes later. What that pass takes beyond a plain one is added.
-		ending += max(measure(61), measure(62), measure(63)) - late
+		for n := 61; n < 64; n++ {
+			ending += max(0, measure(n)-late)
+		}
+		// The pools take turns to be rated. This is what rating all of them takes besides, late in the next hour.
+		pass(minute(117))
+		pass(minute(118))
+		everyPool := measure(119) + timed(l.MustRate)
+		b.ReportMetric(ratio(everyPool, copying), "minute-without-turns-x-copy")
 		b.ReportMetric(copying.Seconds(), "copy-s")
 		b.ReportMetric(ratio(late, copying), "minute-x-copy")
 		b.ReportMetric(ratio(ending, copying), "hour-x-copy")
@@ -147,4 +156,5 @@ func BenchmarkMemoryOverThirtyDays(b *testing.B) {
 			b.ReportMetric(float64(stats.HeapAlloc)/(1<<20), fmt.Sprintf("day-%d-MiB", day))
 		}
 	}
+	b.ReportMetric(float64(sizeBytes(b, l.Location))/float64(f.queues()*30*24*60), "B/sample")
 }
