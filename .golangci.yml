@@ -77,6 +77,11 @@ linters:
           list-mode: lax
           deny: [{pkg: poolmeter}]
           allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$, poolmeter/rating$, poolmeter/internal/ledger]
+        demo:
+          files: ["**/internal/demo/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/catalog, poolmeter/meter$, poolmeter/scheduler$, poolmeter/internal/ledger, poolmeter/internal/daemon]
         http:
           files: ["**/internal/api/**", "**/internal/console/**"]
           list-mode: lax

@@ -50,6 +50,12 @@ func Screen(source *Source, kind Kind, span civil.Span, answer Answer, history *
 	return b
 }
 
+// DropPool notes that a pool's series could not be stored.
+func (b *Batch) DropPool(pool *catalog.Timeline, cause error) {
+	b.Dropped += max(1, int64(len(b.pools[pool.Name.Key])))
+	b.Warning = cmp.Or(b.Warning, fmt.Sprintf("pool %s: %v", catalog.Quote(pool.Name.Text), cause))
+}
+
 func (b *Batch) warn(raw RawSeries, problem string) {
 	if b.Warning == "" {
 		b.Warning = fmt.Sprintf("the series of pool %s, queue %s %s", catalog.Quote(raw.Pool), catalog.Quote(raw.Queue), problem)

@@ -113,6 +113,10 @@ func (z *Zone) FullHour(t Instant) Instant {
 	}
 }
 
+// HourStart returns the last instant, up to t, at which the clock reads :00.
+// In an hour that a clock change makes longer, it can be the next one instead.
+func (z *Zone) HourStart(t Instant) Instant { return z.FullHour(t - Hour + 1) }
+
 // Dates returns the time from the start of first to the end of last.
 func (z *Zone) Dates(first, last Date) Span {
 	if last >= NoEnd-1 {

@@ -6,11 +6,15 @@ import (
 	"strings"
 )
 
-// latest adds up a column over the pools, each at its last minute with a value. Like PromQL, it looks back five minutes.
+// latest adds up a column over the pools, each at its last minute with a value. Like PromQL, it looks back five minutes,
+// and one more for each 1,000 pools, since those take turns to be rated.
 func latest(column string) string {
 	return fmt.Sprintf(`SELECT sum(cu) AS cu FROM (
   SELECT DISTINCT ON (pool) %[1]s AS cu
-  FROM report.pool_by_minute($__timeTo()::timestamptz - interval '5 minutes', $__timeTo())
+  FROM report.pool_by_minute($__timeTo()::timestamptz - interval '1 minute' * (
+    SELECT 5 + count(DISTINCT pool) / 1000 FROM report.packed_minutes
+    WHERE starts > $__timeTo()::timestamptz - interval '2 hours' AND starts < $__timeTo()
+  ), $__timeTo())
   WHERE %[1]s IS NOT NULL AND %[2]s
   ORDER BY pool, minute DESC
 ) AS pools`, column, chosen)

@@ -71,7 +71,7 @@ func (s *selection) addCosts(account catalog.Account, pool *catalog.Timeline, sp
 		for i := range hours {
 			hour := &hours[i]
 			// Even a part of an hour stands for all of it, so that one sample an hour adds up to the cost.
-			whole := civil.Span{From: min(hour.From, zone.FullHour(hour.From-civil.Hour+1)), To: min(zone.FullHour(hour.From+1), until)}
+			whole := civil.Span{From: min(hour.From, zone.HourStart(hour.From)), To: min(zone.FullHour(hour.From+1), until)}
 			s.during(whole).Costs(metrics.HourlyCost, metrics.QueueHourlyCost, payer, hour, month, metrics.PerHour(hour))
 			if s.wants(monthly...) {
 				add := sums.over(hour.Clip(civil.Until(until)))

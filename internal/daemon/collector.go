@@ -29,6 +29,7 @@ type Collector struct {
 	ledger      *ledger.Ledger
 	sources     []*meter.Source
 	partMinutes int64
+	mostSeries  int
 }
 
 // Collectors returns one for each kind of fact that each source has. The sources are in order of precedence.
@@ -39,7 +40,7 @@ func Collectors(l *ledger.Ledger, sources []*meter.Source) []*Collector {
 			continue
 		}
 		for _, kind := range source.Kinds() {
-			collectors = append(collectors, &Collector{source, kind, l, sources, firstPartMinutes})
+			collectors = append(collectors, &Collector{source, kind, l, sources, firstPartMinutes, 0})
 		}
 	}
 	return collectors
@@ -108,12 +109,35 @@ func (c *Collector) fetch(ctx context.Context, span civil.Span) (ledger.Fetched,
 		c.partMinutes = max(2, c.partMinutes/4)
 		return ledger.Fetched{}, err
 	}
-	c.partMinutes = min(max(2, valuesPerPart/int64(len(answer.Series)+1)), 8*c.partMinutes, maxPartMinutes)
+	// An empty answer says nothing of the next: the source's records may begin there.
+	listed, err := c.listedSeries(ctx)
+	if err != nil {
+		return ledger.Fetched{}, err
+	}
+	c.mostSeries = max(c.mostSeries, len(answer.Series))
+	c.partMinutes = min(max(2, valuesPerPart/int64(max(c.mostSeries, listed)+1)), 8*c.partMinutes, maxPartMinutes)
 	if answer.AsOf != 0 {
 		// What a source says of its own future is a guess.
 		span.To = max(span.From, min(span.To, c.dueBefore(answer.AsOf)))
 	}
 	return ledger.Fetched{Source: c.Source, Kind: c.Kind, Span: span, Answer: answer}, nil
+}
+
+// listedSeries is how many series the catalog leads one to expect in an answer.
+func (c *Collector) listedSeries(ctx context.Context) (count int, err error) {
+	history, err := c.ledger.Catalog(ctx)
+	if err != nil || c.Kind == meter.Scans {
+		return 0, err
+	}
+	now := c.ledger.Now()
+	for _, pool := range history.Pools() {
+		if phase := pool.At(now); phase != nil && c.Source.Covers(pool.Name.Key) {
+			if count++; c.Kind == meter.Used {
+				count += max(0, len(phase.Pool.Queues)-1)
+			}
+		}
+	}
+	return count, nil
 }
 
 func (c *Collector) record(ctx context.Context, fetched ledger.Fetched, total *ledger.Recorded) error {

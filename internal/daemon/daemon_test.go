@@ -129,6 +129,23 @@ func TestAMonthIsCaughtUpInPartsWithNoHoleAndNoRepeat(t *testing.T) {
 	testenv.Equal(t, "the time asked for", civil.NewSet(asked...), civil.Set{{From: At("2026-02-24T00:01:00Z"), To: At("2026-03-31T00:01:00Z")}})
 }
 
+func TestEmptyAnswersDoNotGrowAPartPastWhatTheCatalogAllows(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-03T00:00:45Z")
+	text := "currency: USD\ntimezone: UTC\npools:\n- name: q\n  sizing: queues\n  max_cu: 64\n  on_demand_price: 1\n  queues:\n"
+	for i := range 999 {
+		text += fmt.Sprintf("  - {name: q%d, max_cu: 1}\n", i)
+	}
+	f.MustApply(text, "2026-03-01T00:00:00Z")
+	var longestMinutes int64
+	sources := []*meter.Source{source("main", func(_ context.Context, span civil.Span) (meter.Answer, error) {
+		longestMinutes = max(longestMinutes, span.Seconds()/civil.Minute)
+		return meter.Answer{}, nil
+	})}
+	testenv.Check(t, f.SetSources(t.Context(), sources))
+	testenv.Must(daemon.Collectors(f.Ledger, sources)[0].CatchUp(t.Context(), nil))
+	testenv.Equal(t, "the longest part", longestMinutes, 500)
+}
+
 func TestALiveSourceNeverReplacesAFileOrAnEarlierSource(t *testing.T) {
 	f := New(t, testenv.SQLite, "2026-03-01T00:03:45Z")
 	f.MustApply(simulatedCatalog, "2026-03-01T00:00:00Z")

@@ -23,6 +23,10 @@ type Term struct {
 	log      *slog.Logger
 	last     *scheduler.Overview // of the previous pass
 
+	// turn counts the minutes with a rating pass, so that a missed tick skips no pools.
+	turn       int
+	turnMinute civil.Instant
+
 	monthsDone civil.Instant       // when the months were last found done
 	holdups    *[]scheduler.Holdup // as last recorded
 }
@@ -98,7 +102,10 @@ func (t *Term) logDropped(feeds []meter.Feed) {
 
 // rate loses nothing if it is cut short, so it ends with the slice.
 func (t *Term) rate(ctx, slice context.Context) {
-	err := t.ledger.RateDue(slice)
+	if minute := t.ledger.Now().Floor(civil.Minute); minute != t.turnMinute {
+		t.turn, t.turnMinute = t.turn+1, minute
+	}
+	err := t.ledger.RateDue(slice, t.turn)
 	if slice.Err() == nil {
 		fail(ctx, t.log, "rating", errors.Join(err, t.ledger.NotePass(ctx)))
 		fail(slice, t.log, "packing", t.ledger.Seal(slice))

@@ -1,10 +1,8 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"poolmeter/catalog"
@@ -179,30 +177,6 @@ func (b *book) adjust(inv *rating.Invoice, closed civil.Month) error {
 	return nil
 }
 
-// disturb marks the closed months that a change of facts in span can reach.
-func (s *session) disturb(account catalog.Key, span civil.Span) (err error) {
-	if s.closedUntil == 0 {
-		if _, s.closedUntil, err = s.tx.LastInvoice(); err != nil {
-			return err
-		}
-	}
-	if !span.Overlaps(civil.Until(s.closedUntil)) {
-		return nil
-	}
-	return s.tx.Disturb(account, span)
-}
-
-func (s *session) disturbPool(pool *catalog.Timeline, spans ...civil.Span) error {
-	for _, span := range pool.Life.Intersect(civil.NewSet(spans...)) {
-		for _, tenure := range civil.Within(pool.Tenures, span) {
-			if err := s.disturb(tenure.Account, tenure.Clip(span)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // ListInvoices returns the invoices of every month that has one, up to the running one, by account and month.
 func (l *Ledger) ListInvoices(ctx context.Context, account string) ([]*rating.Invoice, error) {
 	return read(ctx, l, func(s *session) (all []*rating.Invoice, err error) {
@@ -237,81 +211,4 @@ func (b *book) firstMonth() (civil.Month, error) {
 		month = min(month, manual)
 	}
 	return month, errors.Join(err, failure)
-}
-
-// Forecasts returns the running month of one account, or of all that have a line or a budget.
-func (l *Ledger) Forecasts(ctx context.Context, account string) ([]rating.Forecast, error) {
-	return read(ctx, l, func(s *session) (all []rating.Forecast, err error) {
-		err = s.eachBook(account, func(b *book) error {
-			forecast, err := b.forecast(b.tallies)
-			if err == nil && (account != "" || forecast.Matters()) {
-				all = append(all, forecast)
-			}
-			return err
-		})
-		return all, err
-	})
-}
-
-func (b *book) forecast(rated rating.Tallies) (f rating.Forecast, err error) {
-	// The two invoices share the tallies so far.
-	known := map[tallyKey][]rating.Tally{}
-	once := func(pool *catalog.Timeline, span civil.Span) (_ []rating.Tally, err error) {
-		key := tallyKey{pool, span}
-		if _, ok := known[key]; !ok {
-			if known[key], err = rated(pool, span); len(known[key]) > 1 {
-				known[key] = []rating.Tally{rating.Sum(known[key])}
-			}
-		}
-		return known[key], err
-	}
-	if f.SoFar, err = rating.Draft(b.history, b.key, b.running(), b.now, once); err != nil {
-		return f, err
-	}
-	if f.Whole, err = rating.Draft(b.history, b.key, b.running(), civil.Never, rating.ThenPlanned(once, b.plan, b.now.Floor(civil.Minute))); err != nil {
-		return f, err
-	}
-	for _, inv := range []*rating.Invoice{f.SoFar, f.Whole} {
-		if err := errors.Join(inv.AddScans(b.history, b.scans(b.key)), b.addCarried(inv)); err != nil {
-			return f, err
-		}
-	}
-	return f, nil
-}
-
-type tallyKey struct {
-	pool *catalog.Timeline
-	span civil.Span
-}
-
-// AddManual adds a credit or a charge to an account's open month, and returns the draft.
-func (l *Ledger) AddManual(ctx context.Context, account string, month civil.Month, entry rating.ManualEntry) (*rating.Invoice, error) {
-	reason, err := catalog.ParseName(entry.Reason)
-	if entry.Reason = reason.Text; err != nil {
-		return nil, fmt.Errorf("the reason %w", err)
-	}
-	if _, err := catalog.ParseTeam(entry.Team.Text); err != nil {
-		return nil, fmt.Errorf("the team %w", err)
-	}
-	return change(ctx, l, func(s *session) (inv *rating.Invoice, err error) {
-		err = s.eachBook(cmp.Or(account, catalog.DefaultAccount.Text), func(b *book) error {
-			amount := rating.Round(entry.Amount, b.history.Account(b.key, b.now).Currency)
-			switch {
-			case b.isClosed(month):
-				return fmt.Errorf("%s is closed for this account; add the line to an open month", month)
-			case month > b.running():
-				return fmt.Errorf("%s has not begun", month)
-			case !b.history.Lists(b.key, b.zone.Month(month).To-1) && !b.history.Lists(b.key, b.zone.Month(month).From) && month < b.running():
-				return fmt.Errorf("the account did not exist in %s", month)
-			case amount.Rat().Cmp(entry.Amount) != 0:
-				return fmt.Errorf("the amount has more than the %d decimal places in %s", amount.Currency.Digits(), amount.Currency)
-			}
-			entry.Added = b.now
-			if err = b.tx.AddManualLine(b.key, month, amount, entry.ManualNote); err == nil {
-				inv, err = b.invoice(month, false)
-			}
-			return err
-		})
-		return inv, err
-	})
 }

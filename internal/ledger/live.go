@@ -108,7 +108,10 @@ func (w *factWriter) putBatch(batch *meter.Batch, from meter.Provenance) error {
 	pools := slices.DeleteFunc(slices.Clone(w.history.Pools()), func(pool *catalog.Timeline) bool { return !batch.Concerns(pool) })
 	return w.eachPreloaded(pools, func(*catalog.Timeline) civil.Span { return batch.Span }, func(pool *catalog.Timeline) error {
 		stored, err := w.tx.Blocks(pool.Name.Key, meter.Reach(pool, batch.Span))
-		if err != nil {
+		if store.IsDamage(err) {
+			batch.DropPool(pool, err)
+			return nil
+		} else if err != nil {
 			return err
 		}
 		for _, block := range batch.Facts(pool, stored, from) {

@@ -21,48 +21,42 @@ const daysPerTransaction = poolsAtOnce
 // maxBrokenPools is how many pools can fail before the cause is taken to be the database, such as a full disk.
 const maxBrokenPools = 100
 
-func (s *session) markStale(pool *catalog.Timeline, spans ...civil.Span) error {
-	if err := s.disturbPool(pool, spans...); err != nil {
-		return err
-	}
-	stale, err := s.tx.Stale(pool.Name.Key)
-	if err != nil {
-		return err
-	}
-	if marked := stale.With(spans...); !slices.Equal(marked, stale) {
-		return s.tx.SetStale(pool.Name.Key, marked)
-	}
-	return nil
-}
-
-// unsettled is the time whose tallies cannot be final yet, whatever is stored: the clock may have gone back.
-func (s *session) unsettled(plan scheduler.Plan) civil.Span {
-	return civil.Since(plan.Settled(s.now.Floor(civil.Minute)))
-}
-
 // RateAll brings every pool's stored tallies up to now.
-func (l *Ledger) RateAll(ctx context.Context) error { return l.rateInTurns(ctx, math.MaxInt) }
+func (l *Ledger) RateAll(ctx context.Context) error { return l.rateInTurns(ctx, math.MaxInt, 0) }
 
-// runningHoursPerPass is how many pools can have their running hour rated in one minute.
-const runningHoursPerPass = 1000
+// poolsPerTurn is how many pools can be brought up to now in one minute. The SQL dashboards look back accordingly.
+const poolsPerTurn = 1000
 
-// RateDue is RateAll for the daemon. It rates every hour that is over, but in a large fleet the pools take turns
-// with the running one. Only SQL views and metrics see that: an invoice rates the running hour as it is read.
-func (l *Ledger) RateDue(ctx context.Context) error { return l.rateInTurns(ctx, runningHoursPerPass) }
+// RateDue is RateAll for the daemon, which counts up the turn. In a large fleet, the pools whose turn it is not
+// leave the hours that will change again. Only SQL views and metrics see that: an invoice rates what is stale as it is read.
+func (l *Ledger) RateDue(ctx context.Context, turn int) error {
+	return l.rateInTurns(ctx, poolsPerTurn, turn)
+}
 
-func (l *Ledger) rateInTurns(ctx context.Context, poolsPerTurn int) error {
-	history, err := l.Catalog(ctx)
+func (l *Ledger) rateInTurns(ctx context.Context, perTurn, turn int) error {
+	wanted, err := read(ctx, l, func(s *session) (map[catalog.Key]civil.Set, error) {
+		feeds, err := s.tx.Feeds()
+		arrived := s.now.Add(-max(0, lagOf(feeds)-civil.Minute))
+		pools, living := s.history.Pools(), 0
+		turnOf := make([]int, len(pools))
+		for i, pool := range pools {
+			if pool.At(s.now) != nil {
+				living++
+			}
+			turnOf[i] = max(0, living-1) / perTurn
+		}
+		wanted := make(map[catalog.Key]civil.Set, len(pools))
+		for i, pool := range pools {
+			span := civil.Always
+			if turnOf[i] != turn%(turnOf[len(pools)-1]+1) {
+				span.To = pool.Tenure(s.now).Zone.HourStart(s.plan(pool).Settled(arrived))
+			}
+			wanted[pool.Name.Key] = civil.Set{span}
+		}
+		return wanted, err
+	})
 	if err != nil {
 		return err
-	}
-	now, turns := l.clock(), (len(history.Pools())-1)/poolsPerTurn+1
-	wanted := make(map[catalog.Key]civil.Set, len(history.Pools()))
-	for i, pool := range history.Pools() {
-		span := civil.Always
-		if i/poolsPerTurn != int(now/civil.Minute)%turns {
-			span.To = pool.Tenure(now).Zone.FullHour(now - civil.Hour + 1)
-		}
-		wanted[pool.Name.Key] = civil.Set{span}
 	}
 	return l.Rate(ctx, wanted)
 }
@@ -73,7 +67,7 @@ func (l *Ledger) rateInTurns(ctx context.Context, poolsPerTurn int) error {
 func (l *Ledger) Rate(ctx context.Context, wanted map[catalog.Key]civil.Set) error {
 	wanted = maps.Clone(wanted)
 	var failures []error
-	// Pools share a transaction until one fails. They then go singly, since a write's error can surface with a later pool.
+	// Pools share a transaction until one fails. They then go singly until it is found, since a write's error can surface with a later pool.
 	singly := false
 	for queue := slices.Sorted(maps.Keys(wanted)); len(queue) > 0; {
 		left, done := map[catalog.Key]civil.Set{}, 0
@@ -104,7 +98,7 @@ func (l *Ledger) Rate(ctx context.Context, wanted map[catalog.Key]civil.Set) err
 			return errors.Join(append(failures, err)...)
 		case singly:
 			failures = append(failures, fmt.Errorf("rating pool %s: %w", catalog.Quote(string(queue[0])), err))
-			if queue = queue[1:]; len(failures) == maxBrokenPools {
+			if queue, singly = queue[1:], false; len(failures) == maxBrokenPools {
 				return errors.Join(failures...)
 			}
 		default:
@@ -133,7 +127,7 @@ func (s *session) preloadStale(keys []catalog.Key, wanted map[catalog.Key]civil.
 			return civil.Span{}
 		}
 		zone := pool.Tenure(due[0].From).Zone
-		return s.plan(pool).Context(civil.Span{From: zone.FullHour(due[0].From - civil.Hour + 1), To: min(zone.FullHour(due[0].To), now)}, now)
+		return s.plan(pool).Context(civil.Span{From: zone.HourStart(due[0].From), To: min(zone.FullHour(due[0].To), now)}, now)
 	})
 }
 
@@ -151,17 +145,23 @@ func (s *session) ratePool(key catalog.Key, wanted civil.Set, budget *int) (civi
 	if err != nil {
 		return nil, err
 	}
-	wanted = wanted.Clip(civil.Until(s.now.Floor(civil.Minute)))
-	for ; *budget > 0; *budget-- {
-		if wanted = wanted.Intersect(stale); len(wanted) == 0 {
-			break
-		}
+	// Sparse samples leave thousands of spans, so the whole sets are changed only once.
+	wanted = wanted.Clip(civil.Until(s.now.Floor(civil.Minute))).Intersect(stale)
+	var rated []civil.Span
+	for ; *budget > 0 && len(wanted) > 0; *budget-- {
 		day := rating.Days(plan.Timeline, civil.Span{From: wanted[0].From, To: wanted[0].From + 1})[0]
-		part := day.Only(wanted[0])
-		wanted, stale = wanted.Without(part.Span), stale.Without(part.Span).With(s.unsettled(plan))
-		if err := s.rateDay(plan, day, part, !stale.Overlaps(day.Span)); err != nil {
+		due := wanted.Clip(day.Span)
+		part := day.Only(due[0].Hull(due[len(due)-1]))
+		complete := !stale.Clip(day.Span).Without(part.Span).With(s.unsettled(plan)).Overlaps(day.Span)
+		if err := s.rateDay(plan, day, part, complete); err != nil {
 			return nil, err
 		}
+		if rated, wanted = append(rated, part.Span), civil.Within(wanted, civil.Since(part.To)); len(wanted) > 0 {
+			wanted[0].From = max(wanted[0].From, part.To)
+		}
+	}
+	if len(rated) > 0 {
+		stale = civil.NewSet(rated...).Gaps(civil.Always).Intersect(stale).With(s.unsettled(plan))
 	}
 	if slices.Equal(stale, before) {
 		return wanted, nil

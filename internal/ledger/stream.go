@@ -2,9 +2,9 @@ package ledger
 
 import (
 	"context"
-	"errors"
 
 	"poolmeter/catalog"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
 )
 
@@ -17,7 +17,10 @@ func (l *Ledger) Receive(ctx context.Context, source *meter.Source, all []meter.
 		}
 		byPool, batches := meter.ScreenStream(source, all, s.history, s.now)
 		for key, series := range byPool {
-			if err := w.hear(source, s.history.Pool(key), series, from); err != nil {
+			pool := s.history.Pool(key)
+			if err := w.hear(source, pool, series, from); store.IsDamage(err) {
+				batches[series[0].Kind].DropPool(pool, err)
+			} else if err != nil {
 				return err
 			}
 		}
@@ -37,6 +40,11 @@ func (w *factWriter) hear(source *meter.Source, pool *catalog.Timeline, series [
 		return err
 	}
 	latest, spare := speakers.Hear(source, series, from)
-	return errors.Join(w.putBlocks(pool, latest, from, meter.Superseding), w.putBlocks(pool, spare, from, meter.Filling),
-		w.tx.PutSpeakers(source.Name.Key, pool.Name.Key, speakers))
+	if err := w.putBlocks(pool, latest, from, meter.Superseding); err != nil {
+		return err
+	}
+	if err := w.putBlocks(pool, spare, from, meter.Filling); err != nil {
+		return err
+	}
+	return w.tx.PutSpeakers(source.Name.Key, pool.Name.Key, speakers)
 }

@@ -65,7 +65,7 @@ type tallyQuery struct {
 }
 
 // stored reads a pool's tallies. From the second pool that asks the same on, it reads those of the account's next pools too.
-// A session must not write tallies after this.
+// Long spans of hours are too large for that. A session must not write tallies after this.
 func (s *session) stored(pool *catalog.Timeline, grain store.Grain, span civil.Span) (_ []rating.Tally, err error) {
 	if s.ahead == nil {
 		s.ahead = map[tallyQuery]map[catalog.Key][]rating.Tally{}
@@ -74,7 +74,7 @@ func (s *session) stored(pool *catalog.Timeline, grain store.Grain, span civil.S
 	byPool, repeated := s.ahead[query]
 	if _, read := byPool[key]; !read {
 		pools := []catalog.Key{key}
-		if repeated {
+		if repeated && (grain == store.Daily || span.Seconds() <= civil.Day) {
 			pools = s.andNext(pool, span)
 		}
 		if byPool, err = s.tx.TalliesOfPools(pools, grain, span); err != nil {
