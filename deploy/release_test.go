@@ -54,7 +54,8 @@ func TestAcceptanceCasesPassOnEveryDatabase(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
 		args := []string{cases + "/run", "../dist/poolmeter", cases + "/core", cases + "/invoices", cases + "/advice"}
 		if flavor != testenv.SQLite {
-			args = append(args, "--postgres", testenv.SharedPostgres(t, flavor).URL("owner", "postgres"))
+			// The runner drops databases by force, and only a superuser may end an autovacuum worker.
+			args = append(args, "--postgres", testenv.SharedPostgres(t, flavor).URL("postgres", "postgres"))
 		}
 		if out := testenv.Run(t, "python3", args...); !strings.HasSuffix(out, " 0 failed\n") {
 			t.Error(out)
