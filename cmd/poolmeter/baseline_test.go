@@ -51,6 +51,14 @@ func (base baseline) eachLedger(run func(b *testing.B, location string)) {
 	base.b.Run("embedded", func(b *testing.B) { run(b, testenv.NewDatabase(b, testenv.SQLite)) })
 }
 
+// another returns a new ledger's location, on the same kind of database as the one given.
+func (base baseline) another(b *testing.B, location string) string {
+	if strings.Contains(location, "://") {
+		return base.server.NewDatabase(b)
+	}
+	return testenv.NewDatabase(b, testenv.SQLite)
+}
+
 // sizeBytes is what a ledger or the baseline takes on disk, indexes included.
 func sizeBytes(b *testing.B, location string) (bytes int64) {
 	if !strings.Contains(location, "://") {
@@ -75,5 +83,8 @@ func usedCentiCU(invoices string) (centiCU int64) {
 }
 
 func timed(job func()) time.Duration { return testenv.Fastest(1, job)[0] }
+
+// fastestOf makes three tries of something that times itself.
+func fastestOf(try func() time.Duration) time.Duration { return min(try(), try(), try()) }
 
 func ratio(a, b time.Duration) float64 { return float64(a) / float64(b) }

@@ -156,5 +156,5 @@ func BenchmarkMemoryOverThirtyDays(b *testing.B) {
 			b.ReportMetric(float64(stats.HeapAlloc)/(1<<20), fmt.Sprintf("day-%d-MiB", day))
 		}
 	}
-	b.ReportMetric(float64(sizeBytes(b, l.Location))/float64(f.queues()*30*24*60), "B/sample")
+	b.ReportMetric(float64(sizeBytes(b, l.Location))/f.samples(civil.Span{To: 30 * civil.Day}), "B/sample")
 }

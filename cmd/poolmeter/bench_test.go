@@ -70,21 +70,28 @@ func (f fleet) file(b *testing.B, span civil.Span) string {
 
 func BenchmarkImportAMonthOfAHundredQueues(b *testing.B) {
 	f, base := fleet{10, 10}, newBaseline(b)
-	path, samples := f.file(b, march), float64(f.queues())*float64(march.Seconds()/civil.Minute)
+	path, samples := f.file(b, march), f.samples(march)
 	var want int64
-	theirs := timed(func() {
-		file := testenv.Must(os.Open(path))
-		defer file.Close()
-		base.copy(file)
-		want = base.aggregate(march)
+	theirs := fastestOf(func() time.Duration {
+		testenv.Must(base.conn.Exec(b.Context(), "TRUNCATE samples"))
+		base.settle()
+		return timed(func() {
+			file := testenv.Must(os.Open(path))
+			defer file.Close()
+			base.copy(file)
+			want = base.aggregate(march)
+		})
 	})
 	theirBytes := sizeBytes(b, base.conn.Config().ConnString())
 	base.eachLedger(func(b *testing.B, location string) {
-		f.apply(b, location, march.From.String(), march.From)
-		base.settle()
-		ours := timed(func() {
-			inProcess(b, april, "import", "--db", location, path)
-			testenv.Equal(b, "the total", usedCentiCU(inProcess(b, april, append(showMarch, "--db", location)...)), want)
+		ours := fastestOf(func() time.Duration {
+			location = base.another(b, location)
+			f.apply(b, location, march.From.String(), march.From)
+			base.settle()
+			return timed(func() {
+				inProcess(b, april, "import", "--db", location, path)
+				testenv.Equal(b, "the total", usedCentiCU(inProcess(b, april, append(showMarch, "--db", location)...)), want)
+			})
 		})
 		b.ReportMetric(ours.Seconds(), "s")
 		b.ReportMetric(ratio(theirs, ours), "x-as-fast")
@@ -110,8 +117,10 @@ func BenchmarkAMonthOfAThousandQueues(b *testing.B) {
 		load := exec.Command("poolmeter", "import", "--db", location, "-")
 		load.Env, load.Stdin = append(os.Environ(), "NOW="+april), piped(true)
 		b.ReportMetric(peakMiB(b, load), "shuffled-import-MiB")
+		b.ReportMetric(float64(sizeBytes(b, location))/f.samples(march), "B/sample")
+		base.settle()
 		var got, want int64
-		best := testenv.Fastest(3,
+		best := testenv.Fastest(7,
 			func() { got = usedCentiCU(inProcess(b, april, append(showMarch, "--db", location)...)) },
 			func() { want = base.aggregate(march) })
 		testenv.Equal(b, "the total", got, want)
@@ -150,18 +159,19 @@ func BenchmarkTenTimesAsMuch(b *testing.B) {
 	base.eachLedger(func(b *testing.B, kind string) {
 		// build returns how long a ledger took to load and to show, and a job that corrects one sample in it.
 		build := func(s size) (load time.Duration, show, correct func()) {
-			location := testenv.NewDatabase(b, testenv.SQLite)
-			if strings.Contains(kind, "://") {
-				location = base.server.NewDatabase(b)
-			}
 			span := civil.Span{From: march.To.Add(-int64(s.months) * march.Seconds()), To: march.To}
 			path := s.file(b, span)
-			l := Open(b, location, NewClock(march.To), store.Options{})
-			for i := range s.revisions {
-				testenv.Check(b, l.TryApply(s.catalog(50+i%7)+fmt.Sprint("# ", i), span.From.Add(span.Seconds()*int64(i)/int64(s.revisions))))
-			}
-			base.settle()
-			load = timed(func() { inProcess(b, april, "import", "--db", location, path) })
+			var location string
+			var l *Fixture
+			load = fastestOf(func() time.Duration {
+				location = base.another(b, kind)
+				l = Open(b, location, NewClock(march.To), store.Options{})
+				for i := range s.revisions {
+					testenv.Check(b, l.TryApply(s.catalog(50+i%7)+fmt.Sprint("# ", i), span.From.Add(span.Seconds()*int64(i)/int64(s.revisions))))
+				}
+				base.settle()
+				return timed(func() { inProcess(b, april, "import", "--db", location, path) })
+			})
 			value := 0
 			return load, func() { inProcess(b, april, "invoice", "list", "--db", location) }, func() {
 				value++

@@ -22,6 +22,10 @@ var march = civil.Span{From: At("2026-03-01T00:00:00Z"), To: At("2026-04-01T00:0
 
 func (f fleet) queues() int { return f.pools * f.queuesPerPool }
 
+func (f fleet) samples(span civil.Span) float64 {
+	return float64(int64(f.queues()) * span.Seconds() / civil.Minute)
+}
+
 func (f fleet) names(queue int) (pool, name string) {
 	return fmt.Sprintf("pool-%05d", queue/f.queuesPerPool), fmt.Sprintf("queue-%02d", queue%f.queuesPerPool)
 }
