@@ -104,10 +104,13 @@ func (w *factWriter) putBlocks(pool *catalog.Timeline, blocks []meter.Block, fro
 			span = block.Bounds()
 		}
 		if whole && !w.tx.Preloaded(key, span) {
-			if err := w.tx.Preload(map[catalog.Key]civil.Span{key: {From: span.From, To: span.To + w.lookahead}}); err != nil {
+			kept, err := w.tx.ReadAhead(key, civil.Span{From: span.From, To: span.To + w.lookahead})
+			if err != nil {
 				return err
 			}
-			w.lookahead = min(2*w.lookahead+civil.Hour, civil.Day)
+			if w.lookahead = min(2*w.lookahead+civil.Hour, maxAheadDays*civil.Day); !kept {
+				w.lookahead = 0
+			}
 		}
 		stored, err := w.tx.Blocks(key, span)
 		if err != nil {

@@ -14,6 +14,9 @@ const (
 	maxPreloadSeconds = 2 * civil.Hour
 )
 
+// maxAheadDays is how much of one pool's facts is read at once. Readers double up to it, and start again where it is too much.
+const maxAheadDays = 16
+
 // eachPreloaded visits pools, after reading for many at a time the facts that can stand in the span that each needs.
 func (s *session) eachPreloaded(pools []*catalog.Timeline, needs func(*catalog.Timeline) civil.Span, visit func(*catalog.Timeline) error) error {
 	for group := range slices.Chunk(pools, poolsAtOnce) {

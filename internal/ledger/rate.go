@@ -12,7 +12,6 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/store"
 	"poolmeter/rating"
-	"poolmeter/scheduler"
 )
 
 // daysPerTransaction keeps a long re-rating from locking out other writers.
@@ -148,16 +147,24 @@ func (s *session) ratePool(key catalog.Key, wanted civil.Set, budget *int) (civi
 	// Sparse samples leave thousands of spans, so the whole sets are changed only once.
 	wanted = wanted.Clip(civil.Until(s.now.Floor(civil.Minute))).Intersect(stale)
 	var rated []civil.Span
-	for ; *budget > 0 && len(wanted) > 0; *budget-- {
-		day := rating.Days(plan.Timeline, civil.Span{From: wanted[0].From, To: wanted[0].From + 1})[0]
-		due := wanted.Clip(day.Span)
-		part := day.Only(due[0].Hull(due[len(due)-1]))
-		complete := !stale.Clip(day.Span).Without(part.Span).With(s.unsettled(plan)).Overlaps(day.Span)
-		if err := s.rateDay(plan, day, part, complete); err != nil {
+	for days := 2; *budget > 0 && len(wanted) > 0; {
+		var parts []dayPart
+		for end := wanted[0].From.Add(int64(days) * civil.Day); *budget > 0 && len(wanted) > 0 && wanted[0].From < end && len(parts) < days; *budget-- {
+			day := rating.Days(plan.Timeline, civil.Span{From: wanted[0].From, To: wanted[0].From + 1})[0]
+			due := wanted.Clip(day.Span)
+			part := day.Only(due[0].Hull(due[len(due)-1]))
+			completes := !stale.Clip(day.Span).Without(part.Span).With(s.unsettled(plan)).Overlaps(day.Span)
+			parts = append(parts, dayPart{part, day, completes, civil.Find(stale, part.To) != nil})
+			if rated, wanted = append(rated, part.Span), civil.Within(wanted, civil.Since(part.To)); len(wanted) > 0 {
+				wanted[0].From = max(wanted[0].From, part.To)
+			}
+		}
+		fitted, err := s.rateDays(plan, parts)
+		if err != nil {
 			return nil, err
 		}
-		if rated, wanted = append(rated, part.Span), civil.Within(wanted, civil.Since(part.To)); len(wanted) > 0 {
-			wanted[0].From = max(wanted[0].From, part.To)
+		if days = min(2*days, maxAheadDays); !fitted {
+			days = 1
 		}
 	}
 	if len(rated) > 0 {
@@ -189,60 +196,6 @@ func (s *session) firstInstant(pool *catalog.Timeline) (civil.Instant, error) {
 		first = min(first, pool.Life[0].From)
 	}
 	return min(first, s.now), err
-}
-
-// rateDay replaces the tallies of a part of a day, and sums up the day if that completes it.
-func (s *session) rateDay(plan scheduler.Plan, day, part rating.Day, complete bool) error {
-	key := plan.Name.Key
-	rated, err := rating.Rate(plan, s.facts(plan.Timeline), part, s.now)
-	if err != nil {
-		return err
-	}
-	if err := s.tx.DeleteTallies(key, part.Span); err != nil {
-		return err
-	}
-	for _, hour := range rated.Hours {
-		if err := s.tx.AddTally(key, store.Hourly, day, hour); err != nil {
-			return err
-		}
-	}
-	if err := s.report(plan, part.Span, rated); err != nil {
-		return err
-	}
-	if !complete {
-		return nil
-	}
-	hours := rated.Hours
-	if part.Span != day.Span {
-		if hours, err = s.tx.Tallies(key, store.Hourly, day.Span); err != nil {
-			return err
-		}
-	}
-	if len(hours) == 0 {
-		return nil
-	}
-	sum := rating.Sum(hours)
-	sum.Span = day.Span
-	return s.tx.AddTally(key, store.Daily, day, sum)
-}
-
-// report feeds the report schema. A run's state is final once the last part that it reaches is rated, and parts go in order.
-func (s *session) report(plan scheduler.Plan, part civil.Span, rated *rating.Rated) error {
-	if !s.tx.HasReports() {
-		return nil
-	}
-	runs := slices.Clone(rated.Runs)
-	for _, run := range plan.Runs(part.Clip(civil.Until(s.now))) {
-		if run.Dropped != "" {
-			runs = append(runs, scheduler.Progress{Run: run, Status: run.Dropped, ActualStart: civil.Never, ActualEnd: civil.Never})
-		}
-	}
-	for _, run := range runs {
-		if err := s.tx.ReportRun(plan.Name.Key, run); err != nil {
-			return err
-		}
-	}
-	return s.tx.ReportMinutes(plan.Name.Key, rated, s.now)
 }
 
 // NeedsRating reports whether SQL views depend on the stored tallies, and no daemon keeps those up to date.

@@ -40,6 +40,22 @@ func TestSparseSamplesAreRatedByTheDay(t *testing.T) {
 	f.MustVerify()
 }
 
+func TestAPoolTooLargeToReadAheadIsRatedAllTheSame(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-04T00:00:00Z")
+	f.MustApply(onePool, "2026-03-01T00:00:00Z")
+	// Long names make 48 hours more than the 16 MiB that are read ahead.
+	var rows []string
+	for at := At("2026-03-01T00:00:00Z"); at < At("2026-03-03T00:00:00Z"); at += civil.Hour {
+		for queue := range 3000 {
+			rows = append(rows, fmt.Sprintf("%s,etl,%0120d,0.001,", at, queue))
+		}
+	}
+	f.MustImport(rows...)
+	f.MustRate()
+	testenv.Equal(t, "counts", f.MustImport(rows...).Counts, meter.Counts{Repeated: int64(len(rows))})
+	f.MustVerify()
+}
+
 func TestPoolsLeaveWhatWillChangeAgainForTheirTurn(t *testing.T) {
 	for name, c := range map[string]struct {
 		period       string

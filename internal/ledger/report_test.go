@@ -127,3 +127,16 @@ func TestAPoolWhoseWritesFailIsTheOneNamed(t *testing.T) {
 	refused(t, f.RateAll(t.Context()), `rating pool "etl"`)
 	testenv.Equal(t, "rated pools", lines(t, f.DB(), "SELECT DISTINCT pool FROM tallies"), []string{"other"})
 }
+
+func TestACorrectionLeavesTheNextDaysRunComplete(t *testing.T) {
+	f := New(t, testenv.PostgreSQL, "2026-03-10T00:00:00Z")
+	f.MustApply(`{currency: USD, timezone: UTC, pools: [{name: p, sizing: plans, on_demand_price: 1, hold: 6h, subscription: {cu: 10, price: 31},
+  plans: [{name: peak, elastic_cu: 20}], schedules: [{name: noon, plan: peak, from: 2026-03-02, until: 2026-03-03, period: "11:00-12:00"}]}]}`, "2026-03-01T00:00:00Z")
+	f.MustImport("2026-03-03T11:30:00Z,p,,25,", "2026-03-03T14:29:00Z,p,,5,")
+	f.MustRate()
+	// This reaches as far as the first run could, which is the planned end of the second.
+	f.MustImport("2026-03-02T05:30:00Z,p,,1,")
+	f.MustRate()
+	testenv.Equal(t, "the second run's end", lines(t, f.DB(), "SELECT to_char(actual_end AT TIME ZONE 'UTC', 'HH24:MI') FROM report.runs WHERE plan_start > '2026-03-03'"), []string{"14:30"})
+	f.MustVerify()
+}

@@ -59,6 +59,30 @@ func (t *Tx) Preload(wanted map[catalog.Key]civil.Span) error {
 	return nil
 }
 
+// maxAheadBytes bounds the rows that ReadAhead keeps.
+const maxAheadBytes = 16 << 20
+
+// ReadAhead is Preload for a long span of one pool, and forgets only what it read itself. It keeps nothing if the rows are too large.
+func (t *Tx) ReadAhead(pool catalog.Key, span civil.Span) (kept bool, err error) {
+	if t.preloaded == nil {
+		t.preloaded = map[catalog.Key]*preloaded{}
+	}
+	delete(t.preloaded, t.aheadOf)
+	ahead, bytes := &preloaded{span: span}, 0
+	err = t.each("Blocks", func(scan scanner) error {
+		row, err := scanPacked(scan)
+		if bytes += len(row.packed); bytes <= maxAheadBytes {
+			ahead.rows = append(ahead.rows, row)
+		}
+		return err
+	}, pool, span.From.Floor(civil.Hour), span.To, span.From.Floor(meter.SliceSeconds))
+	if kept = err == nil && bytes <= maxAheadBytes; kept {
+		slices.SortFunc(ahead.rows, byStart)
+		t.preloaded[pool], t.aheadOf = ahead, pool
+	}
+	return kept, err
+}
+
 // Preloaded reports whether Blocks can answer without a query.
 func (t *Tx) Preloaded(pool catalog.Key, span civil.Span) bool {
 	p := t.preloaded[pool]

@@ -40,6 +40,9 @@ func (b *bulk) add(position int, args []any) {
 		b.rows, b.reached = make([][][]any, len(bulkOrder)), map[string]int{}
 	}
 	b.rows[position], b.reached[args[0].(string)] = append(b.rows[position], args), position
+	if bulkOrder[position] == "AddMinutes" {
+		b.reached[args[0].(string)]-- // The next day's AddTally goes to another table, so it need not wait.
+	}
 	for _, arg := range args {
 		switch arg := arg.(type) {
 		case []byte:

@@ -16,6 +16,7 @@ type Tx struct {
 	fault   func() error
 
 	preloaded map[catalog.Key]*preloaded
+	aheadOf   catalog.Key               // the pool among those that ReadAhead added
 	stale     map[catalog.Key]civil.Set // as far as it has been read or written
 }
 
