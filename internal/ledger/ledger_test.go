@@ -180,7 +180,8 @@ func TestVerifyFindsWhatDiffersAndRepairMendsIt(t *testing.T) {
 		want := f.JSON("2026-03")
 		differences := func() []string { return testenv.Must(f.Verify(t.Context())).Differences }
 
-		testenv.Check(t, f.SQL("UPDATE tallies SET missing_minutes = 0 WHERE missing_minutes IN (55, 1435)"))
+		testenv.Check(t, f.SQL("UPDATE tallies SET missing_minutes = 0 WHERE missing_minutes = 55"))
+		testenv.Check(t, f.SQL("UPDATE day_sums SET names = replace(names, '\na\n', '\nb\n')"))
 		testenv.Equal(t, "differences", differences(), []string{
 			`pool "etl": the rated hour of 2026-03-01 10:00 is not what the facts give`,
 			`pool "etl": the rated day of 2026-03-01 00:00 is not what the facts give`,
@@ -188,6 +189,12 @@ func TestVerifyFindsWhatDiffersAndRepairMendsIt(t *testing.T) {
 		testenv.Check(t, f.Rebuild(t.Context()))
 		testenv.Equal(t, "differences after the repair", differences(), nil)
 		testenv.Equal(t, "invoice", f.JSON("2026-03"), want)
+
+		testenv.Check(t, f.SQL("UPDATE day_sums SET numbers = substr(numbers, 1, 9)"))
+		if got := strings.Join(differences(), "\n"); !strings.Contains(got, "damaged") {
+			t.Errorf("a damaged sum: got %q", got)
+		}
+		testenv.Check(t, f.Rebuild(t.Context()))
 
 		testenv.Check(t, f.SQL("UPDATE blocks SET packed = substr(packed, 1, 12)"))
 		if got := differences(); len(got) != 1 || !strings.Contains(got[0], "samples of 2026-03-01T10:00:00Z: the stored data is damaged") {

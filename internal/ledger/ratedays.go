@@ -52,7 +52,7 @@ func (s *session) rateDays(plan scheduler.Plan, parts []dayPart) (fitted bool, e
 func (s *session) storeDay(plan scheduler.Plan, part dayPart, rated *rating.Rated) (err error) {
 	key, day := plan.Name.Key, part.whole
 	for _, hour := range rated.Hours {
-		if err := s.tx.AddTally(key, store.Hourly, day, hour); err != nil {
+		if err := s.tx.AddTally(key, day, hour); err != nil {
 			return err
 		}
 	}
@@ -73,7 +73,7 @@ func (s *session) storeDay(plan scheduler.Plan, part dayPart, rated *rating.Rate
 	}
 	sum := rating.Sum(hours)
 	sum.Span = day.Span
-	return s.tx.AddTally(key, store.Daily, day, sum)
+	return s.tx.AddDaySum(key, sum)
 }
 
 // report feeds the report schema.

@@ -140,3 +140,18 @@ func TestACorrectionLeavesTheNextDaysRunComplete(t *testing.T) {
 	testenv.Equal(t, "the second run's end", lines(t, f.DB(), "SELECT to_char(actual_end AT TIME ZONE 'UTC', 'HH24:MI') FROM report.runs WHERE plan_start > '2026-03-03'"), []string{"14:30"})
 	f.MustVerify()
 }
+
+func TestAShareOfMoreThan64BitsIsKeptExactly(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := New(t, flavor, "2026-03-03T00:00:00Z")
+		f.MustApply("{currency: IDR, timezone: UTC, pools: [{name: p, sizing: queues, min_cu: 64000, max_cu: 64000, on_demand_price: 900000.25}]}", "2026-03-01T00:00:00Z")
+		f.MustImport("2026-03-01T10:00:00Z,p,a,0.001,")
+		want := f.JSON("2026-03")
+		f.MustRate()
+		testenv.Equal(t, "the invoice", f.JSON("2026-03"), want)
+		f.MustVerify()
+		if flavor != testenv.SQLite {
+			testenv.Equal(t, "an hour in the view", lines(t, f.DB(), "SELECT cost FROM report.queue_cost_by_hour WHERE hour = '2026-03-01 00:00Z'"), []string{"57600016000"})
+		}
+	})
+}

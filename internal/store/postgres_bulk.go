@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,9 @@ import (
 // bulkOrder lists the statements that the server gets for many rows at once, in the order in which it gets them.
 // Each has a pool as its first argument, and a twin named ...InBulk: a COPY, one that takes each argument as an array,
 // or one that takes an array of the pools whose other arguments are the same.
-var bulkOrder = []string{"DeleteHeads", "AddBlock", "PutHead", "DeleteMinutes", "DeleteRuns", "DeleteTallies", "AddTally", "AddMinutes", "PutStale"}
+var bulkOrder = []string{
+	"DeleteHeads", "AddBlock", "PutHead", "DeleteMinutes", "DeleteRuns", "DeleteTallies", "DeleteDaySums", "AddTally", "AddMinutes", "AddDaySum", "PutStale",
+}
 
 // maxBulkBytes bounds the memory of the rows that wait.
 const maxBulkBytes = 4 << 20
@@ -40,8 +43,9 @@ func (b *bulk) add(position int, args []any) {
 		b.rows, b.reached = make([][][]any, len(bulkOrder)), map[string]int{}
 	}
 	b.rows[position], b.reached[args[0].(string)] = append(b.rows[position], args), position
-	if bulkOrder[position] == "AddMinutes" {
-		b.reached[args[0].(string)]-- // The next day's AddTally goes to another table, so it need not wait.
+	if name := bulkOrder[position]; name == "AddMinutes" || name == "AddDaySum" {
+		// The next day's rows need not wait, since these three add to different tables.
+		b.reached[args[0].(string)] = slices.Index(bulkOrder, "AddTally")
 	}
 	for _, arg := range args {
 		switch arg := arg.(type) {

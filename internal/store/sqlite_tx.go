@@ -107,7 +107,7 @@ type varintsColumn []int64
 
 func (c *varintsColumn) Scan(source any) error {
 	packed, _ := source.([]byte) // The driver returns an empty BLOB as nil.
-	for *c = nil; len(packed) > 0; {
+	for *c = make([]int64, 0, len(packed)/2); len(packed) > 0; {
 		n, size := binary.Varint(packed)
 		if size <= 0 {
 			return errDamaged

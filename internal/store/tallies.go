@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"slices"
 
 	"lukechampine.com/uint128"
@@ -10,54 +9,6 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/rating"
 )
-
-// PreloadStale reads what Stale returns for many pools in one query.
-func (t *Tx) PreloadStale(pools []catalog.Key) error {
-	pools = slices.DeleteFunc(slices.Clone(pools), t.KnowsStale)
-	if len(pools) == 0 {
-		return nil
-	}
-	if t.stale == nil {
-		t.stale = map[catalog.Key]civil.Set{}
-	}
-	for _, pool := range pools {
-		t.stale[pool] = nil
-	}
-	return t.each("StaleOfPools", func(scan scanner) error {
-		var pool catalog.Key
-		var packed []byte
-		var times varintsColumn
-		err := errors.Join(scan(&pool, &packed), times.Scan(packed))
-		for ; len(times) > 1; times = times[2:] {
-			t.stale[pool] = append(t.stale[pool], civil.Span{From: civil.Instant(times[0]), To: civil.Instant(times[1])})
-		}
-		return err
-	}, pools)
-}
-
-// KnowsStale reports whether Stale can answer without a query.
-func (t *Tx) KnowsStale(pool catalog.Key) bool {
-	_, known := t.stale[pool]
-	return known
-}
-
-// Stale returns the time in which a pool's tallies are missing or out of date.
-func (t *Tx) Stale(pool catalog.Key) (_ civil.Set, err error) {
-	if !t.KnowsStale(pool) {
-		err = t.PreloadStale([]catalog.Key{pool})
-	}
-	return t.stale[pool], err
-}
-
-// SetStale replaces that time, after it has been read.
-func (t *Tx) SetStale(pool catalog.Key, stale civil.Set) error {
-	t.stale[pool] = stale
-	times := make([]int64, 0, 2*len(stale))
-	for _, span := range stale {
-		times = append(times, int64(span.From), int64(span.To))
-	}
-	return t.exec("PutStale", pool, packVarints(times))
-}
 
 // Grain tells hourly tallies from their daily sums.
 type Grain bool
@@ -68,38 +19,54 @@ const (
 	Daily  Grain = true
 )
 
-// longestTally is more seconds than any day has had since civil.Earliest.
-const longestTally = 2 * civil.Day
+// No hour or day on any clock has been this long since civil.Earliest.
+const (
+	longestHour = 2 * civil.Hour
+	longestDay  = 2 * civil.Day
+)
 
 // DeleteTallies removes a pool's tallies of both grains that overlap span, and what the report schema has of that time.
 func (t *Tx) DeleteTallies(pool catalog.Key, span civil.Span) error {
 	if err := t.deleteReported(pool, span); err != nil {
 		return err
 	}
-	return t.exec("DeleteTallies", pool, span.From, span.To, span.From-longestTally)
+	if err := t.exec("DeleteTallies", pool, span.From, span.To, span.From-longestHour); err != nil {
+		return err
+	}
+	return t.exec("DeleteDaySums", pool, span.From, span.To, span.From-longestDay)
 }
 
 // tallyArrays are a tally's quantities and shares as columns.
 type tallyArrays struct {
-	kinds, prices, billed  []int64
-	queues, teams          []string
-	used, units, fractions []int64
+	kinds, prices, billed []int64
+	queues, teams         []string
+	used, high, low       []int64
 }
 
-// AddTally stores a tally of a day, or of one of its hours.
-func (t *Tx) AddTally(pool catalog.Key, grain Grain, day rating.Day, tally rating.Tally) error {
-	var a tallyArrays
+// costBase splits a share's cost, which can exceed 64 bits.
+const costBase = 1e18
+
+func arraysOf(tally rating.Tally) (a tallyArrays) {
 	for _, q := range tally.Quantities {
 		a.kinds, a.prices, a.billed = append(a.kinds, int64(q.Kind)), append(a.prices, int64(q.Price)), append(a.billed, int64(q.Billed))
 	}
 	for _, share := range tally.Shares {
 		a.queues, a.teams = append(a.queues, share.Queue.Text), append(a.teams, share.Team.Text)
-		units, fraction := share.Cost.QuoRem64(uint64(catalog.DecimalOne))
-		a.used, a.units, a.fractions = append(a.used, int64(share.Used)), append(a.units, int64(units.Lo)), append(a.fractions, int64(fraction))
+		high, low := share.Cost.QuoRem64(costBase)
+		a.used, a.high, a.low = append(a.used, int64(share.Used)), append(a.high, int64(high.Lo)), append(a.low, int64(low))
 	}
-	return t.exec("AddTally", pool, grain, day.Zone.At(day.Zone.Date(day.From), 0), day.Month.Seconds(), tally.From, tally.To, tally.RatedUntil, tally.Account,
+	return a
+}
+
+// AddTally stores the tally of one of a day's hours.
+func (t *Tx) AddTally(pool catalog.Key, day rating.Day, tally rating.Tally) error {
+	a := arraysOf(tally)
+	for len(a.high) > 0 && a.high[len(a.high)-1] == 0 {
+		a.high = a.high[:len(a.high)-1]
+	}
+	return t.exec("AddTally", pool, day.Zone.At(day.Zone.Date(day.From), 0), day.Month.Seconds(), tally.From, tally.To, tally.RatedUntil, tally.Account,
 		tally.Minutes, tally.MissingMinutes, tally.AssumedMinutes, tally.Unbilled,
-		a.kinds, a.prices, a.billed, a.queues, a.teams, a.used, a.units, a.fractions)
+		a.kinds, a.prices, a.billed, a.queues, a.teams, a.used, a.high, a.low)
 }
 
 // Tallies returns a pool's tallies that start in span, in order.
@@ -114,22 +81,29 @@ func (t *Tx) TalliesOfPools(pools []catalog.Key, grain Grain, span civil.Span) (
 	for _, pool := range pools {
 		byPool[pool] = nil
 	}
-	return byPool, t.each("Tallies", func(scan scanner) error {
-		var pool catalog.Key
-		var tally rating.Tally
-		var a tallyArrays
-		err := scan(&pool, &tally.From, &tally.To, &tally.RatedUntil, &tally.Account, &tally.Minutes, &tally.MissingMinutes, &tally.AssumedMinutes, &tally.Unbilled,
-			&a.kinds, &a.prices, &a.billed, &a.queues, &a.teams, &a.used, &a.units, &a.fractions)
-		if err == nil {
-			err = a.fill(&tally)
-		}
+	name, read := "Tallies", scanHour
+	if grain == Daily {
+		name, read = "DaySums", scanDaySum
+	}
+	return byPool, t.each(name, func(scan scanner) error {
+		pool, tally, err := read(scan)
 		byPool[pool] = append(byPool[pool], tally)
 		return err
-	}, pools, grain, span.From, span.To)
+	}, pools, span.From, span.To)
+}
+
+func scanHour(scan scanner) (pool catalog.Key, tally rating.Tally, err error) {
+	var a tallyArrays
+	err = scan(&pool, &tally.From, &tally.To, &tally.RatedUntil, &tally.Account, &tally.Minutes, &tally.MissingMinutes, &tally.AssumedMinutes, &tally.Unbilled,
+		&a.kinds, &a.prices, &a.billed, &a.queues, &a.teams, &a.used, &a.high, &a.low)
+	if err == nil {
+		err = a.fill(&tally)
+	}
+	return pool, tally, err
 }
 
 func (a *tallyArrays) fill(tally *rating.Tally) error {
-	if min(len(a.prices), len(a.billed)) < len(a.kinds) || min(len(a.queues), len(a.teams), len(a.units), len(a.fractions)) < len(a.used) {
+	if min(len(a.prices), len(a.billed)) < len(a.kinds) || min(len(a.queues), len(a.teams), len(a.low)) < len(a.used) {
 		return errDamaged
 	}
 	for i, kind := range a.kinds {
@@ -139,9 +113,12 @@ func (a *tallyArrays) fill(tally *rating.Tally) error {
 	}
 	tally.Shares = slices.Grow(tally.Shares, len(a.used))
 	for i, used := range a.used {
+		cost := uint128.From64(uint64(a.low[i]))
+		if i < len(a.high) {
+			cost = uint128.From64(uint64(a.high[i])).Mul64(costBase).Add(cost)
+		}
 		tally.Shares = append(tally.Shares, rating.Share{
-			Queue: catalog.NameOf(a.queues[i]), Team: catalog.NameOf(a.teams[i]), Used: rating.MilliCUSeconds(used),
-			Cost: uint128.From64(uint64(a.units[i])).Mul64(uint64(catalog.DecimalOne)).Add64(uint64(a.fractions[i])),
+			Queue: catalog.NameOf(a.queues[i]), Team: catalog.NameOf(a.teams[i]), Used: rating.MilliCUSeconds(used), Cost: cost,
 		})
 	}
 	return nil

@@ -63,7 +63,6 @@ CREATE TABLE stale (
 
 CREATE TABLE tallies (
     pool                     text COLLATE "C" NOT NULL,
-    daily                    boolean NOT NULL,
     starts                   timestamptz NOT NULL,
     ends                     timestamptz NOT NULL,
     rated_until              timestamptz NOT NULL,
@@ -80,9 +79,18 @@ CREATE TABLE tallies (
     queues                   text[] NOT NULL,
     teams                    text[] NOT NULL,
     used_millicu_seconds     bigint[] NOT NULL,
-    cost_units               bigint[] NOT NULL,
-    cost_fractions           bigint[] NOT NULL,
-    PRIMARY KEY (pool, daily, starts)
+    cost_high                bigint[] NOT NULL,
+    cost_low                 bigint[] NOT NULL,
+    PRIMARY KEY (pool, starts)
+);
+
+CREATE TABLE day_sums (
+    pool    text COLLATE "C" NOT NULL,
+    starts  timestamptz NOT NULL,
+    ends    timestamptz NOT NULL,
+    names   text NOT NULL,
+    numbers bytea NOT NULL,
+    PRIMARY KEY (pool, starts)
 );
 
 -- Derived for the report schema alone
@@ -180,9 +188,10 @@ DECLARE
 BEGIN
     BEGIN
         ALTER TABLE blocks ALTER packed SET COMPRESSION lz4;
+        ALTER TABLE day_sums ALTER names SET COMPRESSION lz4, ALTER numbers SET COMPRESSION lz4;
         ALTER TABLE minutes ALTER queues SET COMPRESSION lz4, ALTER queue_used SET COMPRESSION lz4;
         ALTER TABLE tallies ALTER queues SET COMPRESSION lz4, ALTER teams SET COMPRESSION lz4,
-            ALTER used_millicu_seconds SET COMPRESSION lz4, ALTER cost_units SET COMPRESSION lz4, ALTER cost_fractions SET COMPRESSION lz4;
+            ALTER used_millicu_seconds SET COMPRESSION lz4, ALTER cost_high SET COMPRESSION lz4, ALTER cost_low SET COMPRESSION lz4;
     EXCEPTION WHEN feature_not_supported THEN
         NULL; -- A server built without lz4 compresses more slowly.
     END;

@@ -61,18 +61,16 @@ SELECT t.starts AS hour, t.day, a.name AS account, p.name AS pool,
        trim_scale(round(q.billed * 1e-13 * q.price / CASE q.kind WHEN 0 THEN t.month_seconds ELSE 3600 END, 10)) AS cost,
        a.currency
 FROM tallies t JOIN pool_names p USING (pool) JOIN account_names a USING (account),
-     unnest(t.kinds, t.prices, t.billed_millicu_seconds) AS q (kind, price, billed)
-WHERE NOT t.daily;
+     unnest(t.kinds, t.prices, t.billed_millicu_seconds) AS q (kind, price, billed);
 
 CREATE VIEW report.queue_cost_by_hour AS
 SELECT t.starts AS hour, t.day, a.name AS account, p.name AS pool, s.queue,
        CASE WHEN s.queue IN ('(idle)', '(unmetered)', '(unassigned)') THEN s.queue ELSE nullif(s.team, '') END AS team,
        trim_scale(round(s.used / 3600000.0, 10)) AS used_cu_hours,
-       trim_scale(s.units + s.fraction * 1e-10) AS cost,
+       trim_scale(coalesce(s.high, 0) * 1e8 + s.low * 1e-10) AS cost,
        a.currency
 FROM tallies t JOIN pool_names p USING (pool) JOIN account_names a USING (account),
-     unnest(t.queues, t.teams, t.used_millicu_seconds, t.cost_units, t.cost_fractions) AS s (queue, team, used, units, fraction)
-WHERE NOT t.daily;
+     unnest(t.queues, t.teams, t.used_millicu_seconds, t.cost_high, t.cost_low) AS s (queue, team, used, high, low);
 
 CREATE VIEW report.team_cost_by_hour AS
 SELECT hour, day, account, team, sum(cost) AS cost, currency
@@ -85,8 +83,7 @@ FROM report.pool_cost_by_hour GROUP BY hour, day, account, currency;
 CREATE VIEW report.coverage_by_hour AS
 SELECT t.starts AS hour, t.day, a.name AS account, p.name AS pool, t.minutes::integer, t.missing_minutes::integer, t.assumed_minutes::integer,
        trim_scale(round(t.unbilled_millicu_seconds / 3600000.0, 10)) AS unbilled_cu_hours
-FROM tallies t JOIN pool_names p USING (pool) JOIN account_names a USING (account)
-WHERE NOT t.daily;
+FROM tallies t JOIN pool_names p USING (pool) JOIN account_names a USING (account);
 
 -- Cost by day. These are functions, since only a bound on the hour can leave chunks unread.
 

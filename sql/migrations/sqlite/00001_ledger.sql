@@ -66,11 +66,10 @@ CREATE TABLE stale (
     spans BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- A tally for each hour (daily = 0) and, once none of those is stale, for each day (daily = 1) on the account's clock.
+-- A tally for each hour on the account's clock.
 -- The BLOB columns are arrays of varints, and queues and teams end each name with a line end.
 CREATE TABLE tallies (
     pool                     TEXT NOT NULL,
-    daily                    INTEGER NOT NULL,
     starts                   INTEGER NOT NULL,
     ends                     INTEGER NOT NULL,
     rated_until              INTEGER NOT NULL,
@@ -85,13 +84,23 @@ CREATE TABLE tallies (
     kinds                    BLOB NOT NULL,
     prices                   BLOB NOT NULL,
     billed_millicu_seconds   BLOB NOT NULL,
-    -- One element for each share. Its cost is whole units of the currency, plus ten-billionths.
+    -- One element for each share. Its cost in ten-billionths is high x 10^18 + low; cost_high leaves out the zeros at its end.
     queues                   TEXT NOT NULL,
     teams                    TEXT NOT NULL,
     used_millicu_seconds     BLOB NOT NULL,
-    cost_units               BLOB NOT NULL,
-    cost_fractions           BLOB NOT NULL,
-    PRIMARY KEY (pool, daily, starts)
+    cost_high                BLOB NOT NULL,
+    cost_low                 BLOB NOT NULL,
+    PRIMARY KEY (pool, starts)
+) STRICT;
+
+-- The sum of a day's tallies, once none of them is stale. internal/store/daysums.go has the format.
+CREATE TABLE day_sums (
+    pool    TEXT NOT NULL,
+    starts  INTEGER NOT NULL,
+    ends    INTEGER NOT NULL,
+    names   TEXT NOT NULL,
+    numbers BLOB NOT NULL,
+    PRIMARY KEY (pool, starts)
 ) STRICT;
 
 -- The daemon's state

@@ -5,8 +5,12 @@ SELECT pool, starts, 600, packed FROM heads WHERE pool = ANY ($1) AND starts >= 
 
 -- name: Tallies
 SELECT pool, starts, ends, rated_until, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
-       kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_units, cost_fractions
-FROM tallies WHERE pool = ANY ($1) AND daily = $2 AND starts >= $3 AND starts < $4 ORDER BY pool, starts;
+       kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_high, cost_low
+FROM tallies WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
+
+-- name: DaySums
+SELECT pool, starts, ends, names, numbers FROM day_sums
+WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
 
 -- name: StaleOfPools
 SELECT pool, spans FROM stale WHERE pool = ANY ($1);
@@ -28,12 +32,18 @@ DELETE FROM minutes WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3;
 DELETE FROM runs WHERE pool = ANY ($1) AND plan_start >= $2 AND plan_start < $3;
 
 -- name: DeleteTalliesInBulk
-DELETE FROM tallies WHERE pool = ANY ($1) AND daily = ANY ('{f,t}') AND ends > $2 AND starts < $3 AND starts > $4;
+DELETE FROM tallies WHERE pool = ANY ($1) AND ends > $2 AND starts < $3 AND starts > $4;
+
+-- name: DeleteDaySumsInBulk
+DELETE FROM day_sums WHERE pool = ANY ($1) AND ends > $2 AND starts < $3 AND starts > $4;
+
+-- name: AddDaySumInBulk
+COPY day_sums (pool, starts, ends, names, numbers) FROM STDIN (FORMAT binary);
 
 -- name: AddTallyInBulk
-COPY tallies (pool, daily, day, month_seconds,
+COPY tallies (pool, day, month_seconds,
     starts, ends, rated_until, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
-    kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_units, cost_fractions)
+    kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_high, cost_low)
 FROM STDIN (FORMAT binary);
 
 -- name: AddMinutesInBulk

@@ -5,8 +5,12 @@ SELECT pool, starts, 600, packed FROM heads WHERE pool IN (SELECT value FROM jso
 
 -- name: Tallies
 SELECT pool, starts, ends, rated_until, account, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds,
-       kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_units, cost_fractions
-FROM tallies WHERE pool IN (SELECT value FROM json_each($1)) AND daily = $2 AND starts >= $3 AND starts < $4 ORDER BY pool, starts;
+       kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_high, cost_low
+FROM tallies WHERE pool IN (SELECT value FROM json_each($1)) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
+
+-- name: DaySums
+SELECT pool, starts, ends, names, numbers FROM day_sums
+WHERE pool IN (SELECT value FROM json_each($1)) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
 
 -- name: StaleOfPools
 SELECT pool, spans FROM stale WHERE pool IN (SELECT value FROM json_each($1));
