@@ -18,7 +18,7 @@ import (
 type Query struct {
 	Range Range
 	By    []Dimension
-	// Where keeps the rows that pass every filter. To limit what a caller sees, add filters of your own.
+	// Where keeps the rows that pass every filter. LimitedTo adds those that limit what a caller sees.
 	Where []Filter
 	// Against, if set, is a month to compare with.
 	Against *civil.Month
@@ -28,6 +28,8 @@ type Query struct {
 	shortlisted int
 	// maxRows, if set, takes the place of MaxRows.
 	maxRows int
+	// limited is set by LimitedTo.
+	limited bool
 }
 
 // Range is the dates from From up to, but not including, To. Each account reads them on its own clock.
@@ -153,6 +155,9 @@ func (q Query) check(history *catalog.History) error {
 		if slices.Contains(q.By[:i], dimension) {
 			return refusal.Invalid.Errorf("the dimension %s is named twice", dimension)
 		}
+	}
+	if q.limited {
+		return nil // A refusal would tell which accounts and pools there are.
 	}
 	for _, filter := range q.Where {
 		if err := filter.check(history); err != nil {

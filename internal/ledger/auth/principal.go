@@ -45,8 +45,9 @@ func (a Action) Role() Role {
 
 // Principal is a caller of the API or the console. It alone decides what that caller may do.
 type Principal struct {
-	Name string
-	Role Role
+	Name  string
+	Role  Role
+	Scope Scope
 }
 
 func principalOf(token *store.Token) *Principal {

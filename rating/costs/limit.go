@@ -1,0 +1,19 @@
+package costs
+
+import (
+	"slices"
+
+	"poolmeter/catalog"
+)
+
+// LimitedTo returns the query for a caller who may see only the rows with one of some names in a dimension.
+// Such a query tells nothing of other names: a filter on one finds no rows, whether it exists or not.
+func (q Query) LimitedTo(dimension Dimension, names []catalog.Name) Query {
+	limit := Filter{Dimension: dimension}
+	for _, name := range names {
+		limit.values = append(limit.values, filterValue{name: name})
+	}
+	q.Where = append(slices.Clone(q.Where), limit)
+	q.limited = true
+	return q
+}
