@@ -75,7 +75,7 @@ func (p *invoicePages) addQueuesOfPool(charges []invoice.QueueCharge, printed []
 	for _, i := range rows.indexes {
 		charge := charges[i]
 		used := report.Grouped(printed[i].UsedCUHours)
-		queues.addRow(charge.Queue.Text, charge.TeamNames(), used, groupedAmount(charge.Amount))
+		queues.addRow(charge.Queue.Text, report.NewQueueCharge(charge).TeamsInWords(), used, groupedAmount(charge.Amount))
 		if explanation, ok := rowExplanations[charge.Queue.Key]; ok {
 			note += " " + explanation
 		}

@@ -20,6 +20,11 @@ type Explanation struct {
 	// These are for adjustments.
 	Rerated      string `json:"rerated,omitempty"`
 	BilledBefore string `json:"billed_before,omitempty"`
+
+	// Days sums up rows that are too many to read.
+	Days []DaySum `json:"-"`
+	// added is when a manual line was.
+	added Time
 }
 
 // Reason is a time that was billed on the same grounds.
@@ -40,7 +45,7 @@ type Reason struct {
 // Explain explains the lines that keep accepts. The invoice must have its Detail.
 func Explain(inv *invoice.Invoice, keep func(Line) bool) Explanations {
 	explanations := Explanations{}
-	for i, view := range newLines(inv) {
+	for i, view := range NewLines(inv) {
 		if !keep(view) {
 			continue
 		}
@@ -56,17 +61,23 @@ func Explain(inv *invoice.Invoice, keep func(Line) bool) Explanations {
 		case line.Adjusts != nil:
 			explanation.Rerated = line.Adjusts.Rerated.String()
 			explanation.BilledBefore = line.Adjusts.Billed.String()
+		case line.Manual != nil:
+			explanation.added = timeIn(inv.Account.Zone, line.Manual.Added)
 		case line.Kind.IsFlat():
 			explanation.addPortions(inv, line, inv.Detail.Lines[i].Portions)
 		case line.Quantity != nil:
-			explanation.addRows(inv, line, inv.Detail.Lines[i].Reasons)
+			explanation.addRows(inv, line, inv.Detail.Lines[i])
 		}
 		explanations = append(explanations, explanation)
 	}
 	return explanations
 }
 
-func (e *Explanation) addRows(inv *invoice.Invoice, line invoice.Line, reasons []invoice.Reason) {
+func (e *Explanation) addRows(inv *invoice.Invoice, line invoice.Line, detail invoice.LineDetail) {
+	reasons := detail.Reasons
+	if len(reasons) > maxRowsWithoutDays {
+		e.Days = sumsByDay(inv, line, detail.Hours)
+	}
 	units := mapList(reasons, func(reason invoice.Reason) rating.Units { return reason.Units })
 	quantities, costs, rounding := inv.Parts(line, units)
 	e.Rounding = rounding.FloatString(invoice.CostPlaces)

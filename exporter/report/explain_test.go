@@ -88,7 +88,7 @@ func TestAnAdjustmentAndAManualLineAreExplainedWithoutRows(t *testing.T) {
 		etl | loads | bi | +10.00
 
 		data, 2026-03, line 5: manual: outage, USD -16.00
-		ops added it by hand.`)
+		ops added it by hand on 1970-01-01 00:00. Team bi bears it.`)
 	wantJSON(t, explainLine(6), `[]`)
 }
 

@@ -28,9 +28,17 @@ func (e Explanation) Summary() string {
 	case e.Kind == rating.Discount.String():
 		return "Each row's quantity is the value that the discount is taken off."
 	case e.Reason != "":
-		return e.Author + " added it by hand."
+		return e.manualSummary()
 	}
 	return fmt.Sprintf("%s %s at %s.", Grouped(e.Quantity), e.Unit, Grouped(e.UnitPrice))
+}
+
+func (e Explanation) manualSummary() string {
+	added := fmt.Sprintf("%s added it by hand on %s.", e.Author, e.added)
+	if e.Team == "" {
+		return added + " No team bears it."
+	}
+	return added + " Team " + e.Team + " bears it."
 }
 
 // Text implements View.
@@ -48,6 +56,7 @@ func (e Explanation) write(p *Page) {
 	p.Linef("%s, %s, line %d: %s, %s %s", e.Account, e.Month, e.Line.Line, subject, e.Currency, Grouped(e.Amount))
 	p.Linef("%s", e.Summary())
 	e.writeEffects(p, e.Currency)
+	e.writeDays(p)
 	if len(e.Rows) > 0 {
 		e.writeRows(p)
 	}

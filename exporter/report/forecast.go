@@ -58,7 +58,7 @@ func newForecast(forecast invoice.Forecast) Forecast {
 		Forecast:  whole.Subtotal.String(),
 		Tax:       whole.Tax.String(),
 		Total:     whole.Total.String(),
-		Lines:     newLines(whole),
+		Lines:     NewLines(whole),
 		RecentUse: mapList(forecast.RecentUse, newRecentUse),
 	}
 	if over, hasBudget := forecast.OverBudget(); hasBudget {

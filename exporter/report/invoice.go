@@ -84,6 +84,8 @@ type QueueCharge struct {
 	Team        string `json:"team,omitempty"`
 	UsedCUHours string `json:"used_cu_hours,omitempty"`
 	Amount      string `json:"amount"`
+	// Teams is set only if several teams share the amount.
+	Teams []TeamCharge `json:"teams,omitempty" doc:"What each team bears, if the queue had several."`
 
 	// NotOnlyScans is true if a row without a pool can be for a package or a fee.
 	NotOnlyScans bool `json:"-"`
@@ -115,9 +117,9 @@ func NewInvoices(invoices []*invoice.Invoice) Invoices { return mapList(invoices
 func NewInvoice(inv *invoice.Invoice) Invoice {
 	view := Invoice{
 		Head:          newHead(inv),
-		Lines:         newLines(inv),
+		Lines:         NewLines(inv),
 		Taxes:         mapList(inv.Taxes, newTax),
-		Chargeback:    mapList(inv.Chargeback, newQueueCharge),
+		Chargeback:    mapList(inv.Chargeback, NewQueueCharge),
 		Teams:         mapList(inv.Teams, newTeamCharge),
 		Coverage:      mapList(inv.Coverage, newCoverage),
 		UnpricedScans: inv.UnpricedScans,
@@ -161,7 +163,8 @@ func newHead(inv *invoice.Invoice) Head {
 	return head
 }
 
-func newLines(inv *invoice.Invoice) []Line {
+// NewLines returns the view of an invoice's lines.
+func NewLines(inv *invoice.Invoice) []Line {
 	lines := make([]Line, len(inv.Lines))
 	for i, line := range inv.Lines {
 		lines[i] = newLine(i+1, line, inv.Account.Zone)
@@ -191,7 +194,7 @@ func newLine(number int, line invoice.Line, zone *civil.Zone) Line {
 	}
 	switch {
 	case line.Adjusts != nil:
-		view.Effects = mapList(line.Adjusts.Effects, newQueueCharge)
+		view.Effects = mapList(line.Adjusts.Effects, NewQueueCharge)
 		markItems(view.Effects, !line.Item.None())
 		view.Changes = newChanges(line.Adjusts.Changes, zone, line.PoolUnit)
 	case line.Manual != nil:
@@ -205,14 +208,19 @@ func newTax(tax invoice.Tax) Tax {
 	return Tax{Percent: tax.Percent.String(), Base: tax.Base.String(), Amount: tax.Amount.String()}
 }
 
-func newQueueCharge(charge invoice.QueueCharge) QueueCharge {
-	return QueueCharge{
+// NewQueueCharge returns the view of a row of the chargeback.
+func NewQueueCharge(charge invoice.QueueCharge) QueueCharge {
+	view := QueueCharge{
 		Pool:        charge.Pool.Text,
 		Queue:       charge.Queue.Text,
 		Team:        charge.TeamNames(),
 		UsedCUHours: cuHoursIfAny(charge.Used),
 		Amount:      charge.Amount.String(),
 	}
+	if len(charge.Teams) > 1 {
+		view.Teams = mapList(charge.Teams, newTeamCharge)
+	}
+	return view
 }
 
 func newTeamCharge(charge invoice.TeamCharge) TeamCharge {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"poolmeter/rating/invoice"
 )
@@ -58,6 +59,15 @@ func (c QueueCharge) Where() (pool, queue string) {
 		return "(scans)", c.Queue
 	}
 	return c.Pool, c.Queue
+}
+
+// TeamsInWords names the queue's team, or else each of several with its part.
+func (c QueueCharge) TeamsInWords() string {
+	if len(c.Teams) == 0 {
+		return c.Team
+	}
+	parts := mapList(c.Teams, func(part TeamCharge) string { return part.Label() + " " + Grouped(part.Amount) })
+	return strings.Join(parts, " + ")
 }
 
 // Label is the team's name for people.
@@ -130,10 +140,18 @@ func (inv Invoice) writeLines(p *Page) {
 	}
 	rows = append(rows, ruleRow, invoiceSumRow("Subtotal", inv.Subtotal))
 	for _, tax := range inv.Taxes {
-		rows = append(rows, invoiceSumRow("Tax "+tax.Percent+"%", tax.Amount))
+		rows = append(rows, invoiceSumRow(inv.TaxLabel(tax), tax.Amount))
 	}
 	rows = append(rows, invoiceSumRow("Total", inv.Total))
 	p.Table([]string{">#", "Pool", "Kind", ">Quantity", "Unit", ">Price", ">" + inv.Currency}, rows)
+}
+
+// TaxLabel names a tax, with its base unless that is the subtotal.
+func (inv Invoice) TaxLabel(tax Tax) string {
+	if len(inv.Taxes) == 1 {
+		return "Tax " + tax.Percent + "%"
+	}
+	return "Tax " + tax.Percent + "% on " + Grouped(tax.Base)
 }
 
 func invoiceSumRow(label, amount string) []string {
@@ -145,7 +163,7 @@ func (inv Invoice) writeChargeback(p *Page) {
 	var rows [][]string
 	for _, charge := range inv.Chargeback {
 		pool, queue := charge.Where()
-		rows = append(rows, []string{pool, queue, charge.Team, used.Cell(charge), Grouped(charge.Amount)})
+		rows = append(rows, []string{pool, queue, charge.TeamsInWords(), used.Cell(charge), Grouped(charge.Amount)})
 	}
 	p.tableIfAny([]string{"Chargeback by pool", "Queue", "Team", ">" + used.Heading, ">" + inv.Currency}, rows)
 }

@@ -6,10 +6,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/exporter/report"
-	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/control"
-	"poolmeter/internal/refusal"
-	"poolmeter/rating/invoice"
 )
 
 // confirmPage asks before an action that makes no revision.
@@ -17,7 +14,6 @@ type confirmPage struct {
 	frame
 	Paragraphs   []string
 	Button, Back string
-	ForceOffered bool
 	// Shown identifies what the page describes. It is posted back, so that a stale page acts on nothing else.
 	Shown   string
 	Refusal string
@@ -103,52 +99,4 @@ func (v *visit) resume() error {
 		_, err := control.ResumeDriver(v.ctx, v.Ledger, pool.Name)
 		return err
 	})
-}
-
-func (v *visit) closeMonth() error {
-	inv, err := v.askedInvoice(billing.InvoiceQuery{})
-	if err != nil {
-		return err
-	}
-	back := invoiceLink(inv, "/invoice")
-	if inv.Closed() {
-		return v.redirect(back)
-	}
-	p := confirmPage{
-		frame: v.frame("invoices", "Close "+monthName(inv.Month)),
-		Paragraphs: []string{
-			fmt.Sprintf("The invoice for %s comes to %s %s with tax.",
-				catalog.Quote(inv.Account.Name.Text), amount(inv.Total), inv.Account.Currency.Code),
-			"Closing gives it the next number and freezes it for good. " +
-				"Facts that arrive later become an adjustment on the next open month.",
-		},
-		Button:       "Close the invoice",
-		Back:         back,
-		ForceOffered: true,
-		Shown:        inv.Total.String(),
-	}
-	doubts, err := billing.Doubts(v.ctx, v.Ledger, inv.Month, inv.Account.Name.Text)
-	if err != nil {
-		return err
-	}
-	for _, doubt := range doubts {
-		p.Paragraphs = append(p.Paragraphs, sentence("in doubt: "+doubt.Message))
-	}
-	return v.confirm(p, "close", func() error { return v.issue(inv) })
-}
-
-func (v *visit) issue(draft *invoice.Invoice) error {
-	issued, closedBefore, err := billing.Close(v.ctx, v.Ledger, billing.CloseRequest{
-		Month:   draft.Month,
-		Account: draft.Account.Name.Text,
-		Author:  v.caller.Author(),
-		Force:   v.request.PostForm.Has("force"),
-	})
-	if err != nil {
-		return err
-	}
-	if len(issued) == 0 && len(closedBefore) == 0 {
-		return refusal.Invalid.Errorf("an invoice with no line is not issued")
-	}
-	return nil
 }

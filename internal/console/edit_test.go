@@ -134,7 +134,7 @@ func TestClosingEarlyNeedsForce(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Clock.Set(r.Clock.Now() + 18*civil.Day)
-	confirmation := r.get("/invoice/close?month=2026-04").want(http.StatusOK, `In doubt: pool "etl" lacks usage`)
+	confirmation := r.get("/invoice/close?month=2026-04").want(http.StatusOK, `Pool "etl" lacks usage`)
 	refused := r.submit(confirmation, "").want(http.StatusUnprocessableEntity, "less than 48 hours")
 	r.follow(r.submit(refused, "", "force", "on")).want(http.StatusOK, "Number 1, closed")
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strconv"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -27,7 +29,10 @@ func (v *visit) invoices() error {
 		return err
 	}
 	found := search(v, all, func(inv *invoice.Invoice) string {
-		return inv.Account.Name.Text + " " + inv.Month.String() + " " + inv.Status()
+		return strings.Join([]string{
+			inv.Account.Name.Text, inv.Month.String(), monthName(inv.Month), inv.Status(), inv.Title(),
+			strconv.FormatInt(inv.Number, 10),
+		}, " ")
 	})
 	slices.SortStableFunc(found, func(a, b *invoice.Invoice) int { return cmp.Compare(b.Month, a.Month) })
 	return v.show(http.StatusOK, "invoices", invoicesPage{
@@ -82,13 +87,15 @@ func (p invoiceFrame) Time(at civil.Instant) report.Time {
 
 type invoicePage struct {
 	invoiceFrame
+	Text report.Invoice
+	// Previous and Next are nil at the ends of the account's months.
+	Previous, Next *monthLink
 	// Closable is whether to offer closing the invoice.
 	Closable   bool
-	Warnings   []string
 	Downloads  []downloadLink
 	Lines      paged[lineRow]
 	Used       report.UseColumn
-	Chargeback paged[report.QueueCharge]
+	Chargeback paged[chargebackRow]
 	Teams      paged[teamRow]
 	Coverage   paged[invoice.PoolCoverage]
 }
@@ -98,65 +105,38 @@ func (v *visit) invoice() error {
 	if err != nil {
 		return err
 	}
+	first, running, err := billing.Months(v.ctx, v.Ledger, inv.Account.Name.Text)
+	if err != nil {
+		return err
+	}
 	worded := report.NewInvoice(inv)
-	lines := search(v, lineRows(inv, worded), func(l lineRow) string { return l.Text.Pool + " " + l.Text.Description() })
-	chargeback := search(v, worded.Chargeback, func(c report.QueueCharge) string {
-		return c.Pool + " " + c.Queue + " " + c.Team
-	})
+	allLines := lineRows(inv, worded.Lines)
+	lines := search(v, allLines, func(l lineRow) string { return l.Text.Pool + " " + l.Text.Description() })
+	chargeback := search(v, chargebackRows(worded, allLines), chargebackRow.searchText)
+	teams := search(v, teamRows(inv), func(team teamRow) string { return team.Label })
 	coverage := search(v, inv.Coverage, func(c invoice.PoolCoverage) string { return c.Pool.Text })
-	return v.show(http.StatusOK, "invoice", invoicePage{
+	p := invoicePage{
 		invoiceFrame: v.invoiceFrame(inv),
+		Text:         worded,
 		Closable:     v.offersClosing(inv),
-		Warnings:     worded.Warnings(),
 		Used:         worded.UseColumn(),
 		Downloads:    v.downloadLinks(),
 		Lines:        pageOf(v, "lines", rowsPerPage, lines),
 		Chargeback:   pageOf(v, "chargeback", rowsPerPage, chargeback),
-		Teams:        pageOf(v, "teams", rowsPerSideList, teamRows(inv, worded)),
+		Teams:        pageOf(v, "teams", rowsPerSideList, teams),
 		Coverage:     pageOf(v, "coverage", rowsPerSideList, coverage),
-	})
+	}
+	if inv.Month > first {
+		p.Previous = new(p.linkToMonth(inv.Month - 1))
+	}
+	if inv.Month < running {
+		p.Next = new(p.linkToMonth(inv.Month + 1))
+	}
+	return v.show(http.StatusOK, "invoice", p)
 }
 
 func (v *visit) offersClosing(inv *invoice.Invoice) bool {
 	monthHasEnded := inv.Account.Zone.Month(inv.Month).To <= v.now
 	hasContent := len(inv.Lines) > 0 || inv.HasUnbilledUse()
 	return v.caller.May(auth.CloseInvoices) && monthHasEnded && hasContent && !inv.Closed()
-}
-
-type lineRow struct {
-	invoice.Line
-	// Text is the line as every output prints it.
-	Text report.Line
-	// Link leads to the line's explanation.
-	Link string
-}
-
-func lineRows(inv *invoice.Invoice, worded report.Invoice) []lineRow {
-	rows := make([]lineRow, len(inv.Lines))
-	for i, text := range worded.Lines {
-		link := invoiceLink(inv, "/invoice/line", "pool", text.Pool, "line", lineID(text))
-		rows[i] = lineRow{Line: inv.Lines[i], Text: text, Link: link}
-	}
-	return rows
-}
-
-type teamRow struct {
-	invoice.TeamCharge
-	Label string
-	// Share is the length of the team's bar.
-	Share string
-}
-
-// teamRows puts the team that bears the most first.
-func teamRows(inv *invoice.Invoice, worded report.Invoice) []teamRow {
-	rows := make([]teamRow, len(inv.Teams))
-	for i, team := range inv.Teams {
-		rows[i] = teamRow{
-			TeamCharge: team,
-			Label:      worded.Teams[i].Label(),
-			Share:      share(plotAmount(team.Amount), plotAmount(inv.Subtotal)),
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b teamRow) int { return b.Amount.Minor.Cmp(a.Amount.Minor) })
-	return rows
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"poolmeter/internal/ledger/auth"
+	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/store"
 	"poolmeter/internal/testenv"
@@ -138,7 +139,9 @@ func TestCrossSiteRequestsAreRefused(t *testing.T) {
 	r := newRig(t)
 	const path = "/invoice/close?month=2026-03"
 	cookie := r.signIn(auth.Admin)
-	form := url.Values{"shown": {r.Show("2026-03")[0].Total}}
+	march := billing.InvoiceQuery{Month: ledgertest.Month("2026-03")}
+	drafts := testenv.Must(billing.Invoices(t.Context(), r.Ledger, march))
+	form := url.Values{"shown": {drafts[0].Fingerprint()}}
 	for _, header := range [][2]string{
 		{"Sec-Fetch-Site", "cross-site"},
 		{"Sec-Fetch-Site", "same-site"},

@@ -106,14 +106,32 @@ func (inv *Invoice) billedFor(month civil.Month) (lines []Line, borne []ItemChar
 		borne = slices.Concat(forItem(pricing.Item{}, inv.ChargebackWithoutItems()), inv.ItemCharges)
 	}
 	for _, line := range inv.Lines {
-		isOwnLine := inv.Month == month && line.Adjusts == nil && line.Manual == nil
-		adjustsMonth := line.Adjusts != nil && line.Adjusts.Month == month
-		if isOwnLine || adjustsMonth {
+		if inv.billsFor(line, month) {
 			lines = append(lines, line)
 			borne = append(borne, forItem(line.Item, line.Effects())...)
 		}
 	}
 	return lines, borne
+}
+
+// billsFor reports whether one of the invoice's lines is for a month's costs, or adjusts them.
+func (inv *Invoice) billsFor(line Line, month civil.Month) bool {
+	if line.Adjusts != nil {
+		return line.Adjusts.Month == month
+	}
+	return inv.Month == month && line.Manual == nil
+}
+
+// LinesCorrectedBy returns the indexes of the lines that a later invoice's adjustment takes as billed.
+func (inv *Invoice) LinesCorrectedBy(history *catalog.History, adjustment Line) []int {
+	wanted := balanceKeyOf(history, adjustment.Pool, adjustment.Item)
+	var indexes []int
+	for i, line := range inv.Lines {
+		if inv.billsFor(line, adjustment.Adjusts.Month) && balanceKeyOf(history, line.Pool, line.Item) == wanted {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 // balance is what a pool, the scans, a package or a fee should have cost in a closed month, and what was billed for it.
@@ -146,13 +164,20 @@ type balanceKey struct {
 	itemKind   rating.Kind
 }
 
+func balanceKeyOf(history *catalog.History, pool catalog.Name, item pricing.Item) balanceKey {
+	if item.None() {
+		return balanceKey{pool: history.CurrentPoolName(pool).Key}
+	}
+	return balanceKey{item: item.Name.Key, itemKind: item.Kind}
+}
+
 // of returns the balance of an item, or without one that of a pool or the scans.
 func (b balances) of(pool catalog.Name, item pricing.Item) *balance {
+	key := balanceKeyOf(b.history, pool, item)
 	pool = b.history.CurrentPoolName(pool)
 	if !item.None() {
 		pool = catalog.Name{}
 	}
-	key := balanceKey{pool: pool.Key, item: item.Name.Key, itemKind: item.Kind}
 	if b.byKey[key] == nil {
 		zero := money.Zero(b.currency)
 		b.byKey[key] = &balance{name: pool, item: item, rerated: zero, billed: zero, owed: map[debtKey]debt{}}

@@ -135,17 +135,9 @@ func (a *accountMonths) addAdjustments(closed civil.Month, drafts ...*invoice.In
 	if err != nil {
 		return err
 	}
-	adjusters, err := a.Store.Adjusters(a.key, closed)
+	billed, err := a.invoicesThatBilled(closed)
 	if err != nil {
 		return err
-	}
-	var billed []*invoice.Invoice
-	for _, number := range append([]int64{a.closed[closed].Number}, adjusters...) {
-		frozen, err := a.Store.Invoice(number, false)
-		if err != nil {
-			return err
-		}
-		billed = append(billed, frozen)
 	}
 	causes, err := a.Store.Causes(a.key, closed)
 	if err != nil {
@@ -155,6 +147,23 @@ func (a *accountMonths) addAdjustments(closed civil.Month, drafts ...*invoice.In
 		draft.AddAdjustments(a.History, invoice.ClosedMonth{Rerated: rerated, Billed: billed, Causes: causes})
 	}
 	return nil
+}
+
+// invoicesThatBilled returns a closed month's own invoice, and then those that adjusted it.
+func (a *accountMonths) invoicesThatBilled(closed civil.Month) ([]*invoice.Invoice, error) {
+	adjusters, err := a.Store.Adjusters(a.key, closed)
+	if err != nil {
+		return nil, err
+	}
+	var billed []*invoice.Invoice
+	for _, number := range append([]int64{a.closed[closed].Number}, adjusters...) {
+		frozen, err := a.Store.Invoice(number, false)
+		if err != nil {
+			return nil, err
+		}
+		billed = append(billed, frozen)
+	}
+	return billed, nil
 }
 
 // firstMonth returns the first month that can have a line, or the running one.

@@ -22,6 +22,8 @@ type CloseRequest struct {
 	Account, Author string
 	// Force closes a month while late facts are still likely.
 	Force bool
+	// Fingerprint, if set, is that of the draft which the author has checked. No other draft is closed.
+	Fingerprint *string
 }
 
 // Close issues a month's invoices, all or none. It returns those that it issued, and those that were closed before.
@@ -70,6 +72,9 @@ func (c *closing) closeAccount(account *accountMonths) error {
 	}
 	if tooEarly != nil {
 		return tooEarly
+	}
+	if c.Fingerprint != nil && *c.Fingerprint != inv.Fingerprint() {
+		return refusal.Conflict.Errorf("the invoice has changed since it was shown, so it is still open; check it again")
 	}
 	c.issued = append(c.issued, inv)
 	return account.issue(inv, c.Author)
