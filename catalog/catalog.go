@@ -3,7 +3,6 @@
 package catalog
 
 import (
-	"math"
 	"math/big"
 
 	"poolmeter/catalog/civil"
@@ -14,12 +13,13 @@ var DefaultAccount = Name{Text: "default", Key: "default"}
 
 // Catalog is one revision of the whole, with every default filled in. It is never changed once read.
 type Catalog struct {
-	Currency Currency // of the accounts that name none
-	Zone     *civil.Zone
-	Seller   Seller
-	Teams    []Team
-	Accounts []Account
-	Pools    []*Pool
+	Currency  Currency // of the accounts that name none
+	Zone      *civil.Zone
+	Seller    Seller
+	Teams     []Team
+	Calendars []Calendar
+	Accounts  []Account
+	Pools     []*Pool
 }
 
 // Account receives one invoice a month.
@@ -166,29 +166,4 @@ type Queue struct {
 
 	// These only describe it.
 	Type, Engine, Owner, Project string
-}
-
-// Unlimited is the MaxCU of a policy with no maximum.
-const Unlimited CU = math.MaxInt32
-
-// Policy bounds a queue's allocation. The higher priority wins.
-type Policy struct {
-	MinCU, MaxCU CU
-	Priority     int
-}
-
-// TimedPolicy replaces the default policy for a period of each day.
-type TimedPolicy struct {
-	Period Period
-	Policy
-}
-
-// PolicyAt returns the policy for an hour of the day, 0 to 23.
-func (q *Queue) PolicyAt(hour int) Policy {
-	for _, timed := range q.Policies {
-		if timed.Period.Covers(hour) {
-			return timed.Policy
-		}
-	}
-	return q.Default
 }

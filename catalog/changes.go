@@ -30,6 +30,7 @@ func Changes(before, after *History, revision Revision) []Change {
 		change := Change{Subject: subjectOf("team", team.name), At: revision.At, Zone: revision.Catalog.Zone}
 		changes.add(change, team.differences(teamSettings)...)
 	}
+	changes.addCalendars(previous.Calendars, revision)
 	for _, account := range pairByName(previous.Accounts, revision.Catalog.Accounts) {
 		changes.addAccount(account, revision)
 		changes.addContract(account, after, revision)
@@ -51,7 +52,7 @@ func Changes(before, after *History, revision Revision) []Change {
 	return changes
 }
 
-// Equal reports whether two catalogs say the same. The order of their teams, accounts and pools does not count.
+// Equal reports whether two catalogs say the same. The order of their top-level lists does not count.
 func (c *Catalog) Equal(other *Catalog) bool {
 	sameSeller := len(differences(sellerSettings(c.Seller), sellerSettings(other.Seller))) == 0
 	if c.Currency != other.Currency || c.Zone != other.Zone || !sameSeller {
@@ -59,6 +60,11 @@ func (c *Catalog) Equal(other *Catalog) bool {
 	}
 	for _, team := range pairByName(c.Teams, other.Teams) {
 		if len(team.differences(teamSettings)) > 0 {
+			return false
+		}
+	}
+	for _, calendar := range pairByName(c.Calendars, other.Calendars) {
+		if len(calendarDifferences(calendar)) > 0 {
 			return false
 		}
 	}

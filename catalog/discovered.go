@@ -47,13 +47,14 @@ func (d Discovered) Drift(phase *Phase) []string {
 }
 
 // DayInWords describes a queue's policies hour by hour, so that two ways of writing the same day read the same.
-// A nil queue is "absent".
+// They must be the same every day. A nil queue is "absent".
 func (q *Queue) DayInWords() string {
 	if q == nil {
 		return "absent"
 	}
 	var parts []string
-	for hours, policy := range hoursByValue(q.PolicyAt) {
+	policyAt := func(hour int) Policy { return q.PolicyAt(plainMonday.Hour(hour)) }
+	for hours, policy := range hoursByValue(policyAt) {
 		part := fmt.Sprintf("%d-%d CUs at priority %d in %s", policy.MinCU, policy.MaxCU, policy.Priority, hours)
 		parts = append(parts, part)
 	}

@@ -10,6 +10,7 @@ import (
 // Succession has the rules between one revision and the next.
 func (c *Catalog) Check(top Place, t civil.Instant) {
 	checkUniqueNames(top, "teams", "team", c.Teams)
+	checkUniqueNames(top, "calendars", "calendar", c.Calendars)
 	checkUniqueNames(top, "accounts", "account", c.Accounts)
 	checkUniqueNames(top, "pools", "pool", c.Pools)
 	checkFormerNames(top, "pools", "pool", c.Pools)

@@ -3,6 +3,8 @@ package catalog
 import (
 	"fmt"
 	"iter"
+
+	"poolmeter/catalog/civil"
 )
 
 func (p Place) queue(pool *Pool, index int) Place {
@@ -14,7 +16,7 @@ func (p Place) policy(queue *Queue, index int) Place {
 	if period == (Period{}) { // It could not be read.
 		return p.Item("policies", index, "policy", Name{})
 	}
-	return p.at("policies", index).about("policy " + period.String())
+	return p.at("policies", index).about("policy " + queue.Policies[index].Label())
 }
 
 func checkPolicies(atQueue Place, queue *Queue) {
@@ -25,16 +27,27 @@ func checkPolicies(atQueue Place, queue *Queue) {
 		if hasOwnBounds {
 			checkBounds(at, timed.Policy)
 		}
-		for _, earlier := range queue.Policies[:i] {
+		for j, earlier := range queue.Policies[:i] {
 			if at.Full() {
 				return
 			}
-			inBoth := func(hour int) bool { return timed.Period.Covers(hour) && earlier.Period.Covers(hour) }
-			for hours, overlap := range hoursByValue(inBoth) {
-				if overlap {
-					at.Report("period", "it overlaps policy %s in %s", earlier.Period, hours)
-				}
+			if atQueue.Readable(fmt.Sprintf("policies/%d/days", j)) && at.Readable("days") {
+				checkNoOverlapOfPolicies(at, timed, earlier)
 			}
+		}
+	}
+}
+
+// checkNoOverlapOfPolicies needs to look at no excepted date: what overlaps in one week does so in all others too.
+func checkNoOverlapOfPolicies(at Place, policy, earlier TimedPolicy) {
+	days := plainWeek()
+	if policy.DaysOff == 0 && earlier.DaysOff == 0 {
+		days = sampleDays()
+	}
+	inBoth := func(hour civil.WallHour) bool { return policy.AppliesAt(hour) && earlier.AppliesAt(hour) }
+	for hours, overlap := range partsByValue(days, inBoth) {
+		if overlap {
+			at.Report("period", "it overlaps policy %s in %s", earlier.Label(), hours)
 		}
 	}
 }
@@ -54,10 +67,10 @@ func (p *Pool) QueuesNeedCU() CU {
 	return most
 }
 
-// queuesNeedByHour yields what the queues must be sure of in each part of the day. That is each queue's minimum, or
+// queuesNeedByHour yields what the queues must be sure of in each part of a day. That is each queue's minimum, or
 // in a ByPlans pool the maximum of a queue that cannot use elastic CUs.
-func (p *Pool) queuesNeedByHour() iter.Seq2[Period, CU] {
-	return hoursByValue(func(hour int) CU {
+func (p *Pool) queuesNeedByHour() iter.Seq2[partOfDay, CU] {
+	return partsByValue(sampleDays(p.Queues...), func(hour civil.WallHour) CU {
 		var total CU
 		for i := range p.Queues {
 			policy := p.Queues[i].PolicyAt(hour)
@@ -72,8 +85,8 @@ func (p *Pool) queuesNeedByHour() iter.Seq2[Period, CU] {
 	})
 }
 
-func (q *Queue) maximumByHour() iter.Seq2[Period, CU] {
-	return hoursByValue(func(hour int) CU { return q.PolicyAt(hour).MaxCU })
+func (q *Queue) maximumByHour() iter.Seq2[partOfDay, CU] {
+	return partsByValue(sampleDays(*q), func(hour civil.WallHour) CU { return q.PolicyAt(hour).MaxCU })
 }
 
 func checkRange(at Place, pool *Pool) {
@@ -127,17 +140,17 @@ func checkQueuesFitRange(at Place, pool *Pool) {
 		for hours, maxCU := range queue.maximumByHour() {
 			// A queue without a maximum has been reported already.
 			if maxCU > pool.MaxCU && maxCU != Unlimited {
-				at.queue(pool, i).Report(keyOfMaximum(queue, hours.StartMinute/60),
+				at.queue(pool, i).Report(keyOfMaximum(queue, hours.firstHour()),
 					"in %s its max_cu %d is above the pool's max_cu %d", hours, maxCU, pool.MaxCU)
 			}
 		}
 	}
 }
 
-// keyOfMaximum returns the key that sets a queue's maximum in an hour of the day.
-func keyOfMaximum(queue *Queue, hour int) string {
+// keyOfMaximum returns the key that sets a queue's maximum in an hour.
+func keyOfMaximum(queue *Queue, hour civil.WallHour) string {
 	for i, timed := range queue.Policies {
-		if timed.Period.Covers(hour) && timed.MaxCU != queue.Default.MaxCU {
+		if timed.AppliesAt(hour) && timed.MaxCU != queue.Default.MaxCU {
 			return fmt.Sprintf("policies/%d/max_cu", i)
 		}
 	}

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -16,14 +15,13 @@ type Schedule struct {
 	From, Until civil.Date // both included
 	Period      Period
 	Days        Weekdays
-	Except      []civil.Date // in order
+	Except      Exceptions
 	Disabled    bool
 }
 
 // RunsOn reports whether the schedule's dates include date, disabled or not.
 func (s *Schedule) RunsOn(date civil.Date) bool {
-	_, excepted := slices.BinarySearch(s.Except, date)
-	return s.From <= date && date <= s.Until && s.Days.Has(date.Weekday()) && !excepted
+	return s.From <= date && date <= s.Until && s.Days.Has(date.Weekday()) && !s.Except.Has(date)
 }
 
 // Expired reports whether the last date is over at t, and any run that wraps past its midnight too.

@@ -205,7 +205,10 @@ func (p *Pool) queueSettings(q *Queue) []setting {
 	}
 	for _, timed := range q.Policies {
 		value := fmt.Sprintf("(%s, priority %d)", rangeInWords(timed.MinCU, timed.MaxCU, p.Unit), timed.Priority)
-		settings = append(settings, setting{"policy " + timed.Period.String(), value})
+		if !timed.Except.Empty() {
+			value += " except " + strings.Join(timed.Except.Entries(), " ")
+		}
+		settings = append(settings, setting{"policy " + timed.Label(), value})
 	}
 	return settings
 }
@@ -215,10 +218,6 @@ func planSettings(p *Plan) []setting {
 }
 
 func scheduleSettings(s *Schedule) []setting {
-	except := make([]string, len(s.Except))
-	for i, date := range s.Except {
-		except[i] = date.String()
-	}
 	return []setting{
 		{"name", s.Name.Text},
 		{"plan", s.Plan.Text},
@@ -226,7 +225,7 @@ func scheduleSettings(s *Schedule) []setting {
 		{"from", s.From.String()},
 		{"until", printUnless(civil.NoEnd, s.Until)},
 		{"days", s.Days.String()},
-		{"except", strings.Join(except, " ")},
+		{"except", strings.Join(s.Except.Entries(), " ")},
 		{"disabled", fmt.Sprint(s.Disabled)},
 	}
 }

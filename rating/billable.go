@@ -17,6 +17,8 @@ type Billable struct {
 	Used MilliCUSeconds
 	// Assumed is true if the CUs are the planned ones, since no reading was valid.
 	Assumed bool
+	// Boosts names those that had a part in the CUs, with their reasons.
+	Boosts string
 }
 
 // MeanCU returns the CUs that are billed on average, whether they are held or used.
@@ -58,14 +60,15 @@ func billablesOf(steps []scheduler.Step, runs []scheduler.Progress, measured *me
 		list.add(Billable{Span: step.Span, Kind: Subscription, Phase: step.Phase, CU: step.Phase.SubscribedCU.Milli()})
 		switch step.Phase.Pool.Sizing {
 		case catalog.ByQueues:
-			list.addOnDemand(step, measured.Readings)
+			list.addOnDemand(step, measured.Readings, 0, catalog.Unlimited.Milli())
 		case catalog.ByUsage:
 			list.addUsage(step, measured)
 		case catalog.ByPlans:
+			list.addBoosts(step, runs, measured.Readings)
 			for _, run := range runs {
 				if run.ActualStart != civil.Never {
 					list.addElastic(step, run)
-					list.addScaleIn(step, run, measured)
+					list.addScaleIn(step, steps, run, measured)
 				}
 			}
 		}
@@ -79,13 +82,15 @@ func (list *billables) add(billable Billable) {
 	}
 }
 
-// addOnDemand bills what a pool holds above its subscription: as read, or as planned between readings.
-func (list *billables) addOnDemand(step scheduler.Step, readings meter.Readings) {
+// addOnDemand bills what a pool holds above its subscription and the CUs of a run, up to most:
+// as read, or as planned between readings.
+func (list *billables) addOnDemand(step scheduler.Step, readings meter.Readings, run, most catalog.MilliCU) {
+	boosts := step.Boosts.String()
 	from := step.From
 	billUntil := func(to civil.Instant, held catalog.MilliCU, assumed bool) {
 		span := civil.Span{From: from, To: min(max(to, from), step.To)}
-		above := held - step.Phase.SubscribedCU.Milli()
-		list.add(Billable{Span: span, Kind: OnDemand, Phase: step.Phase, CU: above, Assumed: assumed})
+		above := min(held-step.Phase.SubscribedCU.Milli()-run, most)
+		list.add(Billable{Span: span, Kind: OnDemand, Phase: step.Phase, CU: above, Assumed: assumed, Boosts: boosts})
 		from = span.To
 	}
 	for _, reading := range civil.Within(readings, step.Span) {
@@ -93,6 +98,24 @@ func (list *billables) addOnDemand(step scheduler.Step, readings meter.Readings)
 		billUntil(reading.To, reading.CU, false)
 	}
 	billUntil(step.To, step.PlannedCU.Milli(), true)
+}
+
+// addBoosts bills the boosts of a ByPlans pool. A run takes its CUs first, from its actual start on.
+func (list *billables) addBoosts(step scheduler.Step, runs []scheduler.Progress, readings meter.Readings) {
+	if step.BoostCU == 0 {
+		return
+	}
+	arrival := step.To
+	for _, run := range runs {
+		if run.Bounds().Contains(step.From) {
+			arrival = min(max(run.ActualStart, step.From), step.To)
+		}
+	}
+	before, after := step, step
+	before.To = arrival
+	after.From = arrival
+	list.addOnDemand(before, readings, 0, step.BoostCU.Milli())
+	list.addOnDemand(after, readings, step.RunCU().Milli(), step.BoostCU.Milli())
 }
 
 // addUsage bills what each minute, or its part in the step, uses above the subscription. A missing minute is free.
@@ -116,14 +139,32 @@ func (list *billables) addElastic(step scheduler.Step, run scheduler.Progress) {
 	list.add(Billable{Span: span, Kind: Elastic, Phase: step.Phase, CU: run.ElasticCU.Milli(), Assumed: run.StartAssumed})
 }
 
-// addScaleIn bills the use above the subscription in the whole minutes of a run's scale-in that start in the step.
-func (list *billables) addScaleIn(step scheduler.Step, run scheduler.Progress, measured *meter.Measured) {
+// addScaleIn bills the use above the subscription and the boosts, in the whole minutes of a run's scale-in that start
+// in the step.
+func (list *billables) addScaleIn(
+	step scheduler.Step, steps []scheduler.Step, run scheduler.Progress, measured *meter.Measured,
+) {
 	first := max(run.PlanEnd, step.From.Ceil(civil.Minute))
 	for minute := first; minute < step.To && minute+civil.Minute <= run.ActualEnd; minute += civil.Minute {
 		above := UseIn(measured, MinuteFrom(minute)) - Over(step.Phase.SubscribedCU.Milli(), civil.Minute)
+		above -= coveredByBoosts(steps, measured, MinuteFrom(minute))
 		billed := min(above, Over(run.ElasticCU.Milli(), civil.Minute))
 		list.add(Billable{Span: MinuteFrom(minute), Kind: ScaleIn, Phase: step.Phase, Used: billed})
 	}
+}
+
+// coveredByBoosts returns the part of a minute's use that lies above the subscription, but within the boosts.
+func coveredByBoosts(steps []scheduler.Step, measured *meter.Measured, minute civil.Span) MilliCUSeconds {
+	var covered MilliCUSeconds
+	for _, step := range civil.Within(steps, minute) {
+		if step.BoostCU == 0 {
+			continue
+		}
+		part := step.Clip(minute)
+		above := UseIn(measured, part) - Over(step.Phase.SubscribedCU.Milli(), part.Seconds())
+		covered += max(0, min(above, Over(step.BoostCU.Milli(), part.Seconds())))
+	}
+	return covered
 }
 
 // MinuteFrom returns the minute that starts at an instant.

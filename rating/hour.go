@@ -101,7 +101,7 @@ func (c *Coverage) countMinute(step *scheduler.Step, used catalog.MilliCU, readi
 		c.AssumedMinutes++
 		return
 	}
-	_, most := scheduler.SizeRange(step.Phase)
+	_, most := step.SizeRange()
 	if reading.CU > most.Milli() {
 		c.AboveRangeMinutes++
 	}

@@ -103,7 +103,7 @@ func (h *hourInProgress) weighByMaximums(step scheduler.Step) {
 	sorted := len(h.Shares)
 	for i := range step.Phase.Pool.Queues {
 		queue := &step.Phase.Pool.Queues[i]
-		maximum := queue.PolicyAt(step.Hour).MaxCU
+		maximum := step.PolicyOf(queue).MaxCU
 		if maximum == 0 || maximum == catalog.Unlimited {
 			continue
 		}

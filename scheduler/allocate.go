@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 )
 
 // Allocation is one queue's part of a pool.
@@ -16,16 +17,24 @@ type Allocation struct {
 // goal says how many CUs a queue should have at the end of one round of allocation.
 type goal func(*Allocation) catalog.CU
 
-// Allocate shares size among a pool's queues under the policies of an hour of the day.
+// Allocate is Step.Allocate for a pool in an hour without boosts.
+func Allocate(
+	pool *catalog.Pool, hour civil.WallHour, size catalog.CU, used map[catalog.Key]catalog.MilliCU,
+) []Allocation {
+	return Step{Phase: &catalog.Phase{Pool: pool}, Hour: hour}.Allocate(size, used)
+}
+
+// Allocate shares size among the pool's queues under the step's policies.
 // used holds the latest use of the queues that have any. The result is in the catalog's order.
 //
 // There are three rounds: up to each queue's minimum, up to its use plus headroom, and up to its maximum.
 // In each, a higher priority is served first, and queues of equal priority share evenly.
-func Allocate(pool *catalog.Pool, hour int, size catalog.CU, used map[catalog.Key]catalog.MilliCU) []Allocation {
+func (s Step) Allocate(size catalog.CU, used map[catalog.Key]catalog.MilliCU) []Allocation {
+	pool := s.Phase.Pool
 	allocations := make([]Allocation, len(pool.Queues))
 	ranked := make([]*Allocation, len(pool.Queues))
 	for i := range pool.Queues {
-		allocations[i] = Allocation{Queue: &pool.Queues[i], Policy: pool.Queues[i].PolicyAt(hour)}
+		allocations[i] = Allocation{Queue: &pool.Queues[i], Policy: s.PolicyOf(&pool.Queues[i])}
 		ranked[i] = &allocations[i]
 	}
 	slices.SortFunc(ranked, byPriorityThenName)

@@ -22,7 +22,7 @@ func CapacityAt(steps []Step, readings meter.Readings, t civil.Instant) Capacity
 		const missing = meter.Missing
 		return Capacity{Subscribed: missing, Min: missing, Max: missing, Planned: missing, Actual: missing}
 	}
-	least, most := SizeRange(step.Phase)
+	least, most := step.SizeRange()
 	actual, assumed := ActualCU(step, readings, t)
 	return Capacity{
 		Subscribed: step.Phase.SubscribedCU.Milli(),
@@ -35,7 +35,13 @@ func CapacityAt(steps []Step, readings meter.Readings, t civil.Instant) Capacity
 	}
 }
 
-// SizeRange returns the least and the most that a pool can be planned to hold.
+// SizeRange returns the least and the most that the pool can be planned to hold, with the step's boosts.
+func (s Step) SizeRange() (least, most catalog.CU) {
+	least, most = SizeRange(s.Phase)
+	return least, most + s.BoostCU
+}
+
+// SizeRange returns the least and the most that a pool can be planned to hold without a boost.
 func SizeRange(phase *catalog.Phase) (least, most catalog.CU) {
 	if phase.Pool.Sizing == catalog.ByQueues {
 		return phase.Pool.MinCU, phase.Pool.MaxCU

@@ -22,6 +22,8 @@ const (
 type Driven struct {
 	Pool   string `json:"Pool"`
 	Driver string `json:"Driver"`
+	// Hourly is true if the driver is one, so that a process without the config knows when a boost can start.
+	Hourly bool `json:"Hourly,omitzero"`
 	// Applied has the settings as they were last confirmed, and PlannedCU the size that they were for.
 	Applied   Settings    `json:"Applied"`
 	PlannedCU *catalog.CU `json:"PlannedCU"`

@@ -26,6 +26,11 @@ type Inspector interface {
 	Cautions(ctx context.Context, desired *Desired) ([]string, error)
 }
 
+// Hourly is a Driver whose platform changes a pool only on the full hour.
+type Hourly interface {
+	ActsOnTheHour()
+}
+
 // Desired is what a pool should be now.
 type Desired struct {
 	Now  civil.Instant
@@ -36,7 +41,7 @@ type Desired struct {
 	PlannedCU    catalog.CU
 	// Allocations share the planned CUs by the latest use.
 	Allocations []Allocation
-	// Upcoming is the pool as it will stand at its next full hour, for a platform that runs policies itself.
+	// Upcoming is for a platform that runs policies itself. They are the same every day: see Plan.Upcoming.
 	Upcoming *catalog.Pool
 	// Why says what sets the size.
 	Why string
@@ -107,15 +112,14 @@ func (s *State) Desired(plan Plan, t civil.Instant) *Desired {
 			used[queue.Name.Key] = queue.Used
 		}
 	}
-	pool := s.Phase.Pool
 	return &Desired{
 		Now:          t,
 		Pool:         s.Pool,
 		FormerNames:  plan.Names[1:],
 		QueueAliases: plan.QueueAliases,
 		PlannedCU:    s.PlannedCU,
-		Allocations:  Allocate(pool, plan.StepAt(t).Hour, s.PlannedCU, used),
-		Upcoming:     plan.Near(pool.Zone.FullHour(t + 1)),
+		Allocations:  plan.StepAt(t).Allocate(s.PlannedCU, used),
+		Upcoming:     plan.Upcoming(t),
 		Why:          plan.Why(t),
 	}
 }
@@ -123,11 +127,14 @@ func (s *State) Desired(plan Plan, t civil.Instant) *Desired {
 // Why says what sets a pool's planned size at t.
 func (p Plan) Why(t civil.Instant) string {
 	pool := p.Near(t)
+	why := "no run, so the subscription"
 	if pool.Sizing == catalog.ByQueues {
-		return "the queues' policies at " + pool.Zone.Time(t).Format("15:04")
+		why = "the queues' policies at " + pool.Zone.Time(t).Format("15:04")
+	} else if run := p.RunAt(t); run != nil {
+		why = "the run of " + catalog.Quote(run.Schedule.Text)
 	}
-	if run := p.RunAt(t); run != nil {
-		return "the run of " + catalog.Quote(run.Schedule.Text)
+	if boosts := p.Boosts.at(t).where(func(boost Boost) bool { return boost.actsOn(pool) }); len(boosts) > 0 {
+		why += ", with " + boosts.String()
 	}
-	return "no run, so the subscription"
+	return why
 }

@@ -104,6 +104,14 @@ func (p Plan) Follow(m *meter.Measured, span civil.Span, now civil.Instant) []Pr
 
 func (p Plan) subscribedAt(t civil.Instant) catalog.MilliCU { return p.Near(t).Subscription.CU.Milli() }
 
+// boostedAt returns what boosts add at t, while no run does.
+func (p Plan) boostedAt(t civil.Instant) catalog.MilliCU {
+	if len(p.Boosts) == 0 {
+		return 0
+	}
+	return p.Boosts.at(t).addedTo(p.Near(t), 0).Milli()
+}
+
 // actualStart returns when a run's CUs arrived, or civil.Never if the readings show that they have not.
 func (p Plan) actualStart(run Run, readings meter.Readings, now civil.Instant) (at civil.Instant, assumed bool) {
 	showsFullSize := func(r meter.Reading) bool { return r.CU >= p.subscribedAt(r.From)+run.ElasticCU.Milli() }
@@ -127,24 +135,26 @@ func (p Plan) actualStart(run Run, readings meter.Readings, now civil.Instant) (
 }
 
 // actualEnd returns when a run's CUs were released, or civil.Never if that is after knownUntil.
-// A reading shows it. Without one, it is when use falls to the subscription, or goes missing.
+// A reading shows it. Without one, it is when use falls to the subscription and the boosts, or goes missing.
 func (p Plan) actualEnd(run Run, m *meter.Measured, latestEnd, knownUntil civil.Instant) civil.Instant {
+	p.Boosts = p.Boosts.In(run.billableSpan())
 	end := latestEnd
 	for _, r := range m.Readings.TakenIn(civil.Span{From: run.PlanEnd, To: end}) {
-		if r.CU <= p.subscribedAt(r.From) {
+		if r.CU <= p.subscribedAt(r.From)+p.boostedAt(r.From) {
 			end = r.From
 			break
 		}
 	}
 	// A minute that is not over is not yet missing.
 	for minute := run.PlanEnd; minute < end && minute+civil.Minute <= knownUntil; minute += civil.Minute {
-		if r := m.Readings.At(minute); r != nil && r.CU > p.subscribedAt(r.From) {
+		boosted := p.boostedAt(minute)
+		if r := m.Readings.At(minute); r != nil && r.CU > p.subscribedAt(r.From)+boosted {
 			continue
 		}
 		used := m.UsedAt(minute)
 		if used == meter.Missing {
 			end = minute
-		} else if used <= p.subscribedAt(minute) {
+		} else if used <= p.subscribedAt(minute)+boosted {
 			end = min(end, minute+civil.Minute)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 // Plan is everything that decides a pool's planned size.
 type Plan struct {
 	*catalog.Timeline
-	Stops []civil.Instant // in order
+	Stops  []civil.Instant // in order
+	Boosts Boosts
 	// Expected stands in for a plan where a pool is billed by use. It is in order, and is set only for an estimate.
 	Expected []ExpectedUse
 }
@@ -19,12 +20,21 @@ type Plan struct {
 // Plans returns a pool's plan.
 type Plans func(pool *catalog.Timeline) Plan
 
-// Step is a time in which a pool's planned CUs and its queues' policies stay the same.
+// Step is a time in which a pool's planned CUs, its boosts and its queues' policies stay the same.
 type Step struct {
 	civil.Span
-	Phase     *catalog.Phase
-	Hour      int // an hour of the day whose policies apply
+	Phase *catalog.Phase
+	// Hour is one that has the step's policies. It need not lie in the step, or on its date.
+	Hour      civil.WallHour
 	PlannedCU catalog.CU
+	Boosts    Boosts
+	// BoostCU is the part of a ByPlans pool's planned CUs that the boosts add.
+	BoostCU catalog.CU
+}
+
+// PolicyOf returns the policy that one of the pool's queues has in the step, with its boosts.
+func (s Step) PolicyOf(queue *catalog.Queue) catalog.Policy {
+	return s.Boosts.raise(queue.PolicyAt(s.Hour), queue.Name.Key, s.Phase.Pool)
 }
 
 // Steps cuts the part of span that lies in the pool's life into steps.
@@ -41,7 +51,7 @@ func (p Plan) Steps(span civil.Span) []Step {
 			steps = appendWithRuns(steps, step, runs)
 		}
 	}
-	return steps
+	return withBoosts(steps, p.Boosts.In(span))
 }
 
 // StepAt returns the step at t, cut to that second, or nil outside the pool's life.
@@ -62,23 +72,31 @@ func policySteps(phase *catalog.Phase, span civil.Span) []Step {
 	span = phase.Clip(span)
 	changesAt := policyChanges(phase.Pool)
 	if changesAt == [24]bool{} {
-		return []Step{{Span: span, Phase: phase, PlannedCU: baseCU(phase, 0)}}
+		step := Step{Span: span, Phase: phase}
+		step.PlannedCU = step.baseCU()
+		return []Step{step}
 	}
 	var steps []Step
-	sizeByHour := map[int]catalog.CU{}
-	for hour, part := range phase.Pool.Zone.HoursOfDay(span) {
+	sizeByHour := map[civil.WallHour]catalog.CU{}
+	sameEveryDay := phase.Pool.SameEveryDay()
+	for hour, part := range phase.Pool.Zone.WallHours(span) {
 		// A step is known by the hour in which its policies began.
-		for !changesAt[hour] {
-			hour = (hour + 23) % 24
+		for !changesAt[hour.OfDay()] {
+			hour--
+		}
+		if sameEveryDay {
+			hour = civil.WallHour(hour.OfDay()) // One day then stands for all, so each size is worked out once.
 		}
 		if last := len(steps) - 1; last >= 0 && steps[last].Hour == hour {
 			steps[last].To = part.To
 			continue
 		}
+		step := Step{Span: part, Phase: phase, Hour: hour}
 		if _, known := sizeByHour[hour]; !known {
-			sizeByHour[hour] = baseCU(phase, hour)
+			sizeByHour[hour] = step.baseCU()
 		}
-		steps = append(steps, Step{Span: part, Phase: phase, Hour: hour, PlannedCU: sizeByHour[hour]})
+		step.PlannedCU = sizeByHour[hour]
+		steps = append(steps, step)
 	}
 	return steps
 }
@@ -94,15 +112,15 @@ func policyChanges(pool *catalog.Pool) (changesAt [24]bool) {
 	return changesAt
 }
 
-// baseCU is the planned size in an hour of the day, runs aside.
-func baseCU(phase *catalog.Phase, hour int) catalog.CU {
-	pool := phase.Pool
+// baseCU is the size that the queues' policies give, or else the subscription.
+func (s Step) baseCU() catalog.CU {
+	pool := s.Phase.Pool
 	if pool.Sizing != catalog.ByQueues {
-		return phase.SubscribedCU
+		return s.Phase.SubscribedCU
 	}
 	var maximums catalog.CU
 	for i := range pool.Queues {
-		maximums += pool.Queues[i].PolicyAt(hour).MaxCU
+		maximums += s.PolicyOf(&pool.Queues[i]).MaxCU
 	}
 	size := max(min(maximums, pool.MaxCU), pool.MinCU)
 	wholeSteps := (size + pool.StepCU - 1) / pool.StepCU

@@ -12,11 +12,15 @@ type Range struct {
 	civil.Span
 	PlannedCU, SubscribedCU catalog.CU
 	Allocations             []Allocation
+	Boosts                  Boosts
+	// BoostCU is as in Step.
+	BoostCU catalog.CU
 }
 
 func (r Range) samePlan(other Range) bool {
 	sameSize := r.PlannedCU == other.PlannedCU && r.SubscribedCU == other.SubscribedCU
-	return sameSize && slices.EqualFunc(r.Allocations, other.Allocations, func(a, b Allocation) bool {
+	sameBoosts := r.BoostCU == other.BoostCU && slices.Equal(r.Boosts, other.Boosts)
+	return sameSize && sameBoosts && slices.EqualFunc(r.Allocations, other.Allocations, func(a, b Allocation) bool {
 		return a.Queue.Name == b.Queue.Name && a.CU == b.CU
 	})
 }
@@ -26,7 +30,9 @@ func (s Step) planned() Range {
 		Span:         s.Span,
 		PlannedCU:    s.PlannedCU,
 		SubscribedCU: s.Phase.SubscribedCU,
-		Allocations:  Allocate(s.Phase.Pool, s.Hour, s.PlannedCU, nil),
+		Allocations:  s.Allocate(s.PlannedCU, nil),
+		Boosts:       s.Boosts,
+		BoostCU:      s.BoostCU,
 	}
 }
 
@@ -58,7 +64,8 @@ func (p Plan) NextChange(t civil.Instant) *Range {
 	for _, days := range []civil.Instant{2, 366} {
 		horizon := t + days*civil.Day
 		for _, step := range p.Steps(civil.Span{From: t, To: min(horizon, poolEnd)}) {
-			if step.Phase == current.Phase && step.Hour == current.Hour && step.PlannedCU == current.PlannedCU {
+			samePolicies := step.Phase == current.Phase && step.Hour == current.Hour
+			if samePolicies && step.PlannedCU == current.PlannedCU && slices.Equal(step.Boosts, current.Boosts) {
 				continue
 			}
 			if next := step.planned(); !next.samePlan(present) {

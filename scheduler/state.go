@@ -20,7 +20,9 @@ type State struct {
 	Queues    []QueueState    // the catalog's, then the unlisted ones that have facts
 	Runs      []Progress      // from the last one that is over to the next, once that is initializing
 	Schedules []ScheduleState
-	Next      *Range // as NextChange, if it was asked for
+	Boosts    Boosts     // those in effect or to come
+	BoostCU   catalog.CU // as in Step
+	Next      *Range     // as NextChange, if it was asked for
 }
 
 // QueueState is a queue at one moment.
@@ -63,6 +65,11 @@ func SplitIn(phase *catalog.Phase, actual, used catalog.MilliCU) Split {
 // Split returns the state's four parts, unless its use is missing.
 func (s *State) Split() (Split, bool) {
 	return SplitIn(s.Phase, s.Actual, s.Used), s.Used != meter.Missing
+}
+
+// SizeRange returns the least and the most that the pool can now be planned to hold.
+func (s *State) SizeRange() (least, most catalog.CU) {
+	return Step{Phase: s.Phase, BoostCU: s.BoostCU}.SizeRange()
 }
 
 // BilledByUse reports whether the pool has sizing: usage.
@@ -111,6 +118,8 @@ func (p Plan) StateAt(now civil.Instant, m *meter.Measured, lagSeconds int64) (s
 	}
 	state = &State{Pool: p.Name, Phase: step.Phase, PlannedCU: step.PlannedCU, Used: used, Runs: runs}
 	state.Unit = p.Unit()
+	state.Boosts = p.Boosts.In(civil.Since(now))
+	state.BoostCU = step.BoostCU
 	state.Actual, state.Assumed = ActualCU(step, m.Readings, now)
 	state.Queues = queueStates(step, state.Actual.Floor(), m, minute, now)
 	pool := step.Phase.Pool
@@ -136,7 +145,7 @@ func Unbilled(
 	case step.Phase.Pool.Sizing == catalog.ByQueues:
 		return max(0, used-max(subscribed, mostHeld(step, readings, minute)))
 	}
-	return max(0, used-subscribed-mostElastic(runs, minute))
+	return max(0, used-subscribed-step.BoostCU.Milli()-mostElastic(runs, minute))
 }
 
 // mostHeld returns the largest ActualCU in a span.
@@ -188,7 +197,7 @@ func queueStates(step *Step, size catalog.CU, m *meter.Measured, minute, now civ
 		}
 		return state
 	}
-	allocations := Allocate(step.Phase.Pool, step.Hour, size, m.UsedByQueue(minute))
+	allocations := step.Allocate(size, m.UsedByQueue(minute))
 	states := make([]QueueState, len(allocations))
 	listedWithFacts := 0
 	for i, allocation := range allocations {

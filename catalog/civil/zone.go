@@ -165,22 +165,30 @@ func (z *Zone) Hours(span Span) iter.Seq[Span] {
 	}
 }
 
-// HoursOfDay cuts span into hours numbered 0 to 23, as periods count them: a repeated hour is one long hour.
-func (z *Zone) HoursOfDay(span Span) iter.Seq2[int, Span] {
-	return func(yield func(int, Span) bool) {
-		local := z.Time(span.From)
-		hour := local.Hour()
-		date := NewDate(local.Date())
-		// The hour counts on past 23, from the first date's midnight.
+// WallHours cuts span into hours as periods count them: a repeated hour is one long hour.
+func (z *Zone) WallHours(span Span) iter.Seq2[WallHour, Span] {
+	return func(yield func(WallHour, Span) bool) {
+		hour := z.WallHour(span.From)
 		for t := span.From; t < span.To; hour++ {
-			next := min(z.At(date, int64(hour+1)*Hour), span.To)
+			next := min(z.firstShowing(Instant(hour+1)*Hour), span.To)
 			if next <= t {
 				continue // The clock skips this hour.
 			}
-			if !yield(hour%24, Span{t, next}) {
+			if !yield(hour, Span{t, next}) {
 				return
 			}
 			t = next
+		}
+	}
+}
+
+// HoursOfDay is WallHours with the hours numbered 0 to 23.
+func (z *Zone) HoursOfDay(span Span) iter.Seq2[int, Span] {
+	return func(yield func(int, Span) bool) {
+		for hour, part := range z.WallHours(span) {
+			if !yield(hour.OfDay(), part) {
+				return
+			}
 		}
 	}
 }

@@ -107,7 +107,7 @@ func (d differ) key(key string, parentBefore, parentAfter *outline) []edit {
 		return nil
 	case key == "formerly":
 		return changeMembers(key, nil, membersMissingFrom(after.members, before.members))
-	case key == "except":
+	case key == "except" || key == "dates":
 		added := membersMissingFrom(before.members, after.members)
 		return changeMembers(key, added, membersMissingFrom(after.members, before.members))
 	case before.section != nil && after.section != nil:
@@ -162,6 +162,7 @@ func changeMembers(key string, added, removed []member) []edit {
 // Dated prices, packages and fees go as a whole, since only the newest list counts. So do tiers, which have no names.
 var kindOfItem = map[string]string{
 	"teams":     "team",
+	"calendars": "calendar",
 	"accounts":  "account",
 	"pools":     "pool",
 	"queues":    "queue",
@@ -176,17 +177,24 @@ func isItem(o *outline) bool {
 	return named
 }
 
-// nameOf returns an item's name as its file has it. A policy goes by its period.
+// nameOf returns an item's name as its file has it. A policy goes by its period and days.
 func nameOf(item *outline) catalog.Name {
 	if name, ok := item.readings["name"].value.(catalog.Name); ok {
 		return name
 	}
-	return catalog.NameOf(fmt.Sprint(item.readings["period"].value))
+	return catalog.NameOf(timesOf(item).Label())
+}
+
+// timesOf returns a policy's period and days.
+func timesOf(item *outline) catalog.TimedPolicy {
+	period, _ := item.readings["period"].value.(catalog.Period)
+	days, _ := item.readings["days"].value.(catalog.Weekdays)
+	return catalog.TimedPolicy{Period: period, DaysOff: catalog.EveryDay &^ days}
 }
 
 func locate(item *outline, list string, parent Location) Location {
-	if period, ok := item.readings["period"].value.(catalog.Period); ok && !isItem(item) {
-		return parent.Policy(period)
+	if list == "policies" {
+		return parent.Policy(timesOf(item))
 	}
 	return parent.Item(list, nameOf(item).Text)
 }

@@ -8,7 +8,11 @@ import (
 )
 
 // decoder knows every key of the file. A value that it cannot read is reported, and gets its default or zero.
-type decoder struct{ defaults Defaults }
+type decoder struct {
+	defaults Defaults
+	// whole is the catalog as far as it has been read.
+	whole *catalog.Catalog
+}
 
 func (d decoder) catalog(m *mapping) *catalog.Catalog {
 	c := &catalog.Catalog{
@@ -19,6 +23,8 @@ func (d decoder) catalog(m *mapping) *catalog.Catalog {
 	c.Teams = list(m, "teams", "team", catalog.MaxListItems, func(item *mapping) catalog.Team {
 		return d.team(item, c)
 	})
+	c.Calendars = list(m, "calendars", "calendar", catalog.MaxListItems, decodeCalendar)
+	d.whole = c
 	c.Accounts = list(m, "accounts", "account", catalog.MaxAccounts, func(item *mapping) catalog.Account {
 		return d.account(item, c)
 	})
@@ -130,7 +136,7 @@ func (d decoder) pool(m *mapping) *catalog.Pool {
 		m.require("subscription")
 		pool.Limits = section(m, "limits", d.limits, d.defaults.Limits)
 		pool.Plans = list(m, "plans", "plan", catalog.MaxListItems, decodePlan)
-		pool.Schedules = list(m, "schedules", "schedule", catalog.MaxListItems, decodeSchedule)
+		pool.Schedules = list(m, "schedules", "schedule", catalog.MaxListItems, d.schedule)
 	} else {
 		rejectKeysOf(catalog.ByPlans, m, "limits", "plans", "schedules")
 	}
@@ -193,22 +199,21 @@ func decodePlan(m *mapping) catalog.Plan {
 	}
 }
 
-func decodeSchedule(m *mapping) catalog.Schedule {
-	schedule := catalog.Schedule{
+func (d decoder) schedule(m *mapping) catalog.Schedule {
+	return catalog.Schedule{
 		Name:     required(m, "name", catalog.ParseName),
 		Plan:     required(m, "plan", catalog.ParseName),
 		From:     required(m, "from", parseDate),
 		Until:    optional(m, "until", parseDate, civil.NoEnd),
 		Period:   required(m, "period", catalog.ParseSchedulePeriod),
-		Except:   scalars(m, "except", parseDate),
+		Except:   d.exceptions(m),
 		Disabled: optional(m, "disabled", parseBool, false),
-		Days:     decodeDays(m),
+		Days:     decodeDays(m, "set disabled: true"),
 	}
-	slices.Sort(schedule.Except)
-	return schedule
 }
 
-func decodeDays(m *mapping) catalog.Weekdays {
+// decodeDays takes the way to have no day at all, for its message.
+func decodeDays(m *mapping, forNone string) catalog.Weekdays {
 	if m.value("days") == nil {
 		return noted(m, "days", catalog.EveryDay, catalog.EveryDay, reading{})
 	}
@@ -217,7 +222,7 @@ func decodeDays(m *mapping) catalog.Weekdays {
 		days |= day
 	}
 	if days == 0 {
-		m.reject("days", "days is empty: leave it out for every day, or set disabled: true for none")
+		m.reject("days", "days is empty: leave it out for every day, or %s for none", forNone)
 	}
 	return noted(m, "days", days, catalog.EveryDay, reading{})
 }
@@ -239,8 +244,10 @@ func (d decoder) queue(m *mapping, sizing catalog.Sizing) catalog.Queue {
 	}
 	queue.Policies = list(m, "policies", "policy", catalog.MaxListItems, func(item *mapping) catalog.TimedPolicy {
 		return catalog.TimedPolicy{
-			Period: required(item, "period", catalog.ParsePolicyPeriod),
-			Policy: decodePolicy(item, queue.Default),
+			Period:  required(item, "period", catalog.ParsePolicyPeriod),
+			Policy:  decodePolicy(item, queue.Default),
+			DaysOff: catalog.EveryDay &^ decodeDays(item, "remove the policy"),
+			Except:  d.exceptions(item),
 		}
 	})
 	return queue

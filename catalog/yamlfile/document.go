@@ -75,14 +75,14 @@ func (d *Document) Decode(defaults Defaults) (*catalog.Catalog, error) {
 }
 
 func (d *Document) decode(top catalog.Place, defaults Defaults) *catalog.Catalog {
-	return decodeMapping(top, d.root, nil, decoder{defaults}.catalog)
+	return decodeMapping(top, d.root, nil, decoder{defaults: defaults}.catalog)
 }
 
 // outline is Decode for comparing files.
 func (d *Document) outline(defaults Defaults) (*outline, error) {
 	top := catalog.Top()
 	whole := newOutline(d.root)
-	decodeMapping(top, d.root, whole, decoder{defaults}.catalog)
+	decodeMapping(top, d.root, whole, decoder{defaults: defaults}.catalog)
 	return whole, d.Refuse(top.Problems())
 }
 

@@ -152,11 +152,12 @@ func (e *Editor) enterItem(list slot, wanted step) (slot, bool) {
 	if parent == nil {
 		return slot{}, false
 	}
-	index := slices.IndexFunc(parent.Content, func(item *yaml.Node) bool {
-		identifier, ok := lookUp(followAlias(item), wanted.key)
-		return ok && wanted.matches(identifier.value.Value)
-	})
-	return slot{parent, index}, index >= 0
+	for index, item := range parent.Content {
+		if wanted.matches(index, followAlias(item)) {
+			return slot{parent, index}, true
+		}
+	}
+	return slot{}, false
 }
 
 // enterKey finds a key's value in a mapping, which may be nil. A key that is only merged in gets a copy of its own.

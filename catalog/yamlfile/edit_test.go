@@ -44,7 +44,7 @@ func field(key string, value yamlfile.Value) yamlfile.Field {
 func TestAnEditKeepsTheRestOfTheFile(t *testing.T) {
 	pool := yamlfile.InPool("ETL")
 	queue := pool.Item("queues", "reports")
-	policy := queue.Policy(catalog.Period{StartMinute: 0, EndMinute: 9 * 60})
+	policy := queue.Policy(catalog.TimedPolicy{Period: catalog.Period{StartMinute: 0, EndMinute: 9 * 60}})
 	otherPolicy := yamlfile.Fields(field("period", yamlfile.Text("1-2")), field("min_cu", yamlfile.Value{}))
 	price := yamlfile.Fields(field("from", yamlfile.Literal("2026-03-01")), field("days", yamlfile.Texts("mon")))
 

@@ -2,7 +2,10 @@ package yamlfile
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"poolmeter/catalog"
 )
@@ -11,10 +14,10 @@ import (
 // The zero Location is the top of the file.
 type Location []step
 
-// step is a key of a mapping or, with matches, the item of a list that has such a value under that key.
+// step is a key of a mapping or, with matches, an item of a list.
 type step struct {
 	key     string
-	matches func(value string) bool
+	matches func(index int, item *yaml.Node) bool
 	label   string // for messages
 }
 
@@ -31,17 +34,26 @@ func (l Location) Key(key string) Location {
 // Item goes to the item with a name in a list: accounts, pools, queues, plans or schedules.
 func (l Location) Item(list, name string) Location {
 	key := catalog.NameOf(name).Key
-	sameName := func(value string) bool { return catalog.NameOf(value).Key == key }
+	sameName := func(_ int, item *yaml.Node) bool {
+		written, ok := lookUp(item, "name")
+		return ok && catalog.NameOf(written.value.Value).Key == key
+	}
 	return append(l.Key(list), step{key: "name", matches: sameName, label: catalog.Quote(name)})
 }
 
-// Policy goes from a queue to its policy for a period, however the file spells that.
-func (l Location) Policy(period catalog.Period) Location {
-	samePeriod := func(value string) bool {
-		written, err := catalog.ParsePeriod(strings.TrimSpace(value))
-		return err == nil && written == period
+// Policy goes from a queue to the policy with the same period and days, however the file spells those.
+func (l Location) Policy(like catalog.TimedPolicy) Location {
+	sameTimes := func(_ int, item *yaml.Node) bool {
+		m := newMapping(catalog.Top(), item)
+		return required(m, "period", catalog.ParsePeriod) == like.Period && decodeDays(m, "") == like.Days()
 	}
-	return append(l.Key("policies"), step{key: "period", matches: samePeriod, label: period.String()})
+	return append(l.Key("policies"), step{key: "period", matches: sameTimes, label: like.Label()})
+}
+
+// Index goes to an item by its place in a list, so that it is still found after an edit of what identifies it.
+func (l Location) Index(list string, index int) Location {
+	samePlace := func(place int, _ *yaml.Node) bool { return place == index }
+	return append(l.Key(list), step{matches: samePlace, label: strconv.Itoa(index + 1)})
 }
 
 // String names the place for a message.

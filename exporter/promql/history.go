@@ -98,7 +98,7 @@ func (r pastReader) addPlan(plan scheduler.Plan, span civil.Span) {
 		}
 		for i := range step.Phase.Pool.Queues {
 			queue := &step.Phase.Pool.Queues[i]
-			emit.Policy(pool, queue.Name.Text, queue.PolicyAt(step.Hour))
+			emit.Policy(pool, queue.Name.Text, step.PolicyOf(queue))
 		}
 	}
 }
@@ -189,7 +189,7 @@ func (r pastReader) addCapacityAt(t civil.Instant, pool string, step *scheduler.
 		emit.Split(pool, scheduler.SplitIn(step.Phase, actual, used))
 	}
 	if r.wants(metrics.QueueAllocated) && step.Phase.Pool.Sizing != catalog.ByUsage {
-		allocations := scheduler.Allocate(step.Phase.Pool, step.Hour, actual.Floor(), measured.UsedByQueue(t))
+		allocations := step.Allocate(actual.Floor(), measured.UsedByQueue(t))
 		for _, allocation := range allocations {
 			emit(metrics.QueueAllocated, float64(allocation.CU), pool, allocation.Queue.Name.Text)
 		}

@@ -72,7 +72,7 @@ func newPolicyAdvice(advice *advisor.Advice) *ShapeAdvice {
 func newAdvisedMaximum(queue catalog.Queue) AdvisedMaximum {
 	maximum := AdvisedMaximum{Queue: queue.Name.Text}
 	for hour := range maximum.MaxCU {
-		maximum.MaxCU[hour] = queue.PolicyAt(hour).MaxCU
+		maximum.MaxCU[hour] = queue.PolicyAt(civil.WallHour(hour)).MaxCU
 	}
 	return maximum
 }

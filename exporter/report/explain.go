@@ -34,6 +34,7 @@ type Reason struct {
 	CU        *CU    `json:"cu,omitempty"`
 	Jobs      int64  `json:"jobs,omitempty"`
 	Basis     string `json:"basis"` // subscribed, measured or assumed; or else a pricing.Basis
+	Boosts    string `json:"boosts,omitempty"`
 	Quantity  string `json:"quantity"`
 	UnitPrice string `json:"unit_price"`
 	Revision  int64  `json:"revision,omitempty"`
@@ -87,6 +88,7 @@ func (e *Explanation) addRows(inv *invoice.Invoice, line invoice.Line, detail in
 			To:        timeIn(inv.Account.Zone, reason.To),
 			Jobs:      reason.Jobs,
 			Basis:     basisOf(line.Kind, reason),
+			Boosts:    reason.Boosts,
 			Quantity:  quantities[i].FloatString(invoice.QuantityPlaces),
 			UnitPrice: e.UnitPrice,
 			Revision:  reason.Revision,

@@ -74,9 +74,16 @@ func (e Explanation) writeRows(p *Page) {
 	p.Table(headings, rows)
 }
 
+func (r Reason) grounds() string {
+	if r.Boosts == "" {
+		return r.Basis
+	}
+	return r.Basis + ", with " + r.Boosts
+}
+
 func (r Reason) cells() []string {
 	return []string{
-		r.From.String(), r.To.shortAfter(r.From), r.Size(), r.Basis,
+		r.From.String(), r.To.shortAfter(r.From), r.Size(), r.grounds(),
 		Grouped(r.Quantity), Grouped(r.UnitPrice), strconv.FormatInt(r.Revision, 10), Grouped(r.Amount),
 	}
 }

@@ -53,7 +53,16 @@ func (f *field) Parts() []string {
 		start, end, _ := strings.Cut(f.Value, "-")
 		return []string{start, end}
 	}
-	return strings.FieldsFunc(f.Value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	var parts []string
+	for part := range strings.SplitSeq(f.Value, ",") {
+		// Spaces part dates too, but a calendar's name may have some.
+		if strings.ContainsFunc(part, unicode.IsLetter) {
+			parts = append(parts, strings.TrimSpace(part))
+		} else {
+			parts = append(parts, strings.Fields(part)...)
+		}
+	}
+	return parts
 }
 
 // Has reports whether a box of the field is ticked.
@@ -115,6 +124,21 @@ func newPeriodField(zone *civil.Zone, minutesApart int, was string) *field {
 		f.Options = append(f.Options, fmt.Sprintf("%02d:%02d", minute/60, minute%60))
 	}
 	return f
+}
+
+func newDaysField(was catalog.Weekdays) *field {
+	f := &field{Key: "days", Label: "Days", Kind: daysField, Options: weekdays, Was: was.String()}
+	if was == catalog.EveryDay {
+		f.Was = strings.Join(weekdays, ", ")
+	}
+	return f
+}
+
+func newExceptField(was catalog.Exceptions) *field {
+	return &field{
+		Key: "except", Label: "Except on", Kind: datesField, Optional: true, Was: strings.Join(was.Entries(), ", "),
+		Hint: "Shared calendars by name, and dates as YYYY-MM-DD, with commas between.",
+	}
 }
 
 // newLastDateField is the optional end of a subscription or a schedule.

@@ -1,8 +1,6 @@
 package console
 
 import (
-	"strings"
-
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/catalog/yamlfile"
@@ -99,24 +97,13 @@ func addScheduleForm(e *poolEdit) *form {
 func (e *poolEdit) scheduleFields(schedule *catalog.Schedule) fields {
 	period := newPeriodField(e.pool.Zone, 10, schedule.Period.String())
 	period.Group = "When it runs"
-	days := schedule.Days.String()
-	if schedule.Days == catalog.EveryDay {
-		days = strings.Join(weekdays, ", ")
-	}
-	except := make([]string, len(schedule.Except))
-	for i, date := range schedule.Except {
-		except[i] = date.String()
-	}
 	return fields{
 		e.planChoice(schedule.Plan.Key),
 		period,
-		{Key: "days", Label: "Days", Kind: daysField, Options: weekdays, Was: days},
+		newDaysField(schedule.Days),
 		{Key: "from", Label: "First date", Kind: dateField, Was: schedule.From.String()},
 		newLastDateField("until", "Last date", schedule.Until),
-		{
-			Key: "except", Label: "Except on", Kind: datesField, Optional: true,
-			Was: strings.Join(except, ", "), Hint: "Dates as YYYY-MM-DD, with commas between.",
-		},
+		newExceptField(schedule.Except),
 	}
 }
 

@@ -107,14 +107,23 @@ func (e *poolEdit) boundFields(heading string, policy catalog.Policy, needsMaxim
 	}
 }
 
-// askedPolicy returns the queue's policy whose period the query names.
-func (e *poolEdit) askedPolicy(queue *catalog.Queue) (catalog.TimedPolicy, error) {
-	for _, policy := range queue.Policies {
-		if policy.Period.String() == e.query.Get("policy") {
-			return policy, nil
+// askedPolicy returns the queue's policy whose label the query has, and where it stands in the catalog's text.
+func (e *poolEdit) askedPolicy(
+	queue *catalog.Queue, at yamlfile.Location,
+) (catalog.TimedPolicy, yamlfile.Location, error) {
+	for i, policy := range queue.Policies {
+		if policy.Label() == e.query.Get("policy") {
+			return policy, at.Index("policies", i), nil
 		}
 	}
-	return catalog.TimedPolicy{}, e.lacks("policy")
+	return catalog.TimedPolicy{}, nil, e.lacks("policy")
+}
+
+// policyTimeFields say when a policy applies.
+func (e *poolEdit) policyTimeFields(policy catalog.TimedPolicy) fields {
+	days := newDaysField(policy.Days())
+	days.Hint = "Days and exceptions speak of the date on which the period starts."
+	return fields{newPeriodField(e.pool.Zone, 60, policy.Period.String()), days, newExceptField(policy.Except)}
 }
 
 const policyIntro = "In its period it replaces the default policy. A field left empty is the default policy's."
@@ -128,12 +137,10 @@ func policyForm(e *poolEdit) (*form, error) {
 	if !e.query.Has("policy") {
 		return addPolicyForm(e, queue, queueLocation), nil
 	}
-	policy, err := e.askedPolicy(queue)
+	policy, location, err := e.askedPolicy(queue, queueLocation)
 	if err != nil {
 		return nil, err
 	}
-	location := queueLocation.Policy(policy.Period)
-	period := fields{newPeriodField(e.pool.Zone, 60, policy.Period.String())}
 	bounds := e.boundFields("Bounds", policy.Policy, false)
 	for i, inherited := range e.boundFields("Bounds", queue.Default, false) {
 		e.showInherited(bounds[i], location, inherited.Was)
@@ -142,17 +149,13 @@ func policyForm(e *poolEdit) (*form, error) {
 		Heading: "Edit a policy of " + queue.Name.Text,
 		Intro:   policyIntro,
 		Back:    e.link("/queues"),
-		Fields:  slices.Concat(period, bounds),
+		Fields:  slices.Concat(e.policyTimeFields(policy), bounds),
 	}
-	return f.changes(func(editor *yamlfile.Editor) {
-		bounds.setIn(editor, location)
-		// The policy is found by its period, so that changes last.
-		period.setIn(editor, location)
-	}), nil
+	return f.updates(location), nil
 }
 
 func addPolicyForm(e *poolEdit, queue *catalog.Queue, queueLocation yamlfile.Location) *form {
-	period := fields{newPeriodField(e.pool.Zone, 60, "09:00-18:00")}
+	suggested := catalog.TimedPolicy{Period: catalog.Period{StartMinute: 9 * 60, EndMinute: 18 * 60}}
 	bounds := e.boundFields("Bounds", queue.Default, false)
 	for _, bound := range bounds {
 		bound.Placeholder = bound.Was
@@ -162,7 +165,7 @@ func addPolicyForm(e *poolEdit, queue *catalog.Queue, queueLocation yamlfile.Loc
 		Heading: "Add a policy to " + queue.Name.Text,
 		Intro:   policyIntro,
 		Back:    e.link("/queues"),
-		Fields:  slices.Concat(period, bounds),
+		Fields:  slices.Concat(e.policyTimeFields(suggested), bounds),
 	}
 	return f.addsTo(queueLocation.Key("policies"))
 }
@@ -172,10 +175,10 @@ func deletePolicyForm(e *poolEdit) (*form, error) {
 	if err != nil {
 		return nil, err
 	}
-	policy, err := e.askedPolicy(queue)
+	policy, location, err := e.askedPolicy(queue, queueLocation)
 	if err != nil {
 		return nil, err
 	}
-	f := &form{Heading: "Delete policy " + policy.Period.String() + " of " + queue.Name.Text, Back: e.link("/queues")}
-	return f.removes(queueLocation.Policy(policy.Period)), nil
+	f := &form{Heading: "Delete policy " + policy.Label() + " of " + queue.Name.Text, Back: e.link("/queues")}
+	return f.removes(location), nil
 }

@@ -13,7 +13,8 @@ type queuesPage struct {
 	poolFrame
 	Queues paged[queueRow]
 	// Chart is nil for a pool without queues, or one that is billed by use.
-	Chart *chart
+	Chart   *chart
+	Stepper stepper
 }
 
 type queueRow struct {
@@ -46,7 +47,12 @@ func (v *visit) queues() error {
 		row.State = pool.queueState(row.Name.Key)
 	}
 	if len(rows) > 0 && !pool.ByUse() {
-		p.Chart = policyChart(pool)
+		date, err := v.date("date", nextFullDay(pool))
+		if err != nil {
+			return err
+		}
+		p.Chart = policyChart(pool, date)
+		p.Stepper = pool.dayStepper(date)
 	}
 	return v.show(http.StatusOK, "queues", p)
 }

@@ -35,9 +35,9 @@ func (b groupBounds) String() string {
 	return cus(b.minCU) + "–" + cus(b.maxCU)
 }
 
-func (g *queueGroup) add(queue *catalog.Queue) {
+func (g *queueGroup) add(queue *catalog.Queue, date civil.Date) {
 	for hour := range hoursPerDay {
-		policy := queue.PolicyAt(hour)
+		policy := queue.PolicyAt(date.Hour(hour))
 		bounds := &g.hours[hour]
 		bounds.minCU += policy.MinCU
 		if policy.MaxCU == catalog.Unlimited {
@@ -50,11 +50,11 @@ func (g *queueGroup) add(queue *catalog.Queue) {
 }
 
 // groupQueues puts the largest queues first, and joins those for which no colour is left.
-func groupQueues(pool *catalog.Pool) []queueGroup {
+func groupQueues(pool *catalog.Pool, date civil.Date) []queueGroup {
 	groups := make([]queueGroup, len(pool.Queues))
 	for i := range pool.Queues {
 		groups[i].label = pool.Queues[i].Name.Text
-		groups[i].add(&pool.Queues[i])
+		groups[i].add(&pool.Queues[i], date)
 	}
 	slices.SortStableFunc(groups, func(a, b queueGroup) int { return cmp.Compare(b.area, a.area) })
 	if len(groups) <= seriesColours+1 {
@@ -63,7 +63,7 @@ func groupQueues(pool *catalog.Pool) []queueGroup {
 	small := groups[seriesColours:]
 	others := queueGroup{label: report.Plural(len(small), "other queue")}
 	for _, group := range small {
-		others.add(queueOf(pool, catalog.NameOf(group.label).Key))
+		others.add(queueOf(pool, catalog.NameOf(group.label).Key), date)
 	}
 	return append(groups[:seriesColours], others)
 }
@@ -77,10 +77,9 @@ type policyDay struct {
 	tips              [hoursPerDay]tipRows
 }
 
-func newPolicyDay(p poolFrame) *policyDay {
-	groups := groupQueues(p.Pool)
+func newPolicyDay(p poolFrame, date civil.Date) *policyDay {
+	groups := groupQueues(p.Pool, date)
 	day := &policyDay{groups: groups, tops: make([]steps, len(groups))}
-	date := nextFullDay(p)
 	for hour := range hoursPerDay {
 		span := civil.Span{From: civil.Instant(hour * civil.Hour), To: civil.Instant((hour + 1) * civil.Hour)}
 		day.stackGroups(hour, span)
@@ -116,8 +115,8 @@ func (d *policyDay) stackGroups(hour int, span civil.Span) {
 }
 
 // policyChart stacks the queues' maximums through a day, against the pool's range.
-func policyChart(p poolFrame) *chart {
-	day := newPolicyDay(p)
+func policyChart(p poolFrame, date civil.Date) *chart {
+	day := newPolicyDay(p, date)
 	low, high := scheduler.SizeRange(&catalog.Phase{Pool: p.Pool, SubscribedCU: p.Pool.Subscription.CU})
 	allDay := civil.Span{To: civil.Day}
 	highest := max(high.Milli(), highestOf(day.tops...), highestOf(day.minimums))

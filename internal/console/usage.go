@@ -68,7 +68,7 @@ func (v *visit) usage() error {
 	}
 	p := usagePage{poolFrame: pool, Windows: windows, Window: windowOf(v.query.Get("window")), Until: until}
 	if pool.Status != nil {
-		p.Low, p.High = scheduler.SizeRange(pool.Status.Phase)
+		p.Low, p.High = pool.Status.SizeRange()
 	}
 	if err := v.Monitor.Snapshot(v.ctx, p.addChart); err != nil {
 		return err

@@ -56,7 +56,7 @@ func generate(plan scheduler.Plan, kind meter.Kind, span civil.Span) []meter.Raw
 			series.add(wholePool, minute, step.PlannedCU.Milli())
 			continue
 		}
-		for _, allocation := range scheduler.Allocate(step.Phase.Pool, step.Hour, step.PlannedCU, nil) {
+		for _, allocation := range step.Allocate(step.PlannedCU, nil) {
 			queue := allocation.Queue.Name
 			used := allocation.CU.Milli() * catalog.MilliCU(loadPercent(queue.Key, minute)) / 100
 			series.add(queue.Text, minute, used)

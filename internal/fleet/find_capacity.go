@@ -30,7 +30,7 @@ func unbilledNow(e *Evidence) []Condition {
 func aboveRangeNow(e *Evidence) []Condition {
 	var conditions []Condition
 	for _, state := range e.Pools {
-		_, most := scheduler.SizeRange(state.Phase)
+		_, most := state.SizeRange()
 		if !state.Assumed && state.Actual > most.Milli() {
 			conditions = append(conditions, found(e.poolSubject(state.Pool, ""), startUnknown,
 				"pool %s is read at %s %s, but the catalog allows %d at most; check the source's unit and the catalog",

@@ -50,7 +50,7 @@ func (s *study) neededMaximums(span civil.Span) (maximums []sizeByHour, unmetere
 			unmetered = append(unmetered, queue.Name)
 		}
 		for hour := range needed {
-			policy := queue.PolicyAt(hour)
+			policy := queue.PolicyAt(civil.WallHour(hour))
 			if enoughData {
 				maximums[i][hour] = min(max(needed[hour], policy.MinCU), s.newest.MaxCU)
 			} else {
@@ -115,7 +115,7 @@ func undoUselessCuts(pool *catalog.Pool, maximums []sizeByHour, hour int, unlist
 		roomBefore := room
 		evenShare := max(1, room/catalog.CU(len(maximums)))
 		for i := range maximums {
-			cut := pool.Queues[i].PolicyAt(hour).MaxCU - maximums[i][hour]
+			cut := pool.Queues[i].PolicyAt(civil.WallHour(hour)).MaxCU - maximums[i][hour]
 			raise := max(0, min(evenShare, room, cut))
 			maximums[i][hour] += raise
 			room -= raise
@@ -139,7 +139,7 @@ func policiesWithMaximums(queue *catalog.Queue, maximums sizeByHour) []catalog.T
 	var policies []catalog.TimedPolicy
 	changed := false
 	for hour, maximum := range maximums {
-		policy := queue.PolicyAt(hour)
+		policy := queue.PolicyAt(civil.WallHour(hour))
 		if policy.MaxCU != maximum {
 			policy.MaxCU = maximum
 			changed = true
@@ -171,7 +171,7 @@ func appendHour(policies []catalog.TimedPolicy, hour int, policy catalog.Policy)
 func policiesEdit(pool yamlfile.Location, current, proposed []catalog.Queue) func(*yamlfile.Editor) {
 	return func(editor *yamlfile.Editor) {
 		for i, queue := range proposed {
-			if slices.Equal(queue.Policies, current[i].Policies) {
+			if slices.EqualFunc(queue.Policies, current[i].Policies, catalog.TimedPolicy.Equal) {
 				continue
 			}
 			list := pool.Item("queues", queue.Name.Text).Key("policies")

@@ -22,6 +22,7 @@ const (
 	JobFacts     FactKind = "jobs"
 	CatalogFacts FactKind = "catalog"
 	StopFacts    FactKind = "stop"
+	BoostFacts   FactKind = "boost"
 )
 
 // Cause is some facts from one origin that changed after their month had been billed.
@@ -50,6 +51,8 @@ func (c Cause) words(zone *civil.Zone) string {
 		return fmt.Sprintf("%s changed the catalog %s", c.Origin, times)
 	case c.Facts == StopFacts:
 		return fmt.Sprintf("%s stopped a run at %s", c.Origin, zone.Format(c.Times.From))
+	case c.Facts == BoostFacts:
+		return fmt.Sprintf("%s changed the plan %s", c.Origin, times)
 	case c.Facts == JobFacts && c.Values == 0:
 		return fmt.Sprintf("%s changed which minutes without a job are idle %s", c.Origin, times)
 	}

@@ -54,7 +54,9 @@ type Reason struct {
 	Units rating.Units
 	// Assumed is true if the CUs are the planned ones, since no reading was valid.
 	Assumed bool
-	Jobs    int64
+	// Boosts names those that had a part in the CUs, with their reasons.
+	Boosts string
+	Jobs   int64
 	// Revised is the time of the revision that set the price, and Revision its number, or 0 without a ledger.
 	Revised  civil.Instant
 	Revision int64

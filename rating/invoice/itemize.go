@@ -76,7 +76,7 @@ func (details lineDetails) addDay(pool catalog.Key, rated *rating.RatedDay) {
 		detail := details.of(lineKey{pool: pool, kind: billable.Kind, price: price})
 		detail.addReason(Reason{
 			Span: billable.Span, Units: billable.QuantityIn(billable.Span).Units,
-			Assumed: billable.Assumed, Revised: revised,
+			Assumed: billable.Assumed, Boosts: billable.Boosts, Revised: revised,
 		})
 		for _, hour := range civil.Within(rated.Hours, billable.Span) {
 			part := billable.In(hour.Span)
@@ -118,7 +118,8 @@ func (d *LineDetail) addReason(next Reason) {
 		d.Reasons = append(d.Reasons, next)
 		return
 	}
-	if last.CU() != next.CU() || last.Assumed != next.Assumed || last.Revised != next.Revised {
+	sameGrounds := last.Assumed == next.Assumed && last.Boosts == next.Boosts && last.Revised == next.Revised
+	if last.CU() != next.CU() || !sameGrounds {
 		d.Reasons = append(d.Reasons, next)
 		return
 	}

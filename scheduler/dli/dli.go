@@ -1,5 +1,5 @@
 // Package dli drives Huawei Cloud DLI.
-// DLI runs the policies itself, so the driver only keeps them as the catalog has them.
+// DLI runs the policies itself, so the driver only keeps them as the plan has them for the next 24 hours.
 package dli
 
 import (
@@ -29,6 +29,9 @@ func New(c Config, dir string) (*Driver, error) {
 	}
 	return &Driver{client}, nil
 }
+
+// ActsOnTheHour implements scheduler.Hourly.
+func (*Driver) ActsOnTheHour() {}
 
 // Target is the pool as it will stand at the next full hour, which is when DLI applies a change.
 func (*Driver) Target(desired *scheduler.Desired) (scheduler.Settings, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 	"poolmeter/internal/cloud/dliapi"
 	"poolmeter/scheduler"
 )
@@ -21,12 +22,13 @@ type queue struct {
 	day  dliapi.Day
 }
 
+// layoutInCatalog takes a pool whose policies are the same every day.
 func layoutInCatalog(pool *catalog.Pool) layout {
 	l := layout{dliapi.Range{MinCU: pool.MinCU, MaxCU: pool.MaxCU}, map[catalog.Key]queue{}}
 	for _, q := range pool.Queues {
 		var day dliapi.Day
 		for hour := range day {
-			day[hour].Policy = q.PolicyAt(hour)
+			day[hour].Policy = q.PolicyAt(civil.WallHour(hour))
 		}
 		l.queues[q.Name.Key] = queue{q.Name, day}
 	}

@@ -87,7 +87,7 @@ func TestAnySettingsBecomeAnyOthersByValidSteps(t *testing.T) {
 		testenv.Equal(t, what, pool.Queues[0], allDay("unlisted", 16, 32))
 		for i, queue := range upcoming.Queues {
 			for hour, p := range testenv.Must(pool.Queues[i+1].Day()) {
-				if catalogPolicy(p) != queue.PolicyAt(hour) || p.InheritsMax {
+				if catalogPolicy(p) != queue.PolicyAt(civil.WallHour(hour)) || p.InheritsMax {
 					t.Fatalf("%s: queue %s has %v in hour %d", what, queue.Name, p, hour)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"poolmeter/internal/fleet"
 	"poolmeter/internal/ledger"
 	"poolmeter/meter"
+	"poolmeter/scheduler"
 )
 
 // goneAtVendor is the drift of a pool that its vendor no longer has.
@@ -36,7 +37,7 @@ func RecordDrift(
 			}
 			at := slices.IndexFunc(found, func(d catalog.Discovered) bool { return pool.KnownAs(d.Name.Key) })
 			if at >= 0 {
-				for _, difference := range differences(found[at].WithCurrentNames(pool), pool, tx.Now) {
+				for _, difference := range differences(found[at].WithCurrentNames(pool), tx.Plan(pool), tx.Now) {
 					all = append(all, drift(difference))
 				}
 			} else if slices.ContainsFunc(pool.Names, isExpected) || slices.Contains(known, drift(goneAtVendor)) {
@@ -49,11 +50,16 @@ func RecordDrift(
 }
 
 // differences allows the vendor to have the pool as it stands, or already as it will at its next full hour.
-func differences(atVendor catalog.Discovered, pool *catalog.Timeline, now civil.Instant) []string {
-	phase := pool.At(now)
-	if len(atVendor.Drift(phase)) == 0 {
+// Where policies differ from day to day, it may also have those that were due an hour ago.
+func differences(atVendor catalog.Discovered, plan scheduler.Plan, now civil.Instant) []string {
+	drift := func(phase catalog.Phase, asOf civil.Instant) []string {
+		phase.Pool = plan.AsDaily(phase.Pool, asOf)
+		return atVendor.Drift(&phase)
+	}
+	phase := plan.At(now)
+	if len(drift(*phase, now)) == 0 || len(drift(*phase, now-civil.Hour)) == 0 {
 		return nil
 	}
-	upcoming := pool.At(phase.Pool.Zone.FullHour(now + 1))
-	return atVendor.Drift(cmp.Or(upcoming, phase))
+	upcoming := plan.At(phase.Pool.Zone.FullHour(now + 1))
+	return drift(*cmp.Or(upcoming, phase), now)
 }

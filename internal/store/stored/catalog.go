@@ -12,13 +12,14 @@ type (
 
 // catalogDocument is a revision with every default filled in.
 type catalogDocument struct {
-	Version  int          `json:"version"`
-	Currency currency     `json:"currency"`
-	Timezone string       `json:"timezone"`
-	Seller   seller       `json:"seller,omitzero"`
-	Teams    []listedTeam `json:"teams,omitzero"`
-	Accounts []account    `json:"accounts,omitzero"`
-	Pools    []pool       `json:"pools,omitzero"`
+	Version   int          `json:"version"`
+	Currency  currency     `json:"currency"`
+	Timezone  string       `json:"timezone"`
+	Seller    seller       `json:"seller,omitzero"`
+	Teams     []listedTeam `json:"teams,omitzero"`
+	Calendars []calendar   `json:"calendars,omitzero"`
+	Accounts  []account    `json:"accounts,omitzero"`
+	Pools     []pool       `json:"pools,omitzero"`
 }
 
 // name has the key that other tables know it by, since another version of Unicode might fold the text differently.
@@ -133,6 +134,8 @@ type schedule struct {
 	Weekdays uint8           `json:"weekdays"` // a bit each, Sunday's the lowest
 	Except   []daysSince1970 `json:"except,omitzero"`
 	Disabled bool            `json:"disabled,omitzero"`
+
+	ExceptCalendars []name `json:"except_calendars,omitzero"`
 }
 
 // period counts from the midnight before its start, so one that wraps ends after 1440.
@@ -161,6 +164,14 @@ type policy struct {
 }
 
 type timedPolicy struct {
-	Period period `json:"period"`
-	Policy policy `json:"policy"`
+	Period          period          `json:"period"`
+	Policy          policy          `json:"policy"`
+	WeekdaysOff     uint8           `json:"weekdays_off,omitzero"`
+	Except          []daysSince1970 `json:"except,omitzero"`
+	ExceptCalendars []name          `json:"except_calendars,omitzero"`
+}
+
+type calendar struct {
+	Name  name            `json:"name"`
+	Dates []daysSince1970 `json:"dates,omitzero"`
 }

@@ -17,13 +17,14 @@ import (
 // EncodeCatalog returns a revision's document. Equal catalogs give equal bytes.
 func EncodeCatalog(c *catalog.Catalog) ([]byte, error) {
 	return pack(catalogDocument{
-		Version:  current,
-		Currency: storeCurrency(c.Currency),
-		Timezone: c.Zone.String(),
-		Seller:   storeSeller(c.Seller),
-		Teams:    convertAll(c.Teams, storeListedTeam),
-		Accounts: convertAll(c.Accounts, storeAccount),
-		Pools:    convertAll(c.Pools, storePool),
+		Version:   current,
+		Currency:  storeCurrency(c.Currency),
+		Timezone:  c.Zone.String(),
+		Seller:    storeSeller(c.Seller),
+		Teams:     convertAll(c.Teams, storeListedTeam),
+		Calendars: convertAll(c.Calendars, storeCalendar),
+		Accounts:  convertAll(c.Accounts, storeAccount),
+		Pools:     convertAll(c.Pools, storePool),
 	})
 }
 
@@ -37,14 +38,15 @@ func DecodeCatalog(packed []byte) (*catalog.Catalog, error) {
 	if err := json.Unmarshal(text, &document); err != nil {
 		return nil, err
 	}
-	var load loader
+	load := loader{calendars: convertAll(document.Calendars, loadCalendar)}
 	c := &catalog.Catalog{
-		Currency: loadCurrency(document.Currency),
-		Zone:     load.zone(document.Timezone),
-		Seller:   loadSeller(document.Seller),
-		Teams:    convertAll(document.Teams, loadListedTeam),
-		Accounts: convertAll(document.Accounts, load.account),
-		Pools:    convertAll(document.Pools, load.pool),
+		Currency:  loadCurrency(document.Currency),
+		Zone:      load.zone(document.Timezone),
+		Seller:    loadSeller(document.Seller),
+		Teams:     convertAll(document.Teams, loadListedTeam),
+		Calendars: load.calendars,
+		Accounts:  convertAll(document.Accounts, load.account),
+		Pools:     convertAll(document.Pools, load.pool),
 	}
 	return c, load.err
 }
@@ -138,8 +140,9 @@ func CurrencyOfRow(code, total string) catalog.Currency {
 
 // loader has the load functions that can fail, and keeps the first failure.
 type loader struct {
-	currency catalog.Currency // of an invoice's amounts
-	err      error
+	currency  catalog.Currency   // of an invoice's amounts
+	calendars []catalog.Calendar // of a catalog
+	err       error
 }
 
 func (l *loader) fail(format string, args ...any) {

@@ -51,7 +51,7 @@ func (l *loader) pool(p pool) *catalog.Pool {
 		HoldSeconds:     p.HoldSeconds,
 		Idle:            catalog.IdleRule(p.Idle),
 		Headroom:        catalog.Headroom{Percent: p.HeadroomPercent, MinCU: catalog.CU(p.HeadroomMinCU)},
-		Queues:          convertAll(p.Queues, loadQueue),
+		Queues:          convertAll(p.Queues, l.queue),
 		Driver:          loadName(p.Driver),
 		Unmetered:       p.Unmetered,
 		MinCU:           catalog.CU(p.MinCU),
@@ -59,7 +59,7 @@ func (l *loader) pool(p pool) *catalog.Pool {
 		StepCU:          catalog.CU(p.StepCU),
 		Limits:          loadLimits(p.Limits),
 		Plans:           convertAll(p.Plans, loadPlan),
-		Schedules:       convertAll(p.Schedules, loadSchedule),
+		Schedules:       convertAll(p.Schedules, l.schedule),
 	}
 }
 
@@ -133,18 +133,19 @@ func loadPlan(p plan) catalog.Plan {
 
 func storeSchedule(s catalog.Schedule) schedule {
 	return schedule{
-		Name:     storeName(s.Name),
-		Plan:     storeName(s.Plan),
-		From:     storeDate(s.From),
-		Until:    storeUntil(s.Until),
-		Period:   storePeriod(s.Period),
-		Weekdays: uint8(s.Days),
-		Except:   convertAll(s.Except, storeDate),
-		Disabled: s.Disabled,
+		Name:            storeName(s.Name),
+		Plan:            storeName(s.Plan),
+		From:            storeDate(s.From),
+		Until:           storeUntil(s.Until),
+		Period:          storePeriod(s.Period),
+		Weekdays:        uint8(s.Days),
+		Except:          convertAll(s.Except.Dates, storeDate),
+		ExceptCalendars: convertAll(s.Except.Calendars, storeCalendarName),
+		Disabled:        s.Disabled,
 	}
 }
 
-func loadSchedule(s schedule) catalog.Schedule {
+func (l *loader) schedule(s schedule) catalog.Schedule {
 	return catalog.Schedule{
 		Name:     loadName(s.Name),
 		Plan:     loadName(s.Plan),
@@ -152,7 +153,7 @@ func loadSchedule(s schedule) catalog.Schedule {
 		Until:    loadUntil(s.Until),
 		Period:   loadPeriod(s.Period),
 		Days:     catalog.Weekdays(s.Weekdays),
-		Except:   convertAll(s.Except, loadDate),
+		Except:   l.exceptions(s.Except, s.ExceptCalendars),
 		Disabled: s.Disabled,
 	}
 }
@@ -172,14 +173,14 @@ func storeQueue(q catalog.Queue) queue {
 	}
 }
 
-func loadQueue(q queue) catalog.Queue {
+func (l *loader) queue(q queue) catalog.Queue {
 	return catalog.Queue{
 		Name:     loadName(q.Name),
 		Formerly: convertAll(q.Formerly, loadName),
 		Team:     loadName(q.Team),
 		Purpose:  catalog.Purpose(q.Purpose),
 		Default:  loadPolicy(q.Default),
-		Policies: convertAll(q.Policies, loadTimedPolicy),
+		Policies: convertAll(q.Policies, l.timedPolicy),
 		Type:     q.Type,
 		Engine:   q.Engine,
 		Owner:    q.Owner,
@@ -204,9 +205,20 @@ func loadPolicy(p policy) catalog.Policy {
 }
 
 func storeTimedPolicy(p catalog.TimedPolicy) timedPolicy {
-	return timedPolicy{Period: storePeriod(p.Period), Policy: storePolicy(p.Policy)}
+	return timedPolicy{
+		Period:          storePeriod(p.Period),
+		Policy:          storePolicy(p.Policy),
+		WeekdaysOff:     uint8(p.DaysOff),
+		Except:          convertAll(p.Except.Dates, storeDate),
+		ExceptCalendars: convertAll(p.Except.Calendars, storeCalendarName),
+	}
 }
 
-func loadTimedPolicy(p timedPolicy) catalog.TimedPolicy {
-	return catalog.TimedPolicy{Period: loadPeriod(p.Period), Policy: loadPolicy(p.Policy)}
+func (l *loader) timedPolicy(p timedPolicy) catalog.TimedPolicy {
+	return catalog.TimedPolicy{
+		Period:  loadPeriod(p.Period),
+		Policy:  loadPolicy(p.Policy),
+		DaysOff: catalog.Weekdays(p.WeekdaysOff),
+		Except:  l.exceptions(p.Except, p.ExceptCalendars),
+	}
 }

@@ -126,6 +126,7 @@ type reason struct {
 	To        unixSeconds  `json:"to"`
 	Units     countedUnits `json:"units"`
 	Assumed   bool         `json:"assumed,omitzero"`
+	Boosts    string       `json:"boosts,omitzero"`
 	Jobs      int64        `json:"jobs,omitzero"`
 	RevisedAt unixSeconds  `json:"revised_at"`
 	Revision  int64        `json:"revision"`

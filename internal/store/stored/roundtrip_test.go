@@ -41,6 +41,10 @@ func (f *filler) special(like any) any {
 		return big.NewRat(f.count, 1_000_003)
 	case catalog.Currency:
 		return catalog.Currency{Code: "XYZ", Digits: 5} // An invoice has only one.
+	case catalog.Calendar:
+		// One that is named must be listed, so every list has the same two.
+		name := catalog.NameOf(fmt.Sprint("Holidays ", f.count%2))
+		return catalog.Calendar{Name: name, Dates: []civil.Date{20500, 20501}}
 	case catalog.Weekdays:
 		return catalog.Weekdays(1 + f.count%127)
 	case civil.Month:
