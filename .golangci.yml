@@ -167,3 +167,4 @@ linters:
             - poolmeter/exporter/invoicefile
             - poolmeter/internal/ledger
             - poolmeter/internal/httperror
+            - poolmeter/internal/signon

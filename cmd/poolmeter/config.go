@@ -16,6 +16,7 @@ import (
 	"poolmeter/catalog/yamlfile"
 	"poolmeter/exporter/invoicefile"
 	"poolmeter/internal/daemon"
+	"poolmeter/internal/signon"
 )
 
 // configFile is the --config file as it is written: the daemon's own settings, with every address and secret.
@@ -25,13 +26,15 @@ type configFile struct {
 	MonthEnd monthEndConfig `yaml:"month_end"`
 
 	Notifications []channelConfig `yaml:"notifications"`
+	SignOn        *signon.Config  `yaml:"sign_on"`
 }
 
 // config holds the working sources, drivers and settings that a configFile describes.
 // To wire a part of the file is to check it and build its part of the config.
 type config struct {
 	daemon.Settings
-	files invoicefile.Options
+	files  invoicefile.Options
+	signOn *signon.Provider // nil without single sign-on
 }
 
 // loadConfig reads and wires a file. An empty path gives the defaults, with no sources.
@@ -91,6 +94,13 @@ func (f configFile) wire(dir string) (*config, error) {
 	c := &config{}
 	if err := f.MonthEnd.wire(c, dir); err != nil {
 		return nil, fmt.Errorf("month_end: %w", err)
+	}
+	if f.SignOn != nil {
+		provider, err := signon.New(*f.SignOn, dir)
+		if err != nil {
+			return nil, fmt.Errorf("sign_on: %w", err)
+		}
+		c.signOn = provider
 	}
 	var sourceErr, driverErr, channelErr error
 	c.Sources, sourceErr = wireAll("source", f.Sources, dir)

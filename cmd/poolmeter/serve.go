@@ -86,6 +86,9 @@ func (a *app) runService(ctx context.Context, flags *serveFlags) error {
 		loadConfig:    func() (*config, error) { return loadConfig(*flags.configPath) },
 		log:           slog.New(systemd.LogHandler(a.stderr, logLevel)),
 	}
+	if err := a.tellHowToSignIn(ctx, s, firstConfig); err != nil {
+		s.log.Warn("cannot tell whether anybody can sign in to the console", "err", err)
+	}
 	return s.run(ctx, firstConfig)
 }
 

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/prometheus/exporter-toolkit/web"
+	"go.yaml.in/yaml/v3"
 
 	"poolmeter/exporter/invoicefile"
 	"poolmeter/exporter/metrics"
@@ -15,6 +17,7 @@ import (
 	"poolmeter/internal/api"
 	"poolmeter/internal/console"
 	"poolmeter/internal/ledger/status"
+	"poolmeter/internal/signon"
 	"poolmeter/meter"
 )
 
@@ -36,7 +39,13 @@ func (s *service) newHTTPServer() *http.Server {
 func (s *service) handler() http.Handler {
 	monitor := status.NewMonitor(s.ledger)
 	exports := invoicefile.Exports(func() invoicefile.Options { return s.config.Load().files })
-	consoleServer := &console.Server{Ledger: s.ledger, Monitor: monitor, Exports: exports, Log: s.log}
+	consoleServer := &console.Server{
+		Ledger:  s.ledger,
+		Monitor: monitor,
+		Exports: exports,
+		Log:     s.log,
+		SignOn:  func() *signon.Provider { return s.config.Load().signOn },
+	}
 	readers := promql.New(monitor, s.log).Routes()
 	readers["GET /metrics"] = metrics.Handler(s.name, monitor.StatusWithCosts, s.log)
 	apiServer := api.Server{
@@ -59,6 +68,16 @@ func (s *service) serveHTTP(server *http.Server) error {
 		return nil
 	}
 	return err
+}
+
+// scheme is https if the web configuration has a certificate.
+func (s *service) scheme() string {
+	var settings web.Config
+	text, err := os.ReadFile(s.webConfigPath)
+	if err == nil && yaml.Unmarshal(text, &settings) == nil && settings.TLSConfig.IsEnabled() {
+		return "https"
+	}
+	return "http"
 }
 
 func (s *service) stopHTTP(ctx context.Context, server *http.Server) {

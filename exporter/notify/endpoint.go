@@ -47,7 +47,7 @@ func newEndpoint(c HookConfig, dir string) (*endpoint, error) {
 	if (c.URL == "") == (c.URLFile == "") {
 		return nil, errors.New("it needs one of url and url_file")
 	}
-	urlInFile, err := readSecret("url_file", c.URLFile, dir)
+	urlInFile, err := secret.ReadFile("url_file", c.URLFile, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func newEndpoint(c HookConfig, dir string) (*endpoint, error) {
 	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return nil, errors.New("the URL must be like https://chat.example/hook")
 	}
-	signingKey, err := readSecret("secret_file", c.SecretFile, dir)
+	signingKey, err := secret.ReadFile("secret_file", c.SecretFile, dir)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func newSMTPServer(c EmailConfig, dir string) (*smtpServer, error) {
 	if c.Username != "" && s.encryption == noEncryption {
 		return nil, errors.New("a password is not sent without encryption")
 	}
-	password, err := readSecret("password_file", c.PasswordFile, dir)
+	password, err := secret.ReadFile("password_file", c.PasswordFile, dir)
 	if err != nil {
 		return nil, err
 	}

@@ -8,11 +8,8 @@ import (
 	"poolmeter/internal/ledger/auth"
 )
 
-const (
-	cookieName = "poolmeter_session"
-	// lookupTimeout is how long looking up a token may take before the database counts as down.
-	lookupTimeout = 5 * time.Second
-)
+// lookupTimeout is how long looking up a token may take before the database counts as down.
+const lookupTimeout = 5 * time.Second
 
 // needs lets a visit through if its caller may take an action.
 func needs(action auth.Action, next handler) handler {
@@ -22,7 +19,7 @@ func needs(action auth.Action, next handler) handler {
 			return err
 		}
 		if caller == nil {
-			return v.askToSignIn(v.returnPath(), nil)
+			return v.interrupt()
 		}
 		// A reader who is refused a change still gets the menu.
 		if caller.May(auth.View) {
@@ -42,32 +39,11 @@ func (v *visit) identify() (*auth.Principal, error) {
 	if secret, found := auth.BearerSecret(v.request.Header.Get("Authorization")); found {
 		return auth.Authenticate(ctx, v.Ledger, secret)
 	}
-	secret := v.cookie()
-	if secret == "" {
-		return nil, nil
+	for _, secret := range v.signInSecrets() {
+		caller, err := auth.SignedIn(ctx, v.Ledger, secret, v.provider().Rules())
+		if err != nil || caller != nil {
+			return caller, err
+		}
 	}
-	return auth.SignedIn(ctx, v.Ledger, secret)
-}
-
-// cookie returns the secret of the visit's sign-in, or "".
-func (v *visit) cookie() string {
-	cookies := v.request.CookiesNamed(cookieName)
-	if len(cookies) == 0 {
-		return ""
-	}
-	return cookies[0].Value
-}
-
-func (v *visit) setCookie(secret string, seconds int) {
-	// A forged header can only make the cookie stricter.
-	overTLS := v.request.TLS != nil || v.request.Header.Get("X-Forwarded-Proto") == "https"
-	http.SetCookie(v.writer, &http.Cookie{
-		Name:     cookieName,
-		Value:    secret,
-		Path:     "/",
-		MaxAge:   seconds,
-		HttpOnly: true,
-		SameSite: http.SameSiteLaxMode,
-		Secure:   overTLS,
-	})
+	return nil, nil
 }

@@ -18,7 +18,7 @@ import (
 	"poolmeter/internal/testenv"
 )
 
-// browser is a tab of headless Chromium that is signed in as an admin.
+// browser is a tab of headless Chromium.
 type browser struct {
 	*rig
 	ctx context.Context
@@ -36,11 +36,24 @@ func chromiumOptions(t *testing.T) []chromedp.ExecAllocatorOption {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-sync", true),
 		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 		chromedp.Flag("font-render-hinting", "none"))
 }
 
+// browse returns a tab that is signed in as an admin.
 func (r *rig) browse() *browser {
+	b := r.browseAsStranger()
+	b.open("/")
+	b.typeToken(r.tokens[auth.Admin])
+	return b
+}
+
+func (b *browser) typeToken(token string) {
+	b.t.Helper()
+	b.load(chromedp.SendKeys(chromedp.ID("token"), token+kb.Enter))
+}
+
+func (r *rig) browseAsStranger() *browser {
 	options := chromiumOptions(r.t)
 	// The limit only keeps a broken test from hanging.
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
@@ -51,8 +64,6 @@ func (r *rig) browse() *browser {
 	r.t.Cleanup(cancel)
 	b := &browser{rig: r, ctx: ctx}
 	b.do(chromedp.EmulateViewport(1280, 800))
-	b.open("/")
-	b.load(chromedp.SendKeys(chromedp.ID("token"), r.tokens[auth.Admin]+kb.Enter))
 	return b
 }
 

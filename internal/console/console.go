@@ -11,6 +11,7 @@ import (
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/status"
+	"poolmeter/internal/signon"
 )
 
 // Server is the console.
@@ -19,6 +20,8 @@ type Server struct {
 	Monitor *status.Monitor
 	Exports []invoicefile.Export
 	Log     *slog.Logger
+	// SignOn returns the provider of single sign-on that is in force, or nil. It may be nil itself.
+	SignOn func() *signon.Provider
 }
 
 // Handler returns the routes. Names go in the query, since no escaping keeps "." or ".." in a path.
@@ -26,6 +29,8 @@ func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /signin", s.serve((*visit).followSignInLink))
 	mux.Handle("POST /signin", s.serve((*visit).signIn))
+	mux.Handle("GET /signon", s.serve((*visit).beginSignOn))
+	mux.Handle("GET "+signon.CallbackPath, s.serve((*visit).finishSignOn))
 	s.addPages(mux)
 	s.addChanges(mux)
 

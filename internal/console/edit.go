@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,19 +50,20 @@ func editWith(build formBuilder) handler {
 		if err != nil {
 			return err
 		}
+		typed := v.typedValues()
 		for _, input := range f.Fields {
 			input.Value = input.Was
-			if v.isPost() {
-				input.read(v.request.PostForm)
+			if typed != nil {
+				input.read(typed)
 			}
 		}
 		p := &editPage{frame: v.frame("overview", f.Heading), form: f, Pool: e.pool, Base: int64(len(e.log))}
-		return e.takeStep(p)
+		return e.takeStep(p, typed)
 	}
 }
 
-func (e *poolEdit) takeStep(p *editPage) error {
-	if e.isPost() && e.posted("base") != strconv.FormatInt(p.Base, 10) {
+func (e *poolEdit) takeStep(p *editPage, typed url.Values) error {
+	if typed != nil && typed.Get("base") != strconv.FormatInt(p.Base, 10) {
 		last := e.log[len(e.log)-1]
 		p.Stale = fmt.Sprintf("Revision %d, by %s, was stored after this page was opened.", last.Number, last.Author)
 	}

@@ -20,6 +20,7 @@ import (
 	"poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/revisions"
 	"poolmeter/internal/ledger/status"
+	"poolmeter/internal/signon"
 	"poolmeter/internal/testenv"
 )
 
@@ -69,13 +70,15 @@ func emptyRig(t *testing.T, flavor testenv.Flavor, now string) *rig {
 	return r
 }
 
-func routes(l *ledger.Ledger) http.Handler {
-	log := slog.Default()
+func routes(l *ledger.Ledger) http.Handler { return routesWith(l, nil, slog.Default()) }
+
+func routesWith(l *ledger.Ledger, signOn func() *signon.Provider, log *slog.Logger) http.Handler {
 	pages := &Server{
 		Ledger:  l,
 		Monitor: status.NewMonitor(l),
 		Exports: invoicefile.Exports(func() invoicefile.Options { return invoicefile.Options{} }),
 		Log:     log,
+		SignOn:  signOn,
 	}
 	metrics := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
 	server := &api.Server{

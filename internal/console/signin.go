@@ -9,14 +9,28 @@ import (
 	"poolmeter/internal/ledger/auth"
 )
 
-// SignInPath is where a secret from auth.CreateSignInLink signs in.
+// SignInPath is where a secret from auth.CreateSignInLink or auth.CreateFirstLink signs in.
 func SignInPath(link string) string { return href("/signin", "link", link) }
 
 type signInPage struct {
 	frame
 	// Next is where to go after signing in.
-	Next    string
-	Refusal string
+	Next string
+	// SignOn is the link that begins single sign-on, if there is that.
+	SignOn string
+	// Refusal is about the token, and Alert about anything else.
+	Refusal, Alert string
+	// FormKept is true if a form will come back after the sign-in.
+	FormKept bool
+}
+
+func (v *visit) signInPage(next string) signInPage {
+	return signInPage{frame: v.frame("", "Sign in"), Next: next, SignOn: v.signOnLink(next)}
+}
+
+func (v *visit) showSignIn(page signInPage) error {
+	v.writer.Header().Set("WWW-Authenticate", `Bearer realm="poolmeter"`)
+	return v.show(http.StatusUnauthorized, "signin", page)
 }
 
 // askToSignIn shows the form, with the reason why the last try failed, if there was one.
@@ -24,20 +38,31 @@ func (v *visit) askToSignIn(next string, cause error) error {
 	if isServerFault(cause) {
 		return cause
 	}
-	page := signInPage{frame: v.frame("", "Sign in"), Next: next}
+	page := v.signInPage(next)
 	if cause != nil {
 		page.Refusal = cause.Error()
 	}
-	v.writer.Header().Set("WWW-Authenticate", `Bearer realm="poolmeter"`)
-	return v.show(http.StatusUnauthorized, "signin", page)
+	return v.showSignIn(page)
 }
 
-// returnPath is where this visit goes on once the user has signed in.
-func (v *visit) returnPath() string {
+// interrupt asks a visitor to sign in, and to go on from here after that.
+func (v *visit) interrupt() error {
 	if v.request.URL.Path == "/signout" {
-		return "/"
+		return v.askToSignIn("/", nil)
 	}
-	return v.request.URL.RequestURI()
+	if !v.isPost() {
+		return v.askToSignIn(v.request.URL.RequestURI(), nil)
+	}
+	next, kept := v.keepForm()
+	if !kept {
+		page := v.signInPage(v.request.URL.RequestURI())
+		page.Alert = "your sign-in has ended, and the form is too large to be kept; " +
+			"so as not to lose it, sign in from another tab and then reload this one"
+		return v.showSignIn(page)
+	}
+	page := v.signInPage(next)
+	page.FormKept = true
+	return v.showSignIn(page)
 }
 
 func (v *visit) signIn() error {
@@ -47,7 +72,7 @@ func (v *visit) signIn() error {
 	if err != nil {
 		return v.askToSignIn(next, err)
 	}
-	v.setCookie(secret, auth.SignInSeconds)
+	v.setSignInCookie(secret, auth.SignInSeconds)
 	return v.redirect(next)
 }
 
@@ -69,14 +94,14 @@ func (v *visit) followSignInLink() error {
 	if link == "" || v.request.Method != http.MethodGet {
 		return v.askToSignIn("/", nil)
 	}
-	secret, err := auth.UseSignInLink(v.ctx, v.Ledger, link)
+	secret, err := auth.UseSignInLink(v.ctx, v.Ledger, link, v.provider().Rules())
 	if errors.Is(err, auth.ErrSpentLink) && v.isSignedIn() {
 		return v.redirect("/")
 	}
 	if err != nil {
 		return v.askToSignIn("/", err)
 	}
-	v.setCookie(secret, auth.SignInSeconds)
+	v.setSignInCookie(secret, auth.SignInSeconds)
 	return v.redirect("/")
 }
 
@@ -86,9 +111,9 @@ func (v *visit) isSignedIn() bool {
 }
 
 func (v *visit) signOut() error {
-	if err := auth.SignOut(v.ctx, v.Ledger, v.cookie()); err != nil {
+	if err := auth.SignOut(v.ctx, v.Ledger, v.signInSecrets()); err != nil {
 		return err
 	}
-	v.setCookie("", -1)
+	v.setSignInCookie("", -1)
 	return v.redirect("/")
 }

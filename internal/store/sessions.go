@@ -35,8 +35,16 @@ func (t *Tx) FindSession(hash [sha256.Size]byte, kind SessionKind, now civil.Ins
 // TradeLink turns a link into a cookie's session. It reports whether the link was still there.
 func (t *Tx) TradeLink(link, cookie [sha256.Size]byte, expires civil.Instant) (traded bool, err error) {
 	count, err := t.count("TradeLink", link[:], cookie[:], expires)
+	if err == nil && count == 0 {
+		count, err = t.count("TradePersonLink", link[:], cookie[:], expires)
+	}
 	return count > 0, err
 }
 
 // DeleteSession ends a session, if there is one.
-func (t *Tx) DeleteSession(hash [sha256.Size]byte) error { return t.exec("DeleteSession", hash[:]) }
+func (t *Tx) DeleteSession(hash [sha256.Size]byte) error {
+	if err := t.exec("DeleteSession", hash[:]); err != nil {
+		return err
+	}
+	return t.exec("DeletePersonSession", hash[:])
+}

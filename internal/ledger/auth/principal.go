@@ -48,6 +48,8 @@ type Principal struct {
 	Name  string
 	Role  Role
 	Scope Scope
+	// Login is how a person is known to the provider of single sign-on. It is empty for a token.
+	Login string
 }
 
 func principalOf(token *store.Token) *Principal {
@@ -65,8 +67,20 @@ func (p *Principal) Require(action Action) error {
 	if p.May(action) {
 		return nil
 	}
+	if p.Login != "" {
+		return fmt.Errorf("this needs the role %s, and your groups give you %s", action.Role(), p.Role)
+	}
 	return fmt.Errorf("this needs a token with the role %s, not %s", action.Role(), p.Role)
 }
 
 // Author signs what the caller stores.
-func (p *Principal) Author() string { return "token " + p.Name }
+func (p *Principal) Author() string {
+	switch p.Login {
+	case "":
+		return "token " + p.Name
+	case p.Name:
+		return p.Login
+	}
+	// People can often choose their names, so a name alone proves little.
+	return p.Name + " (" + p.Login + ")"
+}

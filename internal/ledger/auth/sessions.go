@@ -49,9 +49,9 @@ func addSession(ctx context.Context, l *ledger.Ledger, token string, kind store.
 	return secret, err
 }
 
-// UseSignInLink trades a link's secret for that of a cookie.
-func UseSignInLink(ctx context.Context, l *ledger.Ledger, link string) (string, error) {
-	caller, err := findSession(ctx, l, link, store.LinkSession)
+// UseSignInLink trades a link's secret for that of a cookie. The rules are nil without single sign-on.
+func UseSignInLink(ctx context.Context, l *ledger.Ledger, link string, rules *GroupRules) (string, error) {
+	caller, err := findSession(ctx, l, link, store.LinkSession, rules)
 	if err != nil {
 		return "", err
 	}
@@ -70,18 +70,35 @@ func UseSignInLink(ctx context.Context, l *ledger.Ledger, link string) (string, 
 }
 
 // SignedIn returns the caller behind a cookie, or nil once the token is revoked or the sign-in is over.
-func SignedIn(ctx context.Context, l *ledger.Ledger, cookie string) (*Principal, error) {
-	return findSession(ctx, l, cookie, store.CookieSession)
+// A person has the rights that the rules give now. The rules are nil without single sign-on.
+func SignedIn(ctx context.Context, l *ledger.Ledger, cookie string, rules *GroupRules) (*Principal, error) {
+	return findSession(ctx, l, cookie, store.CookieSession, rules)
 }
 
-func findSession(ctx context.Context, l *ledger.Ledger, secret string, kind store.SessionKind) (*Principal, error) {
-	token, err := ledger.ReadStore(ctx, l, func(tx *store.Tx) (*store.Token, error) {
-		return tx.FindSession(hashOf(secret), kind, l.Now())
+func findSession(
+	ctx context.Context, l *ledger.Ledger, secret string, kind store.SessionKind, rules *GroupRules,
+) (*Principal, error) {
+	return ledger.ReadStore(ctx, l, func(tx *store.Tx) (*Principal, error) {
+		token, err := tx.FindSession(hashOf(secret), kind, l.Now())
+		if err != nil || token != nil {
+			return principalOf(token), err
+		}
+		person, err := tx.FindPersonSession(hashOf(secret), kind, l.Now())
+		if err != nil || person == nil {
+			return nil, err
+		}
+		return principalOfPerson(tx, person, rules)
 	})
-	return principalOf(token), err
 }
 
-// SignOut ends a sign-in, on every replica.
-func SignOut(ctx context.Context, l *ledger.Ledger, cookie string) error {
-	return l.Store().Write(ctx, func(tx *store.Tx) error { return tx.DeleteSession(hashOf(cookie)) })
+// SignOut ends the sign-ins of some cookies, on every replica.
+func SignOut(ctx context.Context, l *ledger.Ledger, cookies []string) error {
+	return l.Store().Write(ctx, func(tx *store.Tx) error {
+		for _, cookie := range cookies {
+			if err := tx.DeleteSession(hashOf(cookie)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
