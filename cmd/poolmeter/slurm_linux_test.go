@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -46,9 +45,6 @@ func amountsBy(t *testing.T, dimension, since string) map[string]string {
 }
 
 func TestTheManualsScriptBillsARealSlurmsCPUTime(t *testing.T) {
-	if os.Getenv("POOLMETER_TEST_SLURM") == "" {
-		t.Skip("it can stall until Slurm restarts the requeued job; set POOLMETER_TEST_SLURM=1 to run it")
-	}
 	yesterday := time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly)
 	startBillingSeconds(t, "hpc", yesterday)
 	slurm := testenv.StartSlurm(t, "physics", "biology")
@@ -79,6 +75,8 @@ func TestTheManualsScriptBillsARealSlurmsCPUTime(t *testing.T) {
 	slurm.Run("scontrol", "requeue", requeued)
 	slurm.Run("scontrol", "suspend", suspended)
 	slurm.Await("PENDING", "squeue", "--format=%T", "--job", requeued)
+	// The node refuses a job that comes back in the second in which it was ended, and Slurm then holds it.
+	time.Sleep(2 * time.Second)
 	slurm.Run("scontrol", "update", "job="+requeued, "StartTime=now")
 	slurm.Await("RUNNING", "squeue", "--format=%T", "--job", requeued)
 	time.Sleep(2 * time.Second) // The suspension must last.

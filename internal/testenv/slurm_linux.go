@@ -67,6 +67,8 @@ func (s *Slurm) writeConfig() {
 			// Jobs share the node by CPUs, of which it claims more than it has, and need no cgroups.
 			"SelectType=select/cons_tres", "SelectTypeParameters=CR_CPU", "SlurmdParameters=config_overrides",
 			"ProctrackType=proctrack/linuxproc",
+			// By default, a job whose start time is changed can wait a minute to be looked at.
+			"SchedulerParameters=sched_interval=1,batch_sched_delay=0",
 			"NodeName=node NodeAddr=127.0.0.1 CPUs=32", "PartitionName=batch Nodes=node Default=YES",
 		}, both...),
 	}
