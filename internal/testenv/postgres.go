@@ -104,7 +104,12 @@ func (p *Postgres) Exec(t testing.TB, database, statement string) {
 // NewDatabase returns the URL of an empty database, for an owner who is no superuser.
 func (p *Postgres) NewDatabase(t testing.TB) string {
 	t.Helper()
+	return p.copyDatabase(t, "template1")
+}
+
+func (p *Postgres) copyDatabase(t testing.TB, template string) string {
+	t.Helper()
 	name := "t" + strings.ToLower(rand.Text()[:10])
-	p.Exec(t, "postgres", "CREATE DATABASE "+name+" OWNER owner")
+	p.Exec(t, "postgres", "CREATE DATABASE "+name+" OWNER owner TEMPLATE "+template)
 	return p.URL("owner", name)
 }

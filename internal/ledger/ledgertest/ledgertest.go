@@ -61,10 +61,16 @@ type Fixture struct {
 	t testing.TB
 }
 
+var emptyLedger = testenv.Template{Prepare: func(t testing.TB, location string) {
+	s, err := store.Open(t.Context(), location, store.Options{Create: true})
+	testenv.Check(t, err)
+	testenv.Check(t, s.Close())
+}}
+
 // New creates a ledger in a new database.
 func New(t testing.TB, flavor testenv.Flavor, now string) *Fixture {
 	t.Helper()
-	return Open(t, testenv.NewDatabase(t, flavor), NewClock(At(now)), store.Options{})
+	return Open(t, emptyLedger.Copy(t, flavor), NewClock(At(now)), store.Options{})
 }
 
 // Open opens a ledger as another process would.
