@@ -44,3 +44,17 @@ func (h *History) TeamsWithBudget(t civil.Instant) []Team {
 	}
 	return teams
 }
+
+// TeamEmail returns a team's addresses in the newest catalog, so that a mistyped one can be corrected. It may be empty.
+func (h *History) TeamEmail(team Key) string {
+	newest := h.At(civil.Never)
+	if newest == nil {
+		return ""
+	}
+	for _, listed := range newest.Catalog.Teams {
+		if listed.Name.Key == team {
+			return listed.Email
+		}
+	}
+	return ""
+}

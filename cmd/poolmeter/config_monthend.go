@@ -77,7 +77,7 @@ func (m monthEndConfig) formats() ([]invoicefile.Format, error) {
 	for _, name := range *m.Formats {
 		format, found := invoicefile.Find(name)
 		if !found {
-			known := strings.Join(invoicefile.Names(), ", ")
+			known := strings.Join(invoicefile.Names(invoicefile.Formats), ", ")
 			return nil, fmt.Errorf("the format %s is not one of %s", catalog.Quote(name), known)
 		}
 		formats = append(formats, format)

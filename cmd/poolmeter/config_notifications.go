@@ -17,6 +17,7 @@ type channelConfig struct {
 	Conditions string `yaml:"conditions"`
 	Invoices   bool   `yaml:"invoices"`
 	Buyers     bool   `yaml:"buyers"`
+	Statements bool   `yaml:"statements"`
 
 	Email    *notify.EmailConfig `yaml:"email"`
 	Slack    *notify.HookConfig  `yaml:"slack"`
@@ -42,7 +43,9 @@ func (c channelConfig) wire(name catalog.Name, dir string) (*daemon.Channel, err
 		return nil, fmt.Errorf("conditions: %w", err)
 	}
 	channel := &daemon.Channel{
-		Channel: notice.Channel{Name: name, LeastSeverity: severity, Invoices: c.Invoices, Buyers: c.Buyers},
+		Channel: notice.Channel{
+			Name: name, LeastSeverity: severity, Invoices: c.Invoices, Buyers: c.Buyers, Statements: c.Statements,
+		},
 	}
 	err = wireOne(
 		section{key: "email", present: c.Email != nil, wire: func() (err error) {
@@ -75,7 +78,7 @@ func (c channelConfig) wire(name catalog.Name, dir string) (*daemon.Channel, err
 func (c channelConfig) mailsNobody() bool { return c.Email != nil && len(c.Email.To) == 0 }
 
 func (c channelConfig) conditions() string {
-	if c.Buyers && c.mailsNobody() {
+	if (c.Buyers || c.Statements) && c.mailsNobody() {
 		return cmp.Or(c.Conditions, "none")
 	}
 	return cmp.Or(c.Conditions, "warning")
@@ -86,10 +89,12 @@ func (c channelConfig) checkAudiences(channel notice.Channel) error {
 	switch {
 	case c.Buyers && c.Email == nil:
 		return errors.New("buyers are reached by mail, so it needs an email section")
+	case c.Statements && c.Email == nil:
+		return errors.New("statements go to teams by mail, so it needs an email section")
 	case hasOwnNotices && c.mailsNobody():
 		return errors.New("email: to must list who gets the conditions or the invoices")
-	case !hasOwnNotices && !c.Buyers:
-		return errors.New("it would send nothing: set conditions, invoices or buyers")
+	case !hasOwnNotices && !c.Buyers && !c.Statements:
+		return errors.New("it would send nothing: set conditions, invoices, buyers or statements")
 	}
 	return nil
 }

@@ -25,9 +25,9 @@ type exportFlags struct {
 	fontPath  string
 }
 
-func newExportFlags(cmd *cobra.Command) *exportFlags {
+func newExportFlags(cmd *cobra.Command, formats []invoicefile.Format) *exportFlags {
 	f := &exportFlags{}
-	addOutputFlag(cmd, &f.output, invoicefile.Names()...)
+	addOutputFlag(cmd, &f.output, invoicefile.Names(formats)...)
 	flags := cmd.Flags()
 	flags.StringVar(&f.path, "out", "", "the `path` to write to (default: standard output)")
 	flags.BoolVar(&f.overwrite, "overwrite", false, "let --out replace a file")
@@ -38,7 +38,7 @@ func newExportFlags(cmd *cobra.Command) *exportFlags {
 
 // exporting makes cmd write the invoices that get returns: as a table, as JSON or in one of the file formats.
 func (a *app) exporting(cmd *cobra.Command, get invoiceGetter) *cobra.Command {
-	flags := newExportFlags(cmd)
+	flags := newExportFlags(cmd, invoicefile.Formats)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		format, isFileFormat := invoicefile.Find(flags.output.value)
 		if err := a.checkDestination(flags, format); err != nil {

@@ -20,8 +20,8 @@ import (
 )
 
 func (a *app) notify() *cobra.Command {
-	return parent("notify", "Try the notification channels, and send or skip an invoice",
-		a.notifyTest(), a.notifySend(), a.notifySkip())
+	return parent("notify", "Try the notification channels, and send or skip an invoice or a statement",
+		a.notifyTest(), a.notifySend(), a.notifySkip(), a.notifySendStatement(), a.notifySkipStatement())
 }
 
 func (a *app) notifyTest() *cobra.Command {

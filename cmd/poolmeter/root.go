@@ -62,7 +62,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	addGroup(root, "Usage",
 		a.importFiles(), a.imports(), a.retract(), a.retractions(), a.backfill(), a.usage(), a.corrections())
 	addGroup(root, "Money",
-		a.cost(), a.jobs(), a.invoice(), a.bill(), a.reconcile(), a.advise(), a.simulate())
+		a.cost(), a.jobs(), a.invoice(), a.statement(), a.bill(), a.reconcile(), a.advise(), a.simulate())
 	addGroup(root, "Running",
 		a.demo(), a.serve(), a.status(), a.notify(), a.token(), a.dashboards(), a.backup(), a.restore(), a.verify())
 }

@@ -12,7 +12,10 @@ import (
 	"strings"
 	"unicode"
 
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 	"poolmeter/rating/invoice"
+	"poolmeter/rating/statement"
 )
 
 // Folder gives each closed invoice a folder of its own, which appears whole and only once.
@@ -34,15 +37,19 @@ const (
 )
 
 // BaseName names an invoice's files, such as 000007-2026-03-analytics.
-// Of the account's name, only letters and digits stay.
 func BaseName(inv *invoice.Invoice) string {
 	number := "draft"
 	if inv.Closed() {
 		number = fmt.Sprintf("%06d", inv.Number)
 	}
+	return baseName(number, inv.Month, inv.Account.Name)
+}
+
+// baseName keeps only the letters and digits of an account's or a team's name.
+func baseName(prefix string, month civil.Month, owner catalog.Name) string {
 	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	account := strings.Join(strings.FieldsFunc(inv.Account.Name.Text, isSeparator), "-")
-	name := fmt.Sprintf("%s-%s-%.40s", number, inv.Month, account)
+	words := strings.Join(strings.FieldsFunc(owner.Text, isSeparator), "-")
+	name := fmt.Sprintf("%s-%s-%.40s", prefix, month, words)
 	return strings.TrimSuffix(name, "-")
 }
 
@@ -115,13 +122,22 @@ func (f Folder) writeFiles(folder string, inv *invoice.Invoice, delivered []stri
 
 // WriteUnattended writes one invoice for the daemon, which must go on whatever happens. So it counts a panic as the
 // format's failure: a damaged font file can cause one.
-func (f Format) WriteUnattended(w io.Writer, inv *invoice.Invoice, options Options) (err error) {
+func (f Format) WriteUnattended(w io.Writer, inv *invoice.Invoice, options Options) error {
+	return withoutPanic(func() error { return f.Write(w, []*invoice.Invoice{inv}, options) })
+}
+
+// WriteStatementUnattended is WriteUnattended for a statement.
+func (f Format) WriteStatementUnattended(w io.Writer, s *statement.Statement, options Options) error {
+	return withoutPanic(func() error { return f.WriteStatement(w, s, options) })
+}
+
+func withoutPanic(write func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	return f.Write(w, []*invoice.Invoice{inv}, options)
+	return write()
 }
 
 func writeDurably(path string, write func(io.Writer) error) error {

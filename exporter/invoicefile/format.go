@@ -1,11 +1,13 @@
 // Package invoicefile writes invoices as files for customers and other programs: PDF, XLSX, CSV and FOCUS.
-// Each invoice must come with its Detail.
+// Each invoice must come with its Detail. It also writes teams' statements, as PDF and XLSX.
 package invoicefile
 
 import (
 	"io"
+	"slices"
 
 	"poolmeter/rating/invoice"
+	"poolmeter/rating/statement"
 )
 
 // Options are the settings of the formats.
@@ -23,23 +25,27 @@ type Format struct {
 	Binary    bool
 	// Write puts any number of invoices into one file.
 	Write func(w io.Writer, invoices []*invoice.Invoice, options Options) error
+	// WriteStatement is nil in a format that has no statements.
+	WriteStatement func(w io.Writer, s *statement.Statement, options Options) error
 }
 
 // Formats lists every format.
 var Formats = []Format{
 	{
-		Name:      "pdf",
-		FileName:  "invoice.pdf",
-		MediaType: "application/pdf",
-		Binary:    true,
-		Write:     writePDF,
+		Name:           "pdf",
+		FileName:       "invoice.pdf",
+		MediaType:      "application/pdf",
+		Binary:         true,
+		Write:          writePDF,
+		WriteStatement: writeStatementPDF,
 	},
 	{
-		Name:      "xlsx",
-		FileName:  "invoice.xlsx",
-		MediaType: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-		Binary:    true,
-		Write:     writeXLSX,
+		Name:           "xlsx",
+		FileName:       "invoice.xlsx",
+		MediaType:      "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+		Binary:         true,
+		Write:          writeXLSX,
+		WriteStatement: writeStatementXLSX,
 	},
 	{Name: "csv", FileName: "lines.csv", MediaType: csvType, Write: linesTable.writeForExcel},
 	{Name: "chargeback-csv", FileName: "chargeback.csv", MediaType: csvType, Write: chargebackTable.writeForExcel},
@@ -59,10 +65,15 @@ func Find(name string) (Format, bool) {
 }
 
 // Names lists the formats' names.
-func Names() []string {
-	names := make([]string, len(Formats))
-	for i, format := range Formats {
+func Names(formats []Format) []string {
+	names := make([]string, len(formats))
+	for i, format := range formats {
 		names[i] = format.Name
 	}
 	return names
+}
+
+// StatementFormats lists the formats that have statements.
+func StatementFormats() []Format {
+	return slices.DeleteFunc(slices.Clone(Formats), func(format Format) bool { return format.WriteStatement == nil })
 }

@@ -11,21 +11,6 @@ import (
 	"poolmeter/rating/invoice"
 )
 
-func (p *invoicePages) addTitle() {
-	p.page.Text(bodyLeft, 42, typeset.Left, typeset.Style{Size: 26, Bold: true, Color: navy}, p.inv.Title())
-	p.page.Text(bodyRight, 66, typeset.Right, typeset.Style{Size: 10, Color: grey}, p.monthName())
-	if p.inv.Closed() {
-		number := fmt.Sprintf("No. %06d", p.inv.Number)
-		p.page.Text(bodyRight, 46, typeset.Right, typeset.Style{Size: 13, Bold: true, Color: nearBlack}, number)
-	} else {
-		const badgeWidth = 66
-		badgeStyle := typeset.Style{Size: 12, Bold: true, Color: white}
-		p.page.Box(bodyRight-badgeWidth, 43, badgeWidth, 20, red)
-		p.page.Text(bodyRight-badgeWidth/2, 44.5, typeset.Center, badgeStyle, "DRAFT")
-	}
-	p.y = 100
-}
-
 // addParties sets the seller, if the catalog has one, beside the buyer.
 func (p *invoicePages) addParties() {
 	account := p.inv.Account.Name.Text
@@ -46,7 +31,7 @@ func (p *invoicePages) addParties() {
 func partyBlock(caption string, party catalog.Party) []styledText {
 	block := []styledText{
 		{style: captionStyle, text: caption},
-		{style: typeset.Style{Size: 10, Bold: true, Color: nearBlack}, text: party.Name},
+		{style: nameStyle, text: party.Name},
 	}
 	for _, line := range party.Address {
 		block = append(block, styledText{style: bodyStyle, text: line})
@@ -102,9 +87,7 @@ func (p *invoicePages) totalCaption() string {
 	return "TOTAL DUE"
 }
 
-func (p *invoicePages) amountColumn() gridColumn {
-	return numberColumn("AMOUNT (" + p.inv.Account.Currency.Code + ")")
-}
+func (p *invoicePages) amountColumn() gridColumn { return amountColumn(p.inv.Account.Currency.Code) }
 
 func (p *invoicePages) addLines() {
 	lines := grid{title: "Lines", columns: []gridColumn{

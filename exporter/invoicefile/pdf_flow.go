@@ -27,6 +27,7 @@ var (
 
 	bodyStyle    = typeset.Style{Size: 9, Color: nearBlack}
 	strongStyle  = typeset.Style{Size: 9, Bold: true, Color: nearBlack}
+	nameStyle    = typeset.Style{Size: 10, Bold: true, Color: nearBlack}
 	noteStyle    = typeset.Style{Size: 8, Color: grey}
 	captionStyle = typeset.Style{Size: 7.5, Bold: true, Color: grey}
 	headingStyle = typeset.Style{Size: 11.5, Bold: true, Color: navy}

@@ -35,6 +35,8 @@ func nameColumn(title string, widthShare float64) gridColumn {
 
 func numberColumn(title string) gridColumn { return gridColumn{title: title, align: typeset.Right} }
 
+func amountColumn(currency string) gridColumn { return numberColumn("AMOUNT (" + currency + ")") }
+
 // addGridSection puts a grid under its title and a note, on one page with its first rows.
 // Without any rows, it adds nothing.
 func (f *pageFlow) addGridSection(g grid, note string) {

@@ -22,6 +22,9 @@ const maxPlaces = 10
 // textFormat is Excel's built-in format "@". It keeps =1+1 from becoming a formula when its cell is edited.
 const textFormat = 49
 
+// maxRowsPerSheet leaves a row for the header.
+const maxRowsPerSheet = excelize.TotalRows - 1
+
 var workbookTables = []table{summaryTable, linesTable, chargebackTable, teamsTable, coverageTable, hourlyTable}
 
 type workbook struct {
@@ -46,28 +49,42 @@ type sheet struct {
 }
 
 func writeXLSX(w io.Writer, invoices []*invoice.Invoice, _ Options) error {
-	return writeWorkbook(w, invoices, excelize.TotalRows-1)
+	return writeWorkbook(w, invoices, maxRowsPerSheet)
 }
 
 func writeWorkbook(w io.Writer, invoices []*invoice.Invoice, rowsPerSheet int) error {
+	var tables []filledTable
+	for _, table := range workbookTables {
+		table = table.withUnits(invoices)
+		tables = append(tables, filledTable{table: table, records: table.records(invoices)})
+	}
+	return writeTables(w, fileTitle(invoices), tables, rowsPerSheet)
+}
+
+// filledTable is a table with the cells of its rows, in the order of its columns.
+type filledTable struct {
+	table   table
+	records iter.Seq[[]string]
+}
+
+func writeTables(w io.Writer, title string, tables []filledTable, rowsPerSheet int) error {
 	book := &workbook{File: excelize.NewFile()}
 	defer book.Close()
 	if err := book.addStyles(); err != nil {
 		return err
 	}
-	if err := book.SetDocProps(&excelize.DocProperties{Creator: "poolmeter", Title: fileTitle(invoices)}); err != nil {
+	if err := book.SetDocProps(&excelize.DocProperties{Creator: "poolmeter", Title: title}); err != nil {
 		return err
 	}
-	for _, table := range workbookTables {
-		table = table.withUnits(invoices)
+	for _, filled := range tables {
 		// A sheet states its size before its rows, so they are gone through twice.
 		rowCount := 0
-		for range table.records(invoices) {
+		for range filled.records {
 			rowCount++
 		}
-		nextRecord, stop := iter.Pull(table.records(invoices))
+		nextRecord, stop := iter.Pull(filled.records)
 		defer stop()
-		whole := sheet{table: table, rowCount: rowCount, nextRecord: nextRecord}
+		whole := sheet{table: filled.table, rowCount: rowCount, nextRecord: nextRecord}
 		if err := book.addSheets(whole, rowsPerSheet); err != nil {
 			return err
 		}

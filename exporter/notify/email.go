@@ -83,7 +83,7 @@ func (e *email) Send(ctx context.Context, message notice.Message) error {
 	if err != nil {
 		return err
 	}
-	// A colleague who has left must not silence the others. A buyer's invoice waits until all can get it.
+	// A colleague who has left must not silence the others. An invoice or a statement waits until all can get it.
 	needsAll := message.To != ""
 	return e.server.send(ctx, letter, needsAll)
 }
@@ -110,6 +110,9 @@ func (e *email) compose(message notice.Message, to []*netmail.Address) (*mail.Ms
 	letter.SetMessageIDWithValue(message.ID() + "@" + domain)
 	letter.SetGenHeader("Auto-Submitted", "auto-generated") // It asks for no out-of-office reply.
 
+	if message.Statement != nil {
+		return letter, fillWithStatement(letter, message.Statement, e.files)
+	}
 	inv := message.Invoice
 	if inv == nil {
 		letter.Subject(title(message.Notices))

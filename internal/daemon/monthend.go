@@ -46,6 +46,7 @@ func (m MonthEnd) tolerancePercent() catalog.Decimal {
 var errInDoubt = errors.New("its facts are in doubt")
 
 // monthEnder closes the months that are due, exports their invoices, and records what holds either up.
+// It also hands the statements that are final to the outbox.
 type monthEnder struct {
 	*LeaderJobs
 	finishedInterval civil.Instant   // the start of the last interval in which no step failed
@@ -70,6 +71,8 @@ func (m *monthEnder) run(ctx, timeSlice context.Context) error {
 	}
 	inDoubt, closeHoldups, closeErr := m.closeDueMonths(ctx, timeSlice)
 	exportHoldups, exportErr := m.exportInvoices(ctx, timeSlice)
+	// A failure here must not keep the holdups from being recorded. The next interval tries again.
+	logFailure(ctx, m.log, "posting statements", billing.PostFinalStatements(ctx, m.ledger))
 	err := errors.Join(closeErr, exportErr)
 	if err != nil || timeSlice.Err() != nil {
 		return err // The holdups are not all known.

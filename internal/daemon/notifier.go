@@ -11,11 +11,12 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/fleet/notice"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/outbox"
 )
 
 const (
-	// The longest pauses before a channel that is out of order, and an invoice that was rejected, are tried again.
+	// The longest pauses before a channel that is out of order, and a document that was rejected, are tried again.
 	maxOutagePauseSeconds    = 10 * civil.Minute
 	maxRejectionPauseSeconds = 6 * civil.Hour
 	// removeTimeout is how long a job that is cut off may still take to record what it has sent.
@@ -48,7 +49,7 @@ type notifier struct {
 	outage           *notice.Failure // nil while the channel works
 	// done has the notices that were sent, until the database has taken note of that.
 	done []notice.Notice
-	// failures counts by a notice's ID, so that one invoice that always fails does not stay first in line.
+	// failures counts by a notice's ID, so that one document that always fails does not stay first in line.
 	failures map[string]int
 }
 
@@ -80,17 +81,17 @@ func (n *notifier) run(ctx, timeSlice context.Context) error {
 		return err
 	}
 	digest := notice.Message{Notices: n.keepWanted(backlog.Conditions), Zone: backlog.Zone}
-	invoices := n.keepWanted(backlog.Invoices)
+	documents := n.keepWanted(backlog.Documents)
 	if !n.Sender.CarriesFiles() {
-		digest.Notices = append(digest.Notices, invoices...)
-		invoices = nil
+		digest.Notices = append(digest.Notices, documents...)
+		documents = nil
 	}
 	var tried attempts
 	if err := n.sendDigest(ctx, digest, &tried); err != nil {
 		return err
 	}
-	// Invoices are tried even if the digest failed, as they may have other recipients.
-	if err := n.sendInvoices(ctx, timeSlice, invoices, &tried); err != nil {
+	// Documents are tried even if the digest failed, as they may have other recipients.
+	if err := n.sendDocuments(ctx, timeSlice, documents, &tried); err != nil {
 		return err
 	}
 	return errors.Join(n.removeDone(ctx), n.recordHealth(ctx, tried))
@@ -123,10 +124,10 @@ func (n *notifier) sendDigest(ctx context.Context, digest notice.Message, tried 
 	return n.removeDone(ctx)
 }
 
-func (n *notifier) sendInvoices(ctx, timeSlice context.Context, invoices []notice.Notice, tried *attempts) error {
+func (n *notifier) sendDocuments(ctx, timeSlice context.Context, documents []notice.Notice, tried *attempts) error {
 	byFailures := func(a, b notice.Notice) int { return cmp.Compare(n.failures[a.ID], n.failures[b.ID]) }
-	slices.SortStableFunc(invoices, byFailures)
-	for _, waiting := range invoices {
+	slices.SortStableFunc(documents, byFailures)
+	for _, waiting := range documents {
 		select {
 		case <-timeSlice.Done():
 			return nil
@@ -135,7 +136,7 @@ func (n *notifier) sendInvoices(ctx, timeSlice context.Context, invoices []notic
 		if waiting.Rejection.Pauses(n.ledger.Now(), maxRejectionPauseSeconds) {
 			continue
 		}
-		goOn, err := n.sendInvoice(ctx, waiting, tried)
+		goOn, err := n.sendDocument(ctx, waiting, tried)
 		if err != nil || !goOn {
 			return err
 		}
@@ -143,9 +144,9 @@ func (n *notifier) sendInvoices(ctx, timeSlice context.Context, invoices []notic
 	return nil
 }
 
-// sendInvoice reports whether the channel is fit for the next invoice.
-func (n *notifier) sendInvoice(ctx context.Context, waiting notice.Notice, tried *attempts) (goOn bool, err error) {
-	message, err := outbox.InvoiceMessage(ctx, n.ledger, waiting)
+// sendDocument reports whether the channel is fit for the next invoice or statement.
+func (n *notifier) sendDocument(ctx context.Context, waiting notice.Notice, tried *attempts) (goOn bool, err error) {
+	message, err := n.messageOf(ctx, waiting)
 	switch {
 	case errors.Is(err, outbox.ErrNotWanted):
 		n.done = append(n.done, waiting)
@@ -171,8 +172,15 @@ func (n *notifier) sendInvoice(ctx context.Context, waiting notice.Notice, tried
 	return true, n.removeDone(ctx)
 }
 
+func (n *notifier) messageOf(ctx context.Context, waiting notice.Notice) (notice.Message, error) {
+	if waiting.Event == notice.StatementFinal {
+		return billing.StatementMessage(ctx, n.ledger, waiting)
+	}
+	return outbox.InvoiceMessage(ctx, n.ledger, waiting)
+}
+
 func (n *notifier) reject(ctx context.Context, waiting notice.Notice, cause error) error {
-	n.log.Warn("an invoice cannot be sent; it will be tried again", "number", waiting.InvoiceNumber, "err", cause)
+	n.log.Warn("a document cannot be sent; it will be tried again", "document", waiting.Text, "err", cause)
 	return outbox.Reject(ctx, n.ledger, waiting, cause)
 }
 
@@ -185,10 +193,13 @@ func (n *notifier) noteOutcome(message notice.Message, sendErr error, tried *att
 	}
 	tried.flaw = cmp.Or(tried.flaw, sendErr)
 	n.done = append(n.done, message.Notices...)
-	if message.Invoice == nil {
-		n.log.Info("sent notifications", "count", len(message.Notices))
-	} else {
+	switch {
+	case message.Statement != nil:
+		n.log.Info("sent a statement", "team", message.Statement.Team.Text, "month", message.Statement.Month.String())
+	case message.Invoice != nil:
 		n.log.Info("sent an invoice", "number", message.Invoice.Number, "to", message.Notices[0].Audience)
+	default:
+		n.log.Info("sent notifications", "count", len(message.Notices))
 	}
 	return true
 }

@@ -55,3 +55,35 @@ func unsentInvoices(e *Evidence) []Condition {
 	}
 	return conditions
 }
+
+// UnsentStatement is a team's statement that waits in the outbox for another reason than an outage.
+type UnsentStatement struct {
+	Team, Channel catalog.Name
+	Month         string
+	// Held is true if it may have been sent before a restore. Otherwise it has a Cause.
+	Held  bool
+	Cause string
+}
+
+// unsentStatements makes one condition for a statement, however many channels it waits for.
+func unsentStatements(e *Evidence) []Condition {
+	var conditions []Condition
+	seen := map[Subject]bool{}
+	for _, unsent := range e.UnsentStatements {
+		subject := Subject{Detail: unsent.Month + " " + unsent.Team.Text}
+		if seen[subject] {
+			continue
+		}
+		seen[subject] = true
+		if unsent.Held {
+			conditions = append(conditions, found(subject, startUnknown,
+				"the statement of team %s for %s is not sent, as it may have been mailed before the ledger was "+
+					"restored; send it or skip it", quote(unsent.Team), unsent.Month))
+			continue
+		}
+		conditions = append(conditions, found(subject, startUnknown,
+			"the statement of team %s for %s cannot be sent through %s; mend the cause, or skip it: %s",
+			quote(unsent.Team), unsent.Month, quote(unsent.Channel), unsent.Cause))
+	}
+	return conditions
+}

@@ -37,9 +37,10 @@ type Status struct {
 	RestoreWait *RestoreWait
 	// RatingFailure is nil if the last pass rated all that was due.
 	RatingFailure *RatingFailure
-	// FailingChannels and UnsentInvoices are what is wrong with the notifications.
-	FailingChannels []FailingChannel
-	UnsentInvoices  []UnsentInvoice
+	// FailingChannels, UnsentInvoices and UnsentStatements are what is wrong with the notifications.
+	FailingChannels  []FailingChannel
+	UnsentInvoices   []UnsentInvoice
+	UnsentStatements []UnsentStatement
 	// Packages has the running cycles, for a reader that asks for them.
 	Packages []pricing.Balance
 	// Conditions is what needs attention, the worst first.

@@ -236,4 +236,9 @@ var rules = []Rule{
 		Summary:  "A closed invoice was refused by its recipient's server, or is held after a restore",
 		inStatus: unsentInvoices,
 	},
+	{
+		Kind: "statement-not-sent", Severity: Warning,
+		Summary:  "A team's statement was refused by its recipient's server, or is held after a restore",
+		inStatus: unsentStatements,
+	},
 }

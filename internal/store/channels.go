@@ -11,7 +11,7 @@ import (
 func (t *Tx) Channels() ([]notice.Channel, error) {
 	return query(t, "Channels", func(scan scanner, channel *notice.Channel) error {
 		var name, severity string
-		err := scan(&name, &severity, &channel.Invoices, &channel.Buyers)
+		err := scan(&name, &severity, &channel.Invoices, &channel.Buyers, &channel.Statements)
 		channel.Name = catalog.NameOf(name)
 		channel.LeastSeverity = fleet.Severity(severity)
 		return err
@@ -20,7 +20,7 @@ func (t *Tx) Channels() ([]notice.Channel, error) {
 
 // PutChannel adds or changes a channel. It keeps its outbox and its failure.
 func (t *Tx) PutChannel(c notice.Channel) error {
-	return t.exec("PutChannel", c.Name.Key, c.Name.Text, string(c.LeastSeverity), c.Invoices, c.Buyers)
+	return t.exec("PutChannel", c.Name.Key, c.Name.Text, string(c.LeastSeverity), c.Invoices, c.Buyers, c.Statements)
 }
 
 // RemoveChannel takes a channel out of Channels, and keeps its outbox.

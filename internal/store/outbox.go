@@ -10,14 +10,15 @@ import (
 // AddNotice puts a notice that has its ID at the end of a channel's outbox.
 func (t *Tx) AddNotice(channel catalog.Key, n notice.Notice) error {
 	return t.exec("AddNotice", n.ID, channel, string(n.Event), string(n.Audience), n.At,
-		n.Account.Text, n.Pool.Text, n.Detail, n.Text, string(n.Kind), orNull(n.Since), n.InvoiceNumber, n.Held)
+		n.Account.Text, n.Pool.Text, n.Detail, n.Text, string(n.Kind), orNull(n.Since), n.InvoiceNumber, n.Held,
+		n.Statement.Team.Key, n.Statement.Team.Text)
 }
 
 func scanNotice(scan scanner, n *notice.Notice) error {
-	var event, audience, account, pool, kind string
+	var event, audience, account, pool, kind, team string
 	var rejection notice.Failure
 	err := scan(&n.ID, &event, &audience, &n.At, &account, &pool, &n.Detail, &n.Text, &kind, &n.Since,
-		&n.InvoiceNumber, &rejection.Since, &rejection.Last, &rejection.Cause)
+		&n.InvoiceNumber, &team, &rejection.Since, &rejection.Last, &rejection.Cause)
 	n.Event = notice.Event(event)
 	n.Audience = notice.Audience(audience)
 	n.Account = catalog.NameOf(account)
@@ -26,7 +27,10 @@ func scanNotice(scan scanner, n *notice.Notice) error {
 	if rejection.Last != civil.Never {
 		n.Rejection = &rejection
 	}
-	return err
+	if err != nil || team == "" {
+		return err
+	}
+	return parseTeamMonth(team, n.Detail, &n.Statement)
 }
 
 // WaitingConditions returns a channel's oldest notices of conditions.
@@ -34,9 +38,9 @@ func (t *Tx) WaitingConditions(channel catalog.Key, limit int64) ([]notice.Notic
 	return query(t, "WaitingConditions", scanNotice, channel, limit)
 }
 
-// WaitingInvoices returns a channel's notices of invoices, but for those that are held.
-func (t *Tx) WaitingInvoices(channel catalog.Key) ([]notice.Notice, error) {
-	return query(t, "WaitingInvoices", scanNotice, channel)
+// WaitingDocuments returns a channel's notices of invoices and statements, but for those that are held.
+func (t *Tx) WaitingDocuments(channel catalog.Key) ([]notice.Notice, error) {
+	return query(t, "WaitingDocuments", scanNotice, channel)
 }
 
 // HasNotice reports whether a notice is still in the outbox.

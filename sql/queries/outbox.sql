@@ -1,11 +1,12 @@
 -- name: Channels
-SELECT name, least_severity, invoices, buyers FROM channels WHERE removed_at IS NULL ORDER BY channel;
+SELECT name, least_severity, invoices, buyers, statements FROM channels WHERE removed_at IS NULL ORDER BY channel;
 
 -- name: PutChannel
-INSERT INTO channels (channel, name, least_severity, invoices, buyers, error) VALUES ($1, $2, $3, $4, $5, '')
+INSERT INTO channels (channel, name, least_severity, invoices, buyers, statements, error)
+VALUES ($1, $2, $3, $4, $5, $6, '')
 ON CONFLICT (channel) DO UPDATE
 SET name = excluded.name, least_severity = excluded.least_severity, invoices = excluded.invoices,
-    buyers = excluded.buyers, removed_at = NULL;
+    buyers = excluded.buyers, statements = excluded.statements, removed_at = NULL;
 
 -- name: RemoveChannel
 UPDATE channels SET removed_at = $2, failing_since = NULL, error = '' WHERE channel = $1;
@@ -27,18 +28,19 @@ UPDATE channels SET failing_since = NULL, error = '' WHERE channel = $1 AND fail
 
 -- name: AddNotice
 INSERT INTO outbox (place, id, channel, event, audience, happened_at, account_name, pool_name, detail, message,
-    kind, since, invoice, held, error)
-VALUES ((SELECT coalesce(max(place), 0) + 1 FROM outbox), $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, '');
+    kind, since, invoice, held, team, team_name, error)
+VALUES ((SELECT coalesce(max(place), 0) + 1 FROM outbox), $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13,
+    $14, $15, '');
 
 -- name: WaitingConditions
 SELECT id, event, audience, happened_at, account_name, pool_name, detail, message, kind, since, invoice,
-       rejected_since, rejected_at, error
-FROM outbox WHERE channel = $1 AND invoice = 0 ORDER BY place LIMIT $2;
+       team_name, rejected_since, rejected_at, error
+FROM outbox WHERE channel = $1 AND invoice = 0 AND team = '' ORDER BY place LIMIT $2;
 
--- name: WaitingInvoices
+-- name: WaitingDocuments
 SELECT id, event, audience, happened_at, account_name, pool_name, detail, message, kind, since, invoice,
-       rejected_since, rejected_at, error
-FROM outbox WHERE channel = $1 AND invoice > 0 AND NOT held ORDER BY place;
+       team_name, rejected_since, rejected_at, error
+FROM outbox WHERE channel = $1 AND (invoice > 0 OR team <> '') AND NOT held ORDER BY place;
 
 -- name: HasNotice
 SELECT place FROM outbox WHERE id = $1;

@@ -19,6 +19,7 @@ const (
 	ConditionStarted Event = "condition.started"
 	ConditionEnded   Event = "condition.ended"
 	InvoiceClosed    Event = "invoice.closed"
+	StatementFinal   Event = "statement.final"
 	Test             Event = "test"
 )
 
@@ -31,6 +32,8 @@ const (
 	ForChannel Audience = "channel"
 	// ForBuyer is the address that the catalog gives for the account's buyer when the notice is sent.
 	ForBuyer Audience = "buyer"
+	// ForTeam is likewise the address of a statement's team.
+	ForTeam Audience = "team"
 )
 
 // Notice is one event for one audience.
@@ -48,6 +51,8 @@ type Notice struct {
 	Since civil.Instant
 	// InvoiceNumber is 0 unless the event is InvoiceClosed.
 	InvoiceNumber int64
+	// Statement is zero unless the event is StatementFinal.
+	Statement TeamMonth
 
 	// Held is true while a person must say whether to send it.
 	Held bool
@@ -79,6 +84,24 @@ func OfInvoice(inv *invoice.Invoice, buyer catalog.Party) []Notice {
 	return []Notice{forChannel, forBuyer}
 }
 
+// TeamMonth says which statement is meant.
+type TeamMonth struct {
+	Team  catalog.Name
+	Month civil.Month
+}
+
+func (m TeamMonth) String() string {
+	return fmt.Sprintf("the statement of team %s for %s", catalog.Quote(m.Team.Text), m.Month)
+}
+
+// OfStatement returns the notice of a final statement.
+func OfStatement(of TeamMonth, at civil.Instant) Notice {
+	return Notice{
+		Event: StatementFinal, Audience: ForTeam, At: at, Since: civil.Never, Statement: of,
+		Subject: fleet.Subject{Detail: of.Month.String()}, Text: of.String(),
+	}
+}
+
 // Severity is that of a condition. Any other notice is only information.
 func (n Notice) Severity() fleet.Severity {
 	if n.Kind == "" {
@@ -94,6 +117,7 @@ type Channel struct {
 	LeastSeverity fleet.Severity
 	Invoices      bool
 	Buyers        bool
+	Statements    bool
 }
 
 // ParseLeastSeverity reads a Channel's LeastSeverity, which "none" leaves empty.
@@ -113,6 +137,8 @@ func (c Channel) Wants(n Notice) bool {
 	switch {
 	case n.Audience == ForBuyer:
 		return c.Buyers
+	case n.Audience == ForTeam:
+		return c.Statements
 	case n.Event == InvoiceClosed:
 		return c.Invoices
 	default:

@@ -8,15 +8,18 @@ import (
 
 	"poolmeter/catalog/civil"
 	"poolmeter/rating/invoice"
+	"poolmeter/rating/statement"
 )
 
-// Message is what goes out in one piece: a digest of notices, or one notice with its invoice.
+// Message is what goes out in one piece: a digest of notices, or one notice with its invoice or statement.
 type Message struct {
 	Notices []Notice
 	// Zone is the clock on which times are written.
 	Zone *civil.Zone
 	// Invoice is nil in a digest. It has its Detail.
 	Invoice *invoice.Invoice
+	// Statement is nil unless the notice is of one.
+	Statement *statement.Statement
 	// To lists mail addresses in place of the channel's own, unless it is empty.
 	To string
 }

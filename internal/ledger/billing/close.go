@@ -137,5 +137,8 @@ func (a *accountMonths) issue(inv *invoice.Invoice, author string) error {
 	if err := a.Store.EndCloseHoldup(a.name().Text, inv.Month); err != nil {
 		return err
 	}
+	if err := outbox.AwaitStatements(a.Tx, inv); err != nil {
+		return err
+	}
 	return outbox.AddInvoice(a.Tx, inv)
 }

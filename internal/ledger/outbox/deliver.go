@@ -18,8 +18,9 @@ const maxDigestConditions = 1000
 
 // Backlog is what waits for one channel, the oldest first.
 type Backlog struct {
-	Conditions, Invoices []notice.Notice
-	Zone                 *civil.Zone
+	// Documents are the invoices and statements.
+	Conditions, Documents []notice.Notice
+	Zone                  *civil.Zone
 }
 
 // Waiting returns a channel's backlog, without what is held.
@@ -29,27 +30,40 @@ func Waiting(ctx context.Context, l *ledger.Ledger, channel catalog.Key) (Backlo
 		if err != nil {
 			return Backlog{}, err
 		}
-		invoices, err := tx.Store.WaitingInvoices(channel)
-		return Backlog{Conditions: conditions, Invoices: invoices, Zone: tx.History.Zone()}, err
+		documents, err := tx.Store.WaitingDocuments(channel)
+		return Backlog{Conditions: conditions, Documents: documents, Zone: tx.History.Zone()}, err
 	})
 }
 
 // ErrNotWanted means that a notice was skipped meanwhile, or that its audience no longer has an address.
 var ErrNotWanted = errors.New("the notice is no longer wanted")
 
+// Addressed returns a notice's message, still without its invoice or statement.
+func Addressed(tx *ledger.Tx, n notice.Notice) (notice.Message, error) {
+	message := notice.Message{Notices: []notice.Notice{n}, Zone: tx.History.Zone()}
+	waits, err := tx.Store.HasNotice(n.ID)
+	if err != nil {
+		return message, err
+	}
+	switch n.Audience {
+	case notice.ForBuyer:
+		message.To = buyerNow(tx, n.Account).Email
+	case notice.ForTeam:
+		message.To = tx.History.TeamEmail(n.Statement.Team.Key)
+	case notice.ForChannel:
+	}
+	if !waits || n.Audience != notice.ForChannel && message.To == "" {
+		return message, ErrNotWanted
+	}
+	return message, nil
+}
+
 // InvoiceMessage returns the message that carries a notice's invoice.
 func InvoiceMessage(ctx context.Context, l *ledger.Ledger, n notice.Notice) (notice.Message, error) {
 	return ledger.Read(ctx, l, func(tx *ledger.Tx) (notice.Message, error) {
-		message := notice.Message{Notices: []notice.Notice{n}, Zone: tx.History.Zone()}
-		waits, err := tx.Store.HasNotice(n.ID)
+		message, err := Addressed(tx, n)
 		if err != nil {
 			return message, err
-		}
-		if n.Audience == notice.ForBuyer {
-			message.To = buyerNow(tx, n.Account).Email
-		}
-		if !waits || n.Audience == notice.ForBuyer && message.To == "" {
-			return message, ErrNotWanted
 		}
 		message.Invoice, err = tx.Store.Invoice(n.InvoiceNumber, true)
 		if store.IsDamage(err) {

@@ -106,6 +106,10 @@ func withoutPools(tx *ledger.Tx) (*fleet.Status, error) {
 	if err != nil {
 		return nil, err
 	}
+	unsentStatements, err := tx.Store.UnsentStatements()
+	if err != nil {
+		return nil, err
+	}
 	// A source that has left the config can no longer take back what it found.
 	drift = slices.DeleteFunc(drift, func(d fleet.Drift) bool {
 		return !slices.ContainsFunc(feeds, func(feed meter.Feed) bool { return feed.Source.Text == d.Source })
@@ -113,7 +117,7 @@ func withoutPools(tx *ledger.Tx) (*fleet.Status, error) {
 	return &fleet.Status{
 		Now: tx.Now, Zone: tx.History.Zone(), Feeds: feeds, SourceFaults: faults, Holdups: holdups, Drift: drift,
 		Leader: lease.Holder, LastPass: lease.LastPass, RatingFailure: ratingFailure,
-		FailingChannels: failingChannels, UnsentInvoices: unsentInvoices,
+		FailingChannels: failingChannels, UnsentInvoices: unsentInvoices, UnsentStatements: unsentStatements,
 	}, nil
 }
 
