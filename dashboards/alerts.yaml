@@ -235,3 +235,9 @@ groups:
         annotations:
           summary: "A closed invoice was refused by its recipient's server, or is held after a restore.{{ with $labels.account }} Account: {{ . }}.{{ end }}{{ with $labels.pool }} Pool: {{ . }}.{{ end }}{{ with $labels.detail }} Detail: {{ . }}.{{ end }}"
           runbook: docs/runbook.md#poolmeterinvoicenotsent
+      - alert: PoolmeterStatementNotSent
+        expr: max by (account, pool, detail) (poolmeter_condition{kind="statement-not-sent"})
+        labels: {severity: warning}
+        annotations:
+          summary: "A team's statement was refused by its recipient's server, or is held after a restore.{{ with $labels.account }} Account: {{ . }}.{{ end }}{{ with $labels.pool }} Pool: {{ . }}.{{ end }}{{ with $labels.detail }} Detail: {{ . }}.{{ end }}"
+          runbook: docs/runbook.md#poolmeterstatementnotsent

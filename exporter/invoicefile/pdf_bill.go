@@ -3,11 +3,14 @@ package invoicefile
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/exporter/invoicefile/typeset"
 	"poolmeter/exporter/report"
+	"poolmeter/rating"
 	"poolmeter/rating/invoice"
 )
 
@@ -123,6 +126,16 @@ func lineDescription(line report.Line) string {
 	}
 	description := capitalized(line.Description())
 	switch {
+	case line.Kind == rating.Prepaid.String():
+		return "Prepaid by packages: " + typeset.Isolated(line.Pool)
+	case line.Kind == rating.Package.String():
+		return "Package: " + typeset.Isolated(line.Package)
+	case line.Kind == rating.Fee.String():
+		return "Fee: " + typeset.Isolated(line.Fee)
+	case line.Kind == rating.Manual.String() && strings.HasPrefix(line.Amount, "-"):
+		return "Credit: " + line.Reason
+	case line.Kind == rating.Manual.String():
+		return "Charge: " + line.Reason
 	case line.Pool != "":
 		return description + ": " + typeset.Isolated(line.Pool)
 	case line.ForMonth != "" && line.Item() == "":
@@ -179,6 +192,10 @@ func (p *invoicePages) notes() []string {
 	var notes []string
 	if !p.inv.Closed() {
 		notes = append(notes, draftNote)
+	}
+	onlyMovesCost := func(line invoice.Line) bool { return line.Adjusts != nil && line.Amount.IsZero() }
+	if slices.ContainsFunc(p.inv.Lines, onlyMovesCost) {
+		notes = append(notes, "An adjustment of zero only moves cost between queues or teams.")
 	}
 	missing, assumed := p.minutesNotMeasured()
 	if missing > 0 {

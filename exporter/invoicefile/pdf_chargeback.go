@@ -26,6 +26,9 @@ func (p *invoicePages) addTeams() {
 		columns: []gridColumn{nameColumn("TEAM", 1), numberColumn("SHARE"), p.amountColumn()},
 		total:   []string{"Subtotal", "", groupedAmount(p.inv.Subtotal)},
 	}
+	if p.inv.Subtotal.Minor.Sign() <= 0 {
+		teams.columns[1].title = "" // There are no shares of it.
+	}
 	for i, charge := range p.inv.Teams {
 		teams.addRow(p.printed.Teams[i].Label(), percentOf(charge.Amount, p.inv.Subtotal), groupedAmount(charge.Amount))
 	}
@@ -53,7 +56,7 @@ func (p *invoicePages) addQueues() {
 			continue
 		}
 		if charge.Pool.Key == "" {
-			p.addScans(charges[start : i+1])
+			p.addChargesWithoutPool(charges[start : i+1])
 		} else {
 			p.addQueuesOfPool(charges[start:i+1], p.printed.Chargeback[start:i+1], units[charge.Pool.Text])
 		}
@@ -86,14 +89,40 @@ func (p *invoicePages) addQueuesOfPool(charges []invoice.QueueCharge, printed []
 	p.addGridSection(queues, note)
 }
 
+// addChargesWithoutPool says of each row what it is for, unless all are for scans.
+func (p *invoicePages) addChargesWithoutPool(charges []invoice.QueueCharge) {
+	if !p.printed.HasItems() {
+		p.addScans(charges)
+		return
+	}
+	rows := grid{
+		title:   "Chargeback without a pool",
+		columns: []gridColumn{nameColumn("FOR", 1), nameColumn("TEAM", 1), p.amountColumn()},
+		total:   []string{"Sum", "", p.sumOf(charges)},
+	}
+	add := func(what string, charge invoice.QueueCharge) {
+		if charge.Pool.Key != "" {
+			return
+		}
+		for _, part := range charge.Teams {
+			team := report.TeamCharge{Team: part.Team.Text}
+			rows.addRow(what, team.Label(), groupedAmount(part.Amount))
+		}
+	}
+	for _, charge := range p.inv.ChargebackWithoutItems() {
+		add("Scans", charge)
+	}
+	for _, charge := range p.inv.ItemCharges {
+		add(capitalized(charge.Item.Kind.String())+": "+typeset.Isolated(charge.Item.Name.Text), charge.QueueCharge)
+	}
+	p.addGridSection(rows, "")
+}
+
 func (p *invoicePages) addScans(charges []invoice.QueueCharge) {
 	scans := grid{
 		title:   "Chargeback of scans",
 		columns: []gridColumn{nameColumn("TEAM", 1), p.amountColumn()},
 		total:   []string{"Sum", p.sumOf(charges)},
-	}
-	if p.printed.HasItems() {
-		scans.title = "Chargeback without a pool"
 	}
 	for _, charge := range charges {
 		team := report.TeamCharge{Team: charge.TeamNames()}

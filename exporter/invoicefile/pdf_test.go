@@ -34,7 +34,7 @@ func TestPDFOfClosedInvoices(t *testing.T) {
 		// Lines and totals.
 		"Subscription: -etl 64.000000 CU-months 28.50 7% 1,824.00",
 		"Adjustment for 2026-02: -etl 19% -43.78",
-		"Manual: =SUM(A1) 7% -120.50",
+		"Credit: =SUM(A1) 7% -120.50",
 		"Tax 19% on -43.78 -8.32",
 		"Total EUR "+groupedAmount(march[0].Total),
 		"Total JPY 40,010",

@@ -22,7 +22,7 @@ type row map[string]string
 type column struct {
 	name       string
 	kind       cellKind
-	widthChars float64 // in a sheet
+	widthChars float64 // in a sheet, at least
 }
 
 // cellKind says how a cell's text is to be read.

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
+	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/xuri/excelize/v2"
 
+	"poolmeter/exporter/report"
 	"poolmeter/rating/invoice"
 )
 
@@ -67,6 +70,32 @@ type filledTable struct {
 	records iter.Seq[[]string]
 }
 
+// measure counts the rows, and widens the columns for them. A spreadsheet cuts off text that does not fit, and shows
+// ### for a number.
+func (f filledTable) measure() (fitted table, rowCount int) {
+	const maxWidthChars, marginChars, filterButtonChars = 80, 3, 5
+	fitted = f.table
+	fitted.columns = slices.Clone(f.table.columns)
+	widen := func(c *column, chars int) { c.widthChars = max(c.widthChars, float64(min(chars, maxWidthChars))) }
+	for i := range fitted.columns {
+		widen(&fitted.columns[i], len(fitted.columns[i].name)+filterButtonChars)
+	}
+	for record := range f.records {
+		rowCount++
+		for i, cell := range record {
+			column := &fitted.columns[i]
+			switch column.kind {
+			case textCell:
+				widen(column, text.StringWidth(cell)+marginChars)
+			case decimalCell:
+				widen(column, len(report.Grouped(cell))+marginChars)
+			default:
+			}
+		}
+	}
+	return fitted, rowCount
+}
+
 func writeTables(w io.Writer, title string, tables []filledTable, rowsPerSheet int) error {
 	book := &workbook{File: excelize.NewFile()}
 	defer book.Close()
@@ -78,13 +107,10 @@ func writeTables(w io.Writer, title string, tables []filledTable, rowsPerSheet i
 	}
 	for _, filled := range tables {
 		// A sheet states its size before its rows, so they are gone through twice.
-		rowCount := 0
-		for range filled.records {
-			rowCount++
-		}
+		fitted, rowCount := filled.measure()
 		nextRecord, stop := iter.Pull(filled.records)
 		defer stop()
-		whole := sheet{table: filled.table, rowCount: rowCount, nextRecord: nextRecord}
+		whole := sheet{table: fitted, rowCount: rowCount, nextRecord: nextRecord}
 		if err := book.addSheets(whole, rowsPerSheet); err != nil {
 			return err
 		}
@@ -99,9 +125,11 @@ func (b *workbook) addStyles() error {
 		failures = errors.Join(failures, err)
 		return id
 	}
-	b.styles.textHeader = add(headerStyle("left"))
-	b.styles.numberHeader = add(headerStyle("center"))
-	b.styles.text = add(excelize.Style{NumFmt: textFormat})
+	// The indent keeps text apart from a number on its left.
+	textAlignment := &excelize.Alignment{Horizontal: "left", Indent: 1}
+	b.styles.textHeader = add(headerStyle(textAlignment))
+	b.styles.numberHeader = add(headerStyle(&excelize.Alignment{Horizontal: "right", Indent: 2})) // beside its filter
+	b.styles.text = add(excelize.Style{NumFmt: textFormat, Alignment: textAlignment})
 	b.styles.serial = add(numberStyle("0"))
 	b.styles.date = add(numberStyle("yyyy-mm-dd"))
 	b.styles.time = add(numberStyle("yyyy-mm-dd hh:mm"))
@@ -114,11 +142,11 @@ func (b *workbook) addStyles() error {
 
 func numberStyle(format string) excelize.Style { return excelize.Style{CustomNumFmt: &format} }
 
-func headerStyle(align string) excelize.Style {
+func headerStyle(alignment *excelize.Alignment) excelize.Style {
 	return excelize.Style{
 		Font:      &excelize.Font{Bold: true, Color: "FFFFFF"},
 		Fill:      excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"1B3A5C"}},
-		Alignment: &excelize.Alignment{Horizontal: align},
+		Alignment: alignment,
 	}
 }
 
@@ -174,6 +202,20 @@ func (b *workbook) addHeader(name string, s sheet) error {
 		b.SetSheetDimension(name, allCells),
 		b.AutoFilter(name, allCells, nil),
 		b.SetPanes(name, &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}),
+		b.setUpPrinting(name),
+	)
+}
+
+// setUpPrinting keeps a row on one page, and repeats the header on each.
+func (b *workbook) setUpPrinting(name string) error {
+	const paperA4 = 9
+	layout := excelize.PageLayoutOptions{
+		Size: new(paperA4), Orientation: new("landscape"), FitToWidth: new(1), FitToHeight: new(0),
+	}
+	return errors.Join(
+		b.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		b.SetPageLayout(name, &layout),
+		b.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", RefersTo: "'" + name + "'!$1:$1", Scope: name}),
 	)
 }
 

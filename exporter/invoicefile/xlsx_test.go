@@ -76,3 +76,11 @@ func TestXLSXContinuesAFullSheet(t *testing.T) {
 		testenv.Equal(t, "rows", got, want)
 	}
 }
+
+func TestXLSXColumnsFitTheirCells(t *testing.T) {
+	name := strings.Repeat("报表", 15)
+	book := openXLSX(t, export(t, "xlsx", draftWithQueues(t, name)))
+	header := testenv.Must(book.GetRows("Chargeback"))[0]
+	width := testenv.Must(book.GetColWidth("Chargeback", columnLetters(slices.Index(header, "queue"))))
+	testenv.Equal(t, "has room for 30 wide characters", width >= 60, true)
+}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"poolmeter/catalog"
+	"poolmeter/rating/statement"
 )
 
 // UsersNote goes with a statement's dearest users.
@@ -22,7 +25,7 @@ func (s Statement) Notes() []string {
 		notes = append(notes, "This statement is final. Later corrections appear in a later month, as adjustments.")
 	case len(s.OpenAccounts) > 0:
 		notes = append(notes, "This is a draft. Its figures can change until these accounts have closed the month: "+
-			strings.Join(s.OpenAccounts, ", ")+".")
+			strings.Join(mapList(s.OpenAccounts, catalog.Quote), ", ")+".")
 	default:
 		notes = append(notes, "This is a draft. Its figures can change until the month has ended and is closed.")
 	}
@@ -76,7 +79,7 @@ func (c StatementCharge) Description() string {
 	switch {
 	case c.ForMonth != "":
 		return "adjustment for " + c.ForMonth + ": " + what
-	case c.Kind != "manual":
+	case c.Kind != string(statement.Manual):
 		return what
 	case strings.HasPrefix(c.Amount, "-"):
 		return "credit: " + c.Reason

@@ -18,11 +18,15 @@ import (
 func (r routes) addExport() {
 	op := operation(auth.View, http.MethodGet, "/invoices/{month}/export",
 		"export-invoices", "Download a month's invoices as a file")
+	serve(r, r.exportInvoices, answeringWithFile(op))
+}
+
+func answeringWithFile(op huma.Operation) huma.Operation {
 	anyFile := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 	op.Responses = map[string]*huma.Response{
 		"200": {Description: "The file.", Content: map[string]*huma.MediaType{"*/*": anyFile}},
 	}
-	serve(r, r.exportInvoices, op)
+	return op
 }
 
 type exportQuery struct {
@@ -37,7 +41,7 @@ type download struct {
 }
 
 func (s *Server) exportInvoices(ctx context.Context, in *exportQuery) (*download, error) {
-	format, err := s.findFormat(in.Format)
+	format, err := findFormat(s.Exports, in.Format)
 	if err != nil {
 		return nil, err
 	}
@@ -52,13 +56,17 @@ func (s *Server) exportInvoices(ctx context.Context, in *exportQuery) (*download
 	if err := format.Write(&file, invoices); err != nil {
 		return nil, err
 	}
-	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": format.FileName(invoices[0])})
-	return &download{MediaType: format.MediaType, Disposition: disposition, Body: file.Bytes()}, nil
+	return newDownload(format, format.FileName(invoices[0]), file.Bytes()), nil
 }
 
-func (s *Server) findFormat(name string) (invoicefile.Export, error) {
+func newDownload(format invoicefile.Export, fileName string, content []byte) *download {
+	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": fileName})
+	return &download{MediaType: format.MediaType, Disposition: disposition, Body: content}
+}
+
+func findFormat(formats []invoicefile.Export, name string) (invoicefile.Export, error) {
 	var names []string
-	for _, format := range s.Exports {
+	for _, format := range formats {
 		if format.Name == name {
 			return format, nil
 		}

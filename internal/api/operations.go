@@ -34,6 +34,7 @@ func (s *Server) addOperations(mux *http.ServeMux) *huma.OpenAPI {
 	r.addInvoices()
 	r.addManualLines()
 	r.addExport()
+	r.addStatements()
 	r.addCosts()
 	r.addReconcile(mux)
 	return r.api.OpenAPI()

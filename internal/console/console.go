@@ -56,6 +56,7 @@ func (s *Server) addPages(mux *http.ServeMux) {
 	add("GET /invoice", (*visit).invoice)
 	add("GET /invoice/line", (*visit).line)
 	add("GET /invoice/download", (*visit).download)
+	add("GET /team/statement", (*visit).downloadStatement)
 	add("GET /advice", (*visit).adviceList)
 	add("GET /pool/advice", (*visit).advice)
 	add("GET /console.js", (*visit).script)

@@ -3,6 +3,7 @@ package console
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"mime"
 	"slices"
 
@@ -33,23 +34,36 @@ func (s *Server) downloadLinks() []downloadLink {
 }
 
 func (v *visit) download() error {
-	name := v.query.Get("format")
-	i := slices.IndexFunc(v.Exports, func(format invoicefile.Export) bool { return format.Name == name })
-	if i < 0 {
-		return notFound("there is no format %s", catalog.Quote(name))
+	format, err := v.askedFormat(v.Exports)
+	if err != nil {
+		return err
 	}
-	format := v.Exports[i]
 	inv, err := v.askedInvoice(billing.InvoiceQuery{Detailed: true})
 	if err != nil {
 		return err
 	}
-	// The file is made whole first, so that a failure is a page and not half a file.
+	return v.sendFile(format.MediaType, format.FileName(inv), func(w io.Writer) error {
+		return format.Write(w, []*invoice.Invoice{inv})
+	})
+}
+
+func (v *visit) askedFormat(formats []invoicefile.Export) (invoicefile.Export, error) {
+	name := v.query.Get("format")
+	i := slices.IndexFunc(formats, func(format invoicefile.Export) bool { return format.Name == name })
+	if i < 0 {
+		return invoicefile.Export{}, notFound("there is no format %s", catalog.Quote(name))
+	}
+	return formats[i], nil
+}
+
+// sendFile makes the file whole first, so that a failure is a page and not half a file.
+func (v *visit) sendFile(mediaType, fileName string, write func(io.Writer) error) error {
 	var file bytes.Buffer
-	if err := format.Write(&file, []*invoice.Invoice{inv}); err != nil {
+	if err := write(&file); err != nil {
 		return err
 	}
-	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": format.FileName(inv)})
-	v.writer.Header().Set("Content-Type", format.MediaType)
+	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": fileName})
+	v.writer.Header().Set("Content-Type", mediaType)
 	v.writer.Header().Set("Content-Disposition", disposition)
 	_, _ = file.WriteTo(v.writer) // The client may have gone.
 	return nil

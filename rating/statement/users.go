@@ -19,12 +19,12 @@ type User struct {
 
 // AddUsers asks for the cost by user in the statement's accounts, and keeps the dearest.
 func (s *Statement) AddUsers(source costs.Source) error {
+	if len(s.Accounts) == 0 {
+		return nil
+	}
 	conditions := []string{"team=" + s.Team.Text}
 	for _, account := range s.Accounts {
 		conditions = append(conditions, "account="+account.Name.Text)
-	}
-	if len(s.Accounts) == 0 {
-		return nil
 	}
 	where, err := costs.ParseFilters(conditions...)
 	if err != nil {
