@@ -36,6 +36,11 @@ type Charge struct {
 	Amount money.Amount
 }
 
+// HasCharges reports whether a team bears anything on an invoice, even if that adds up to zero.
+func HasCharges(inv *invoice.Invoice, team invoice.TeamCharge) bool {
+	return !team.Amount.IsZero() || len(chargesOf(inv, team.Team.Key)) > 0
+}
+
 // chargesOf returns a team's parts of an invoice, which add up to its entry in the invoice's Teams.
 func chargesOf(inv *invoice.Invoice, team catalog.Key) []Charge {
 	var charges []Charge

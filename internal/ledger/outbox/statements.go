@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 	"poolmeter/internal/fleet/notice"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/refusal"
@@ -20,7 +21,7 @@ func AwaitStatements(tx *ledger.Tx, inv *invoice.Invoice) error {
 		return err
 	}
 	for _, charge := range inv.Teams {
-		if tx.History.TeamEmail(charge.Team.Key) == "" {
+		if tx.History.TeamEmail(charge.Team.Key) == "" || !statement.HasCharges(inv, charge) {
 			continue
 		}
 		if err := tx.Store.AwaitStatement(notice.TeamMonth{Team: charge.Team, Month: inv.Month}); err != nil {
@@ -30,16 +31,20 @@ func AwaitStatements(tx *ledger.Tx, inv *invoice.Invoice) error {
 	return nil
 }
 
-// AddStatement ends the wait for a statement, and writes its notices unless that is done already or it has no charge.
+// AddStatement ends the wait for a statement, and writes its notices unless that is done already.
 // They are held if the ledger was restored after the month had ended, since the lost ledger may have mailed it.
 func AddStatement(tx *ledger.Tx, s *statement.Statement) error {
 	of := notice.TeamMonth{Team: s.Team, Month: s.Month}
 	wasAwaited, err := tx.Store.SettleStatement(of)
-	if err != nil || !wasAwaited || len(s.Accounts) == 0 {
+	if err != nil || !wasAwaited {
 		return err
 	}
 	n := notice.OfStatement(of, tx.Now)
-	n.Held, err = tx.Store.RestoredSince(s.Accounts[0].Period.To)
+	ended := civil.Dawn
+	for _, account := range s.Accounts {
+		ended = max(ended, account.Period.To)
+	}
+	n.Held, err = tx.Store.RestoredSince(ended)
 	if err != nil {
 		return err
 	}
