@@ -142,9 +142,10 @@ func (b *workbook) addStyles() error {
 
 func numberStyle(format string) excelize.Style { return excelize.Style{CustomNumFmt: &format} }
 
+// headerStyle names the font of the other cells, without which LibreOffice takes one with serifs.
 func headerStyle(alignment *excelize.Alignment) excelize.Style {
 	return excelize.Style{
-		Font:      &excelize.Font{Bold: true, Color: "FFFFFF"},
+		Font:      &excelize.Font{Family: "Calibri", Size: 11, Bold: true, Color: "FFFFFF"},
 		Fill:      excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"1B3A5C"}},
 		Alignment: alignment,
 	}
