@@ -115,6 +115,12 @@ groups:
         annotations:
           summary: "A team is forecast to end the month over its budget.{{ with $labels.account }} Account: {{ . }}.{{ end }}{{ with $labels.pool }} Pool: {{ . }}.{{ end }}{{ with $labels.detail }} Detail: {{ . }}.{{ end }}"
           runbook: docs/runbook.md#poolmeterteambudgetforecastexceeded
+      - alert: PoolmeterTeamBudgetExceeded
+        expr: max by (account, pool, detail) (poolmeter_condition{kind="team-budget-exceeded"})
+        labels: {severity: warning}
+        annotations:
+          summary: "A team has spent more than its budget for the month.{{ with $labels.account }} Account: {{ . }}.{{ end }}{{ with $labels.pool }} Pool: {{ . }}.{{ end }}{{ with $labels.detail }} Detail: {{ . }}.{{ end }}"
+          runbook: docs/runbook.md#poolmeterteambudgetexceeded
       - alert: PoolmeterCostSpike
         expr: max by (account, pool, detail) (poolmeter_condition{kind="cost-spike"})
         labels: {severity: warning}

@@ -42,7 +42,7 @@ func (c Costs) csvHeader() []string {
 		header = append(header, AsSpreadsheetText(string(dimension)))
 	}
 	header = append(header, "currency", "amount", "used_cu_hours")
-	if c.Against == nil {
+	if !c.Compares() {
 		return header
 	}
 	header = append(header, "previous", "change")

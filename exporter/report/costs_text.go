@@ -45,7 +45,7 @@ func (c Costs) headings(units []catalog.Unit) []string {
 	for _, dimension := range c.By {
 		headings = append(headings, upperFirst(string(dimension)))
 	}
-	headings = append(headings, ">"+costUseHeading(units), "Currency", ">Cost")
+	headings = append(headings, ">"+CostUseHeading(units), "Currency", ">Cost")
 	if c.Against != nil {
 		headings = append(headings, ">"+c.Against.String(), ">Change", "Causes")
 	}
@@ -79,7 +79,7 @@ func (c Costs) totalRows(units []catalog.Unit) [][]string {
 }
 
 func costFigureCells(row costs.Row, units []catalog.Unit) []string {
-	cells := []string{costUseCell(row, units), row.Amount.Currency.Code, Grouped(row.Amount.String())}
+	cells := []string{CostUseCell(row, units), row.Amount.Currency.Code, Grouped(row.Amount.String())}
 	if row.Comparison == nil {
 		return cells
 	}

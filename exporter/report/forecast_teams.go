@@ -80,6 +80,10 @@ func (forecasts Forecasts) writeTeams(p *Page) {
 	}
 	slices.SortFunc(teams, func(a, b TeamBudget) int { return strings.Compare(a.Team, b.Team) })
 	teams = slices.CompactFunc(teams, func(a, b TeamBudget) bool { return a.Team == b.Team })
+	writeTeamBudgets(p, teams)
+}
+
+func writeTeamBudgets(p *Page, teams []TeamBudget) {
 	headings := []string{
 		"Team, in all accounts", "Month", "Currency", ">So far", ">Forecast", ">Budget", ">Against budget",
 	}

@@ -10,14 +10,15 @@ import (
 
 // Status is every pool and source at one moment.
 type Status struct {
-	Now        Time            `json:"now"`
-	Leader     string          `json:"leader,omitempty"`
-	LastPass   Time            `json:"last_pass"`
-	Pools      []PoolStatus    `json:"pools"`
-	Sources    []SourceStatus  `json:"sources"`
-	Drivers    []DriverStatus  `json:"drivers"`
-	Packages   []PackageStatus `json:"packages,omitempty"`
-	Conditions []Condition     `json:"conditions"`
+	Now         Time            `json:"now"`
+	Leader      string          `json:"leader,omitempty"`
+	LastPass    Time            `json:"last_pass"`
+	Pools       []PoolStatus    `json:"pools"`
+	Sources     []SourceStatus  `json:"sources"`
+	Drivers     []DriverStatus  `json:"drivers"`
+	Packages    []PackageStatus `json:"packages,omitempty"`
+	TeamBudgets []TeamBudget    `json:"team_budgets,omitempty"`
+	Conditions  []Condition     `json:"conditions"`
 	// Warnings has the messages of the conditions that are critical or warnings.
 	Warnings []string `json:"warnings"`
 
@@ -94,15 +95,16 @@ type SourceStatus struct {
 func NewStatus(status *fleet.Status) Status {
 	zone := status.Zone
 	return Status{
-		Now:        timeIn(zone, status.Now),
-		Leader:     status.Leader,
-		LastPass:   timeIn(zone, status.LastPass),
-		Pools:      mapList(status.Pools, newPoolStatus),
-		Sources:    mapList(status.Feeds, func(feed meter.Feed) SourceStatus { return newSourceStatus(feed, status) }),
-		Drivers:    mapList(status.Drivers, newDriverStatus),
-		Packages:   mapList(status.Packages, newPackageStatus),
-		Conditions: NewConditions(status.Conditions, zone),
-		Warnings:   warningsOf(status.Conditions),
+		Now:         timeIn(zone, status.Now),
+		Leader:      status.Leader,
+		LastPass:    timeIn(zone, status.LastPass),
+		Pools:       mapList(status.Pools, newPoolStatus),
+		Sources:     mapList(status.Feeds, func(feed meter.Feed) SourceStatus { return newSourceStatus(feed, status) }),
+		Drivers:     mapList(status.Drivers, newDriverStatus),
+		Packages:    mapList(status.Packages, newPackageStatus),
+		TeamBudgets: mapList(status.TeamBudgets, newTeamBudget),
+		Conditions:  NewConditions(status.Conditions, zone),
+		Warnings:    warningsOf(status.Conditions),
 	}
 }
 

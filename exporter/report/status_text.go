@@ -25,6 +25,7 @@ func (s Status) Text() string {
 		}
 	}
 	s.writePackages(&p)
+	writeTeamBudgets(&p, s.TeamBudgets)
 	s.writeSources(&p)
 	p.tableIfAny([]string{"Driven pool", "Driver", "State", "Detail"}, mapList(s.Drivers, DriverStatus.cells))
 	for _, condition := range s.Conditions {

@@ -95,8 +95,9 @@ func hoursByUnit(row costs.Row) map[string]string {
 	return hours
 }
 
-// costUseHeading names the unit of a result's use, unless it has several.
-func costUseHeading(units []catalog.Unit) string {
+// CostUseHeading names the unit of a result's use, unless it has several.
+// CostUseHeading heads the column of use in a result with some units.
+func CostUseHeading(units []catalog.Unit) string {
 	switch len(units) {
 	case 0:
 		return "Used " + catalog.Unit("").Hours()
@@ -106,8 +107,8 @@ func costUseHeading(units []catalog.Unit) string {
 	return "Used"
 }
 
-// costUseCell adds no two units up. It names them if the result has several.
-func costUseCell(row costs.Row, unitsOfResult []catalog.Unit) string {
+// CostUseCell adds no two units up. It names them if the result has several.
+func CostUseCell(row costs.Row, unitsOfResult []catalog.Unit) string {
 	byUnit := row.UsedByUnit()
 	var parts []string
 	for _, unit := range byUnit.Units() {

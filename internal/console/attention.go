@@ -23,7 +23,11 @@ func (v *visit) alerts(current *fleet.Status) ([]alert, error) {
 	var alerts []alert
 	for _, condition := range current.Conditions {
 		tone := severityTones[condition.Severity()]
-		alerts = append(alerts, alert{Tone: tone, Text: condition.Message, Link: subjectLink(condition.Subject)})
+		link := subjectLink(condition.Subject)
+		if team := condition.BudgetedTeam(); team.Key != "" {
+			link = teamLink(team.Text)
+		}
+		alerts = append(alerts, alert{Tone: tone, Text: condition.Message, Link: link})
 	}
 	return alerts, nil
 }

@@ -45,6 +45,10 @@ func (s *Server) Handler() http.Handler {
 func (s *Server) addPages(mux *http.ServeMux) {
 	add := func(pattern string, page handler) { mux.Handle(pattern, s.serve(needs(auth.View, page))) }
 	add("GET /{$}", (*visit).overview)
+	add("GET /costs", (*visit).costs)
+	add("GET /costs/download", (*visit).downloadCosts)
+	add("GET /teams", (*visit).teams)
+	add("GET /team", (*visit).team)
 	add("GET /revisions", (*visit).revisions)
 	add("GET /revision", (*visit).revision)
 	add("GET /pool", (*visit).usage)

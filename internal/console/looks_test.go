@@ -75,6 +75,8 @@ func TestTheDemoFitsEveryScreen(t *testing.T) {
 	const february = "?account=Generated+demo+data&month=2026-02"
 	b.inspectAll("demo", map[string]string{
 		"overview":      "/",
+		"costs":         "/costs?by=queue",
+		"team":          "/team?name=bi",
 		"pool":          "/pool?pool=warehouse",
 		"pool-month":    "/pool?pool=nightly&window=30d",
 		"queues":        "/queues?pool=warehouse",

@@ -2,9 +2,11 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/rating/invoice"
 	"poolmeter/rating/money"
 )
 
@@ -119,12 +121,36 @@ func teamBudgetsAtRisk(e *Evidence) []Condition {
 			continue
 		}
 		over := forecast.OverBudget()
-		subject := Subject{Detail: forecast.Team.Text + " " + forecast.Month.String()}
-		conditions = append(conditions, found(subject, startUnknown,
+		conditions = append(conditions, found(teamSubject(forecast), startUnknown,
 			"team %s is forecast to end the month %s %s over its budget; use less, or raise the budget",
 			quote(forecast.Team), over, over.Currency.Code))
 	}
 	return conditions
+}
+
+func teamBudgetsSpent(e *Evidence) []Condition {
+	var conditions []Condition
+	for _, forecast := range e.Review.Teams {
+		if forecast.HasSpentBudget() {
+			conditions = append(conditions, found(teamSubject(forecast), startUnknown,
+				"team %s has spent more than its budget of %s %s this month; use less, or raise the budget",
+				quote(forecast.Team), forecast.Budget, forecast.Budget.Currency.Code))
+		}
+	}
+	return conditions
+}
+
+func teamSubject(forecast invoice.TeamForecast) Subject {
+	return Subject{Detail: forecast.Team.Text + " " + forecast.Month.String()}
+}
+
+// BudgetedTeam returns the team whose budget a condition is about, or the zero Name.
+func (c Condition) BudgetedTeam() catalog.Name {
+	beforeMonth := strings.LastIndex(c.Detail, " ")
+	if !strings.HasPrefix(string(c.Kind), "team-budget-") || beforeMonth < 0 {
+		return catalog.Name{}
+	}
+	return catalog.NameOf(c.Detail[:beforeMonth])
 }
 
 func costSpikes(e *Evidence) []Condition {

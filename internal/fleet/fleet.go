@@ -43,6 +43,8 @@ type Status struct {
 	UnsentStatements []UnsentStatement
 	// Packages has the running cycles, for a reader that asks for them.
 	Packages []pricing.Balance
+	// TeamBudgets is for a reader that asks for them too.
+	TeamBudgets invoice.TeamForecasts
 	// Conditions is what needs attention, the worst first.
 	Conditions []Condition
 }

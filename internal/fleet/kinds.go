@@ -131,6 +131,11 @@ var rules = []Rule{
 		inReview: teamBudgetsAtRisk,
 	},
 	{
+		Kind: "team-budget-exceeded", Severity: Warning,
+		Summary:  "A team has spent more than its budget for the month",
+		inReview: teamBudgetsSpent,
+	},
+	{
 		Kind: "cost-spike", Severity: Warning,
 		Summary:  "A pool cost over twice as much yesterday as is usual for that weekday",
 		inReview: costSpikes,

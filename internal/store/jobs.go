@@ -98,6 +98,16 @@ func (t *Tx) FindJob(pool catalog.Key, like meter.Job) ([]meter.Job, error) {
 	return t.readJobs("FindJob", WholeJobs, pool, int64(like.From), like.ID)
 }
 
+// TeamsOfJobs returns those that the jobs under a pool's name give, which start in a span.
+func (t *Tx) TeamsOfJobs(pool catalog.Key, span civil.Span) ([]catalog.Name, error) {
+	return query(t, "TeamsOfJobs", func(scan scanner, team *catalog.Name) error {
+		var text string
+		err := scan(&text)
+		*team = catalog.NameOf(text)
+		return err
+	}, pool, int64(span.From), int64(span.To))
+}
+
 // FirstJobStart returns when the first job under a pool's name started, or civil.Never.
 func (t *Tx) FirstJobStart(pool catalog.Key) (civil.Instant, error) {
 	bounds, err := t.JobBounds(pool)

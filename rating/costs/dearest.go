@@ -90,6 +90,9 @@ func DearestJobs(source Source, request JobsRequest) (*JobList, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := gathered.checkTeams(); err != nil {
+		return nil, err
+	}
 	cells := slices.DeleteFunc(gathered.rounded(), func(c *cell) bool { return c.group.job == nil })
 	list := &JobList{Range: query.Range, Matching: len(cells) + gathered.shortlist.dropped}
 	for _, ofCurrency := range partition(cells, func(c *cell) catalog.Currency { return c.group.key.currency }) {

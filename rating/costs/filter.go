@@ -16,6 +16,8 @@ import (
 type Filter struct {
 	Dimension Dimension
 	values    []filterValue
+	// isLimit is true if the filter is not the caller's own, but limits what the caller sees.
+	isLimit bool
 }
 
 // filterValue has the one field that fits the filter's dimension, or none to match the rows that lack it.
@@ -135,7 +137,8 @@ func (f Filter) withCurrentNames(history *catalog.History) Filter {
 			}
 		}
 	}
-	return Filter{Dimension: f.Dimension, values: values}
+	f.values = values
+	return f
 }
 
 // allows reports whether a value passes the query's filters on a dimension that is not a time.

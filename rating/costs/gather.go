@@ -20,11 +20,14 @@ type gatherer struct {
 	grouper *jobGrouper
 	// shortlist is nil unless only the dearest jobs are wanted.
 	shortlist *shortlist
+	// teamsWithRows has those of the rows that passed the filters.
+	teamsWithRows map[catalog.Key]bool
 }
 
 func gather(source Source, query Query, dates Range) (*gatherer, error) {
 	g := &gatherer{Source: source, query: query, dates: dates, table: newTable(query), grouper: newJobGrouper(query)}
-	if query.Against != nil {
+	g.teamsWithRows = map[catalog.Key]bool{}
+	if query.before != nil {
 		g.queues = queueTotals{}
 	}
 	if query.listsJobs() {
@@ -48,6 +51,11 @@ func gather(source Source, query Query, dates Range) (*gatherer, error) {
 
 // span returns the range on an account's clock.
 func (g *gatherer) span(zone *civil.Zone) civil.Span { return zone.Dates(g.dates.From, g.dates.To-1) }
+
+// place returns where a time of the gathered range lies in the query's own.
+func (g *gatherer) place(at when, zone *civil.Zone) when {
+	return lineUp{from: g.dates, onto: g.query.Range}.move(at, zone)
+}
 
 // addMonth reads the whole month even for a part of it, since the month's invoice decides the rounding.
 func (g *gatherer) addMonth(month pricing.Month) error {
@@ -139,10 +147,14 @@ func (g *gatherer) addCosts(month pricing.Month, costs pricing.Costs, wanted civ
 	}
 	for i := range costs.Periods {
 		period := &costs.Periods[i]
-		at := whenOf(period.From, zone)
-		if !wanted.Contains(period.From) || !g.query.allowsTime(at, zone) {
+		if !wanted.Contains(period.From) {
 			continue
 		}
+		at := g.place(whenOf(period.From, zone), zone)
+		if !g.query.allowsTime(at, zone) {
+			continue
+		}
+		day := at.day
 		at = at.forGrouping(g.query)
 		split, err := splitter.split(period)
 		if err != nil {
@@ -157,12 +169,15 @@ func (g *gatherer) addCosts(month pricing.Month, costs pricing.Costs, wanted civ
 				to.figure = figures.of(row)
 				to.group = g.table.group(month.Account.Currency, namesOf(month, costs, to.figure.spell(row)), job)
 				destinations[key] = to
+				if to.group != nil {
+					g.teamsWithRows[row.Team.Key] = true
+				}
 				if g.shortlist != nil {
 					g.shortlist.track(to.group)
 				}
 			}
 			if to.group != nil {
-				g.table.add(to.group, at, to.figure.take(row.Cost), row.Used)
+				g.table.add(to.group, at, day, to.figure.take(row.Cost), row.Used)
 				g.table.noteUnit(to.group, at, unit, row.Used)
 			}
 		}
@@ -193,7 +208,7 @@ func namesOf(month pricing.Month, costs pricing.Costs, row pricing.Row) names {
 
 func (g *gatherer) addManualLines(month pricing.Month) error {
 	account := month.Account
-	at := when{month: month.Month}
+	at := g.place(when{month: month.Month}, account.Zone)
 	if !g.query.allowsTime(at, account.Zone) {
 		return nil
 	}
@@ -203,6 +218,9 @@ func (g *gatherer) addManualLines(month pricing.Month) error {
 	}
 	kind := catalog.NameOf(rating.Manual.String())
 	for _, entry := range entries {
+		if g.rewound && month.Elapsed != month.Whole && entry.Added > g.Now {
+			continue // The month did not have it yet.
+		}
 		all := names{}.with(Account, account.Name).with(Team, entry.Team).with(Kind, kind)
 		if group := g.table.group(account.Currency, all, nil); group != nil {
 			g.table.addManual(group, at.forGrouping(g.query), money.Round(entry.Amount, account.Currency))

@@ -7,9 +7,9 @@ import (
 )
 
 // LimitedTo returns the query for a caller who may see only the rows with one of some names in a dimension.
-// Such a query tells nothing of other names: a filter on one finds no rows, whether it exists or not.
+// Such a query tells nothing of other names: a filter on one gets the same answer whether it exists or not.
 func (q Query) LimitedTo(dimension Dimension, names []catalog.Name) Query {
-	limit := Filter{Dimension: dimension}
+	limit := Filter{Dimension: dimension, isLimit: true}
 	for _, name := range names {
 		limit.values = append(limit.values, filterValue{name: name})
 	}

@@ -23,6 +23,10 @@ type Query struct {
 	// Against, if set, is a month to compare with.
 	Against *civil.Month
 
+	// before, if set, is the range to compare with. It comes from Against, or from BreakDown.
+	before *Range
+	// withDays gives each row its days.
+	withDays bool
 	// shortlisted, if set, makes the query a list of jobs: it keeps apart those that share an ID, and remembers their
 	// details. It needs only so many of the dearest.
 	shortlisted int
@@ -48,6 +52,11 @@ type Source struct {
 	Scans       rating.Scans
 	Jobs        Jobs
 	ManualLines func(account catalog.Key, month civil.Month) ([]invoice.ManualEntry, error)
+	// RecordedTeams returns those that an account's facts name, which the catalog need not have.
+	RecordedTeams func(account catalog.Key) ([]catalog.Name, error)
+
+	// rewound is true if Now lies in the past.
+	rewound bool
 }
 
 // Result is the answer to a query.
@@ -78,7 +87,7 @@ func (r *Result) Totals() []Row {
 				causes.add(cause.Cause, cause.Amount.Rat())
 			}
 		}
-		if r.Against != nil {
+		if r.Compares() {
 			change := total.Amount.Minus(previous)
 			total.Comparison = &Comparison{Previous: previous, Change: change, Causes: causes.roundTo(change)}
 		}
@@ -95,7 +104,9 @@ type Row struct {
 	Used   rating.MilliCUSeconds
 	// NotInCUs is the part of Used that is from pools with a unit of their own.
 	NotInCUs UsedByUnit
-	// Comparison is nil unless the query has a month to compare with.
+	// Days is only there in a Breakdown. It is in order, and lacks the manual lines.
+	Days []DayAmount
+	// Comparison is nil unless the query compares.
 	*Comparison
 }
 
@@ -108,6 +119,17 @@ type Comparison struct {
 
 // Run answers a query.
 func Run(source Source, query Query) (*Result, error) {
+	if query.Against != nil {
+		query.before = new(MonthRange(*query.Against))
+	}
+	return run(source, source, query)
+}
+
+// Compares reports whether the rows are set against those of another range.
+func (q Query) Compares() bool { return q.Against != nil || q.before != nil }
+
+// run reads the range to compare with from a source of its own.
+func run(source, earlier Source, query Query) (*Result, error) {
 	query, err := query.resolve(source.History)
 	if err != nil {
 		return nil, err
@@ -116,10 +138,15 @@ func Run(source Source, query Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if query.Against == nil {
+	if err := current.checkTeams(); err != nil {
+		return nil, err
+	}
+	if query.before == nil {
 		return &Result{query, rowsOf(current.rounded(), query.By)}, nil
 	}
-	previous, err := gather(source, query, MonthRange(*query.Against))
+	withoutDays := query
+	withoutDays.withDays = false
+	previous, err := gather(earlier, withoutDays, *query.before)
 	if err != nil {
 		return nil, err
 	}

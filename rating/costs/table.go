@@ -47,6 +47,8 @@ type cell struct {
 	notInCUs UsedByUnit
 	// manualMinor is the part of the amount that manual lines make up, or nil.
 	manualMinor *big.Int
+	// days divides fine, if the query asks for that.
+	days map[civil.Date]*big.Int
 
 	amount     money.Amount // once it is rounded
 	comparison *Comparison
@@ -95,13 +97,16 @@ func (t *table) cell(in *group, at when) *cell {
 	return in.last
 }
 
-func (t *table) add(in *group, at when, fine *big.Int, used rating.MilliCUSeconds) {
+func (t *table) add(in *group, at when, day civil.Date, fine *big.Int, used rating.MilliCUSeconds) {
 	if fine.Sign() == 0 && used == 0 {
 		return
 	}
 	into := t.cell(in, at)
 	into.fine.Add(&into.fine, fine)
 	into.used += used
+	if t.query.withDays {
+		into.addToDay(day, fine)
+	}
 }
 
 func (t *table) addManual(in *group, at when, amount money.Amount) {
@@ -242,6 +247,7 @@ func rowsOf(cells []*cell, by []Dimension) []Row {
 		}
 		rows[i] = Row{
 			Values: values, Amount: cell.amount, Used: cell.used, NotInCUs: cell.notInCUs, Comparison: cell.comparison,
+			Days: cell.roundedDays(),
 		}
 	}
 	return rows

@@ -26,6 +26,15 @@ func (f TeamForecast) OverBudget() money.Amount { return f.Whole.Minus(f.Budget)
 // ExceedsBudget reports whether the forecast lies above the budget.
 func (f TeamForecast) ExceedsBudget() bool { return f.OverBudget().Minor.Sign() > 0 }
 
+// HasSpentBudget reports whether the cost so far lies above the budget already.
+func (f TeamForecast) HasSpentBudget() bool { return f.SoFar.Minor.Cmp(f.Budget.Minor) > 0 }
+
+// NewTeamForecast returns one with no cost yet, and a budget of zero.
+func NewTeamForecast(team catalog.Name, month civil.Month, currency catalog.Currency) TeamForecast {
+	zero := money.Zero(currency)
+	return TeamForecast{Team: team, Month: month, Budget: zero, SoFar: zero, Whole: zero}
+}
+
 // TeamForecasts has one for each team with a budget.
 type TeamForecasts []TeamForecast
 
@@ -33,13 +42,9 @@ type TeamForecasts []TeamForecast
 func NewTeamForecasts(history *catalog.History, now civil.Instant) TeamForecasts {
 	var forecasts TeamForecasts
 	for _, team := range history.TeamsWithBudget(now) {
-		forecasts = append(forecasts, TeamForecast{
-			Team:   team.Name,
-			Month:  history.Zone().Date(now).Month(),
-			Budget: money.Round(team.Budget, team.Currency),
-			SoFar:  money.Zero(team.Currency),
-			Whole:  money.Zero(team.Currency),
-		})
+		forecast := NewTeamForecast(team.Name, history.Zone().Date(now).Month(), team.Currency)
+		forecast.Budget = money.Round(team.Budget, team.Currency)
+		forecasts = append(forecasts, forecast)
 	}
 	return forecasts
 }

@@ -22,6 +22,9 @@ FROM jobs WHERE pool = $1 AND ends - starts > 86400 AND ends > $2 AND starts + 0
 SELECT starts, ends, millicu, queue, team, user_name, job_id, labels, running, import
 FROM jobs WHERE pool = $1 AND starts = $2 AND job_id = $3;
 
+-- name: TeamsOfJobs
+SELECT DISTINCT team FROM jobs WHERE pool = $1 AND starts >= $2 AND starts < $3 AND team <> '' ORDER BY team;
+
 -- name: FirstJobStart
 SELECT starts FROM jobs WHERE pool = $1 ORDER BY starts LIMIT 1;
 

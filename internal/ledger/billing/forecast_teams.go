@@ -7,6 +7,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/ratecache"
+	"poolmeter/internal/store"
 	"poolmeter/rating/invoice"
 )
 
@@ -76,6 +77,27 @@ func (a *accountMonths) addToTeams(teams invoice.TeamForecasts, forecast invoice
 			return err
 		}
 		teams.Add(ended.Account, ended.Teams, ended.Teams)
+	}
+	return nil
+}
+
+// TeamBudgets returns the forecast of each team with a budget. It leaves out an account whose data is damaged,
+// which a condition reports.
+func TeamBudgets(tx *ledger.Tx) (invoice.TeamForecasts, error) {
+	teams := invoice.NewTeamForecasts(tx.History, tx.Now)
+	return teams, forecastTeams(tx, teams, store.IsDamage)
+}
+
+// forecastTeams adds to the teams what they bear in every account.
+func forecastTeams(tx *ledger.Tx, teams invoice.TeamForecasts, isBearable func(error) bool) error {
+	if len(teams) == 0 {
+		return nil
+	}
+	costs := ratecache.NewReader(tx)
+	for _, key := range tx.History.Accounts() {
+		if _, err := ForecastCountingTeams(tx, costs, key, teams); err != nil && !isBearable(err) {
+			return err
+		}
 	}
 	return nil
 }

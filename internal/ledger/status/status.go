@@ -11,6 +11,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/fleet"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
 	"poolmeter/rating"
@@ -22,7 +23,7 @@ func Current(ctx context.Context, l *ledger.Ledger) (*fleet.Status, error) {
 	return ledger.Read(ctx, l, withConditions)
 }
 
-// WithNextChanges is Current with each pool's next change, and with the packages.
+// WithNextChanges is Current with each pool's next change, the packages and the teams' budgets.
 func WithNextChanges(ctx context.Context, l *ledger.Ledger) (*fleet.Status, error) {
 	return ledger.Read(ctx, l, func(tx *ledger.Tx) (*fleet.Status, error) {
 		status, err := withConditions(tx)
@@ -33,6 +34,10 @@ func WithNextChanges(ctx context.Context, l *ledger.Ledger) (*fleet.Status, erro
 			state.Next = tx.Plan(tx.History.Pool(state.Pool.Key)).NextChange(tx.Now)
 		}
 		status.Packages, err = packageBalances(tx)
+		if err != nil {
+			return nil, err
+		}
+		status.TeamBudgets, err = billing.TeamBudgets(tx)
 		return status, err
 	})
 }
