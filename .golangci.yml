@@ -85,6 +85,7 @@ linters:
             - poolmeter/meter$
             - poolmeter/scheduler$
             - poolmeter/rating
+            - poolmeter/internal/access
             - poolmeter/internal/fleet
         rating:
           files: ["**/rating/**"]
@@ -106,6 +107,7 @@ linters:
             - poolmeter/meter$
             - poolmeter/scheduler$
             - poolmeter/rating
+            - poolmeter/internal/access
             - poolmeter/internal/fleet
             - poolmeter/internal/secret
             - poolmeter/exporter
@@ -122,6 +124,7 @@ linters:
             - poolmeter/meter$
             - poolmeter/scheduler$
             - poolmeter/rating
+            - poolmeter/internal/access
             - poolmeter/internal/fleet
             - poolmeter/sql
             - poolmeter/internal/store/stored
@@ -135,6 +138,7 @@ linters:
             - poolmeter/meter$
             - poolmeter/scheduler$
             - poolmeter/rating
+            - poolmeter/internal/access
             - poolmeter/internal/fleet
             - poolmeter/internal/store
             - poolmeter/internal/ledger
@@ -148,6 +152,7 @@ linters:
             - poolmeter/meter$
             - poolmeter/scheduler$
             - poolmeter/rating
+            - poolmeter/internal/access
             - poolmeter/internal/fleet
             - poolmeter/internal/ledger
             - poolmeter/internal/daemon
@@ -161,6 +166,7 @@ linters:
             - poolmeter/meter$
             - poolmeter/scheduler$
             - poolmeter/rating
+            - poolmeter/internal/access
             - poolmeter/internal/fleet
             - poolmeter/meter/usagefile
             - poolmeter/exporter/report

@@ -25,6 +25,8 @@ type History struct {
 	pools          map[Key]*Timeline
 	poolsByName    []*Timeline
 	poolsByAccount map[Key][]*Timeline
+	// shown is nil unless the history is that of a limited caller.
+	shown *shownNames
 }
 
 // datedAccount is an account as one revision has it.
@@ -171,14 +173,16 @@ func (h *History) PoolsOf(account Key) []*Timeline { return h.poolsByAccount[acc
 
 // FindPool is Pool for a name that a user gave.
 func (h *History) FindPool(name string) (*Timeline, error) {
-	if pool, ok := h.pools[NameOf(name).Key]; ok {
+	if pool, ok := h.pools[NameOf(name).Key]; ok && h.showsPool(pool) {
 		return pool, nil
 	}
 	var names []string
 	for _, pool := range h.Pools() {
-		names = append(names, pool.Name.Text)
+		if h.showsPool(pool) {
+			names = append(names, pool.Name.Text)
+		}
 	}
-	return nil, refusal.NotFound.Errorf("pool %s is not in the catalog%s", Quote(name), Hint(name, names))
+	return nil, refusal.NotFound.Errorf("pool %s is not %s%s", Quote(name), h.whereMissing(), Hint(name, names))
 }
 
 // Teams returns those that any revision lists or gives a queue, and those that a fee names, by name.
@@ -212,14 +216,14 @@ func (h *History) Accounts() []Key { return slices.Sorted(maps.Keys(h.accounts))
 // FindAccount returns the key of an account that a user named.
 func (h *History) FindAccount(name string) (Key, error) {
 	key := NameOf(name).Key
-	if _, ok := h.accounts[key]; ok {
+	if _, ok := h.accounts[key]; ok && h.ShowsAccount(key) {
 		return key, nil
 	}
 	var names []string
-	for _, other := range h.Accounts() {
+	for _, other := range h.ShownAccounts() {
 		names = append(names, h.Account(other, civil.Never).Name.Text)
 	}
-	return "", refusal.NotFound.Errorf("account %s is not in the catalog%s", Quote(name), Hint(name, names))
+	return "", refusal.NotFound.Errorf("account %s is not %s%s", Quote(name), h.whereMissing(), Hint(name, names))
 }
 
 // Account returns one of Accounts as it stood at t, or else as it first stood.

@@ -29,6 +29,8 @@ type Timeline struct {
 	Life civil.Set
 	// Tenures say whose invoice reports the pool. They cover all time, since use outside its life is reported too.
 	Tenures []Tenure
+	// Only is nil unless this is a ShownPart. The facts of any other time are then left out.
+	Only civil.Set
 
 	versions []version
 }

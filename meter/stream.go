@@ -94,6 +94,17 @@ func usableSamples(samples []StreamedSample, now civil.Instant) []StreamedSample
 	return usable
 }
 
+// TimesOf spans the times that a series' samples have as facts.
+func (s *Source) TimesOf(series Streamed) civil.Span {
+	var times civil.Span
+	for _, sample := range series.Samples {
+		at := s.streamedAt(series.Kind, sample.Millis)
+		second := civil.Span{From: at, To: at + 1}
+		times = second.Hull(cmp.Or(times, second))
+	}
+	return times
+}
+
 // streamedAt returns a sample's time as a fact.
 func (s *Source) streamedAt(kind Kind, millis int64) civil.Instant {
 	if kind == Used {

@@ -8,7 +8,9 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
+	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/store"
 )
 
@@ -19,35 +21,52 @@ func (a *app) token() *cobra.Command {
 
 func (a *app) tokenCreate() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "create NAME --role ROLE",
-		Short:   "Create a token",
-		Long:    "Prints a new token alone on standard output. Only its hash is stored, so it cannot be shown again.",
-		Example: "  poolmeter token create prometheus --role read > prometheus.token",
-		Args:    cobra.ExactArgs(1),
+		Use:   "create NAME --role ROLE",
+		Short: "Create a token",
+		Long: "Prints a new token alone on standard output. Only its hash is stored, so it cannot be shown again.\n" +
+			"Without --team, --account or --pool, it holds for the whole ledger.",
+		Example: "  poolmeter token create prometheus --role read > prometheus.token\n" +
+			"  poolmeter token create bi-lead --role read --team bi\n" +
+			"  poolmeter token create etl-collector --role ingest --pool etl",
+		Args: cobra.ExactArgs(1),
 	}
 	role := newChoiceFlag(cmd, "role", "what the token may do", auth.Read, auth.Ingest, auth.Admin)
 	require(cmd, "role")
+	teams := cmd.Flags().StringArray("team", nil, "with the role read: a `team` whose costs it sees; may be repeated")
+	accounts := cmd.Flags().StringArray("account", nil, "an `account` that it reads or writes to; may be repeated")
+	pools := cmd.Flags().StringArray("pool", nil, "with the role ingest: a `pool` that it writes to; may be repeated")
 	return a.viewing(a.signed(cmd), func(cmd *cobra.Command, args []string) (report.View, error) {
 		name, err := catalog.ParseName(args[0])
 		if err != nil {
 			return nil, fmt.Errorf("the name %s %w", catalog.Quote(args[0]), err)
 		}
+		scope, err := access.ParseScope(*teams, *accounts, *pools)
+		if err != nil {
+			return nil, err
+		}
+		if err := scope.Check(role.value); err != nil {
+			return nil, err
+		}
 		l, err := a.create(cmd.Context())
 		if err != nil {
 			return nil, err
 		}
-		secret, err := auth.CreateToken(cmd.Context(), l, name, role.value, a.author)
+		if err := billing.CheckScope(cmd.Context(), l, scope); err != nil {
+			return nil, err
+		}
+		secret, err := auth.CreateScopedToken(cmd.Context(), l, name, role.value, scope, a.author)
 		if err != nil {
 			return nil, err
 		}
-		return newToken{Name: name.Text, Role: role.value, Token: secret}, nil
+		return newToken{Name: name.Text, Role: role.value, Names: scope.Names(), Token: secret}, nil
 	})
 }
 
 type newToken struct {
-	Name  string    `json:"name"`
-	Role  auth.Role `json:"role"`
-	Token string    `json:"token"`
+	Name string    `json:"name"`
+	Role auth.Role `json:"role"`
+	access.Names
+	Token string `json:"token"`
 }
 
 func (t newToken) Text() string { return t.Token + "\n" }
@@ -68,12 +87,15 @@ func (a *app) tokenList() *cobra.Command {
 }
 
 type listedToken struct {
-	Name      string      `json:"name"`
-	Role      auth.Role   `json:"role"`
+	Name string    `json:"name"`
+	Role auth.Role `json:"role"`
+	access.Names
 	Author    string      `json:"author"`
 	Created   report.Time `json:"created"`
 	Revoked   report.Time `json:"revoked"`
 	Suspended report.Time `json:"suspended"`
+
+	scope access.Scope
 }
 
 type tokenList []listedToken
@@ -84,6 +106,8 @@ func newTokenList(tokens []store.Token, zone *civil.Zone) tokenList {
 		list = append(list, listedToken{
 			Name:      token.Name,
 			Role:      token.Role,
+			Names:     token.Scope.Names(),
+			scope:     token.Scope,
 			Author:    token.Author,
 			Created:   report.Time{At: token.Created, Zone: zone},
 			Revoked:   report.Time{At: token.Revoked, Zone: zone},
@@ -100,12 +124,13 @@ func (list tokenList) Text() string {
 	var rows [][]string
 	for _, t := range list {
 		rows = append(rows, []string{
-			t.Name, string(t.Role), t.Author, t.Created.String(), t.Revoked.String(), t.Suspended.String(),
+			t.Name, string(t.Role), t.scope.String(), t.Author,
+			t.Created.String(), t.Revoked.String(), t.Suspended.String(),
 		})
 	}
 	createdHeader := fmt.Sprintf("Created (%s)", list[0].Created.Zone)
 	var page report.Page
-	page.Table([]string{"Name", "Role", "By", createdHeader, "Revoked", "Suspended"}, rows)
+	page.Table([]string{"Name", "Role", "Limited to", "By", createdHeader, "Revoked", "Suspended"}, rows)
 	return page.String()
 }
 

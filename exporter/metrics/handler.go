@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/common/expfmt"
 
+	"poolmeter/internal/access"
 	"poolmeter/internal/fleet"
 )
 
@@ -34,14 +35,15 @@ type handler struct {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	status, err := h.readStatus(r.Context())
+	status, err := h.readStatus.ReadFor(r.Context())
 	if err != nil {
 		h.log.Error("cannot serve metrics", "err", err)
 		http.Error(w, "the database cannot be read", http.StatusServiceUnavailable)
 		return
 	}
 	page := textPage{}
-	emit := Emit(page.add)
+	scope := access.ScopeOf(r.Context())
+	emit := NewViewer(scope, status.History).At(status.Now, page.add)
 	isLeader := status.Leader == h.daemonName
 	emit(Leader, Flag(isLeader))
 	if isLeader {
@@ -49,7 +51,9 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
 	page.write(w)
-	h.writeProcessSeries(w)
+	if scope.IsAll() {
+		h.writeProcessSeries(w)
+	}
 }
 
 func (h *handler) writeProcessSeries(w io.Writer) {

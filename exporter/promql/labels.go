@@ -13,6 +13,7 @@ import (
 
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/metrics"
+	"poolmeter/internal/access"
 )
 
 // This file has the endpoints that describe series without their samples.
@@ -59,7 +60,7 @@ func (a *API) labelValues(r *http.Request, out *jx.Encoder) error {
 		return writeSetData(r, out, allMetricNames())
 	}
 	if len(selectors) == 0 {
-		selectors = selectorsForAllValues(name)
+		selectors = selectorsForAllValues(name, access.ScopeOf(r.Context()))
 	}
 	sets, err := a.findLabelSets(r, selectors)
 	if err != nil {
@@ -84,7 +85,11 @@ func allMetricNames() map[string]bool {
 
 // selectorsForAllValues finds all of a label's values. For the common labels a few metrics are enough,
 // which saves working out every series that has the label.
-func selectorsForAllValues(label string) []string {
+func selectorsForAllValues(label string, scope access.Scope) []string {
+	anySeries := []string{fmt.Sprintf(`{%q!=""}`, label)}
+	if scope.ByTeam() {
+		return anySeries // A team does not see those few.
+	}
 	switch label {
 	case "pool":
 		return []string{metrics.PoolInfo.Name}
@@ -95,7 +100,7 @@ func selectorsForAllValues(label string) []string {
 	case "queue":
 		return []string{metrics.QueueMin.Name, metrics.QueueHourlyCost.Name}
 	}
-	return []string{fmt.Sprintf(`{%q!=""}`, label)}
+	return anySeries
 }
 
 // findLabelSets returns the labels of the series that match any selector in the request's range, in order.

@@ -23,6 +23,8 @@ type selection struct {
 	span civil.Span // whole minutes
 	// valuesLeft is how many more values the query may load. It is nil if only the labels are wanted.
 	valuesLeft *int64
+	// viewer is nil unless the caller has a scope.
+	viewer *metrics.Viewer
 
 	seen  map[seriesID]*series // nil for a series that does not match
 	found []*series
@@ -70,6 +72,7 @@ func (s *selection) read(ledger Ledger) ([]*series, error) {
 	}
 	if s.wants(historyMetrics...) {
 		err := ledger.Snapshot(s.ctx, func(snapshot *fleet.Snapshot) error {
+			s.limitTo(snapshot.History)
 			return pastReader{selection: s, Snapshot: snapshot, totals: map[accountMonth]*monthTotals{}}.addAll()
 		})
 		if err != nil {
@@ -88,10 +91,11 @@ func (s *selection) addPresent(ledger Ledger) error {
 	if !s.span.Overlaps(recent) {
 		return nil
 	}
-	status, err := ledger.StatusWithCosts(s.ctx)
+	status, err := metrics.StatusReader(ledger.StatusWithCosts).ReadFor(s.ctx)
 	if err != nil {
 		return err
 	}
+	s.limitTo(status.History)
 	emit := s.during(recent)
 	// Every replica gives the same answers, so here the series says whether any leader is at work.
 	passedRecently := status.LastPass != civil.Never && status.LastPass >= recent.From
@@ -130,8 +134,8 @@ func (s *selection) wantsOnlyLabels() bool { return s.valuesLeft == nil }
 // valuesPerSegment is the memory that a segment itself takes, counted in values.
 const valuesPerSegment = 7
 
-// add gives a series the minutes that start both within a segment and within the selection.
-func (s *selection) add(metric *metrics.Metric, labelValues []string, next segment) {
+// addShown gives a series the minutes that start both within a segment and within the selection.
+func (s *selection) addShown(metric *metrics.Metric, labelValues []string, next segment) {
 	minutes := civil.Span{From: next.From.Ceil(civil.Minute), To: next.To.Ceil(civil.Minute)}
 	next.Span = minutes.Clip(s.span)
 	if next.Empty() || math.IsNaN(next.first) {
@@ -166,7 +170,8 @@ func (s *selection) addMinutes(
 			start++
 			continue
 		}
-		if s.findSeries(metric, labelValues) == nil || s.wantsOnlyLabels() {
+		// For a limited caller, a series is found only once it has a minute that may be seen.
+		if s.viewer == nil && (s.findSeries(metric, labelValues) == nil || s.wantsOnlyLabels()) {
 			return
 		}
 		values := valuesUntilMissing(cus[start:])

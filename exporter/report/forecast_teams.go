@@ -56,6 +56,9 @@ func NewForecastsWithTeams(accounts []invoice.Forecast, teams invoice.TeamForeca
 	return views
 }
 
+// NewTeamBudgets returns the view of the teams alone.
+func NewTeamBudgets(teams invoice.TeamForecasts) []TeamBudget { return mapList(teams, newTeamBudget) }
+
 func newTeamBudget(team invoice.TeamForecast) TeamBudget {
 	return TeamBudget{
 		Team:       team.Team.Text,

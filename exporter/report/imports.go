@@ -121,9 +121,9 @@ type Effects struct {
 
 // ClosedMonth names a closed invoice.
 type ClosedMonth struct {
-	Account string `json:"account"`
+	Account string `json:"account,omitempty" doc:"Left out, with the invoice, for a token that is limited to pools."`
 	Month   string `json:"month"`
-	Invoice int64  `json:"invoice"`
+	Invoice int64  `json:"invoice,omitempty"`
 }
 
 // InvoiceChange is what a month's pools and scans cost, before tax, without and with a change.

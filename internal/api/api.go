@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"poolmeter/exporter/invoicefile"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/control"
@@ -53,7 +54,7 @@ func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/-/healthy", healthy)
 	mux.HandleFunc("/-/ready", s.ready)
-	behindToken := s.authenticate(s.tokenRoutes())
+	behindToken := s.authenticate(keepToScope(s.tokenRoutes()))
 	for _, pattern := range []string{"/api", "/api/", "/metrics"} {
 		mux.Handle(pattern, behindToken)
 	}
@@ -71,15 +72,18 @@ func (s *Server) Handler() http.Handler {
 	})
 }
 
+// Patterns lists the routes that need a token.
+func (s *Server) Patterns() []string { return s.tokenRoutes().Patterns }
+
 // tokenRoutes returns the routes that need a token.
-func (s *Server) tokenRoutes() http.Handler {
-	mux := http.NewServeMux()
+func (s *Server) tokenRoutes() *access.Mux {
+	mux := &access.Mux{}
 	for pattern, handler := range s.Readers {
 		mux.Handle(pattern, allow(auth.View, handler))
 	}
 	mux.Handle("POST "+prefix+"/write", allow(auth.PushFacts, http.HandlerFunc(s.remoteWrite)))
 	s.addOperations(mux)
-	return explainUnknownRoutes(mux)
+	return mux
 }
 
 func healthy(w http.ResponseWriter, _ *http.Request) {

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
 )
 
@@ -43,6 +44,20 @@ func (s *Server) identify(r *http.Request) (*auth.Principal, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), lookupTimeout)
 	defer cancel()
 	return auth.Authenticate(ctx, s.Ledger, secret)
+}
+
+// keepToScope turns away a caller whose scope a route is not open to, and has the ledger keep any other to its scope.
+func keepToScope(mux *access.Mux) http.Handler {
+	next := explainUnknownRoutes(mux)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		scope := callerOf(r.Context()).Scope
+		_, pattern := mux.Handler(r)
+		if err := scope.Admit(pattern); err != nil && pattern != "" {
+			writeProblem(w, newProblem(http.StatusForbidden, err.Error()))
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(access.With(r.Context(), scope)))
+	})
 }
 
 // allow passes a request on only if its caller may take an action.

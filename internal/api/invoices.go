@@ -22,6 +22,8 @@ func (r routes) addInvoices() {
 		"close-month", "Number a month's invoices and freeze them"))
 	serveJSON(r, r.getForecast, operation(auth.View, http.MethodGet, "/forecast",
 		"get-forecast", "Read the running month to its end"))
+	serveJSON(r, r.getBudgets, operation(auth.View, http.MethodGet, "/budgets",
+		"get-budgets", "Read each team's running month against its budget"))
 }
 
 type accountQuery struct {
@@ -108,4 +110,9 @@ func (s *Server) getForecast(ctx context.Context, in *accountQuery) (report.Fore
 		return nil, err
 	}
 	return report.NewForecastsWithTeams(running.Accounts, running.Teams), nil
+}
+
+func (s *Server) getBudgets(ctx context.Context, _ *noInput) ([]report.TeamBudget, error) {
+	running, err := billing.ForecastsWithTeams(ctx, s.Ledger, "")
+	return report.NewTeamBudgets(running.Teams), err
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"reflect"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"poolmeter/exporter/report"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
 )
 
@@ -23,7 +23,7 @@ type routes struct {
 }
 
 // addOperations registers every operation, and returns the document that describes them.
-func (s *Server) addOperations(mux *http.ServeMux) *huma.OpenAPI {
+func (s *Server) addOperations(mux *access.Mux) *huma.OpenAPI {
 	r := routes{Server: s, api: humago.New(mux, humaConfig(s.Version))}
 	describeAs[report.Time, *time.Time](r)
 	describeAs[report.CU, *float64](r)

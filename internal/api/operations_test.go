@@ -1,17 +1,17 @@
 package api
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/testenv"
 )
 
 func TestTheOpenAPIDocumentIsCurrent(t *testing.T) {
 	server := &Server{Version: "1"}
-	document := server.addOperations(http.NewServeMux())
+	document := server.addOperations(&access.Mux{})
 	testenv.Current(t, "../../docs/openapi.yaml", string(testenv.Must(document.YAML())))
 }
 
@@ -21,7 +21,7 @@ func TestEveryOperationNeedsItsRole(t *testing.T) {
 	withValues := strings.NewReplacer(prefix, "", "{pool}", "a%2Fb", "{month}", "2026-03", "{number}", "1")
 	// The body would be refused, which shows that the role is checked first.
 	const body = "not even JSON"
-	for path, item := range server.addOperations(http.NewServeMux()).Paths {
+	for path, item := range server.addOperations(&access.Mux{}).Paths {
 		path = withValues.Replace(path)
 		if item.Get != nil {
 			r.send("", "GET "+path, "").want(401, "Bearer")

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"poolmeter/catalog"
+	"poolmeter/internal/access"
 	"poolmeter/internal/httperror"
 )
 
@@ -85,7 +86,7 @@ func shortenValidationErrors(_ huma.Context, _ string, answer any) (any, error) 
 }
 
 // explainUnknownRoutes makes a problem of the router's own plain-text 404 or 405.
-func explainUnknownRoutes(mux *http.ServeMux) http.Handler {
+func explainUnknownRoutes(mux *access.Mux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, pattern := mux.Handler(r)
 		if pattern == "" {

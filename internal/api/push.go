@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"poolmeter/exporter/report"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/ingest"
 	"poolmeter/meter"
@@ -24,7 +26,7 @@ const (
 )
 
 // addFacts describes the operation by hand, since its body is read as a stream.
-func (r routes) addFacts(mux *http.ServeMux) {
+func (r routes) addFacts(mux *access.Mux) {
 	described := r.described
 	op := operation(auth.PushFacts, http.MethodPost, "/facts", "push-facts", "Push samples, readings, scans and jobs")
 	op.Parameters = describeParameters(pushParameters(&pushSettings{}))
@@ -120,26 +122,43 @@ func (s *Server) receive(r *http.Request) error {
 		return err
 	}
 	sources := s.Sources()
-	received := false
+	sent, err := s.decodeForEach(r.Context(), sources, body)
+	if err != nil {
+		return err
+	}
+	if len(sent) == 0 {
+		return newProblem(http.StatusNotFound, "the daemon's config has no remote_write source")
+	}
+	for _, source := range sources {
+		if len(sent[source]) == 0 {
+			continue
+		}
+		if err := ingest.Receive(r.Context(), s.Ledger, source, sent[source], sources); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// decodeForEach returns the series of each source that receives. It checks all before any is stored.
+func (s *Server) decodeForEach(
+	ctx context.Context, sources []*meter.Source, body []byte,
+) (map[*meter.Source][]meter.Streamed, error) {
+	sent := map[*meter.Source][]meter.Streamed{}
 	for _, source := range sources {
 		if source.Receiver == nil {
 			continue
 		}
 		series, err := source.Receiver.Decode(body)
 		if errors.Is(err, meter.ErrOverLimit) {
-			return err
+			return nil, err
 		} else if err != nil {
-			return newProblem(http.StatusBadRequest, err.Error())
+			return nil, newProblem(http.StatusBadRequest, err.Error())
 		}
-		received = true
-		if len(series) > 0 {
-			if err := ingest.Receive(r.Context(), s.Ledger, source, series, sources); err != nil {
-				return err
-			}
+		if err := ingest.CheckSent(ctx, s.Ledger, source, series); err != nil {
+			return nil, err
 		}
+		sent[source] = series
 	}
-	if !received {
-		return newProblem(http.StatusNotFound, "the daemon's config has no remote_write source")
-	}
-	return nil
+	return sent, nil
 }

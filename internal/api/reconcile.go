@@ -12,6 +12,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/meter/usagefile"
@@ -19,7 +20,7 @@ import (
 )
 
 // addReconcile describes the operation by hand, since its body is read as a stream.
-func (r routes) addReconcile(mux *http.ServeMux) {
+func (r routes) addReconcile(mux *access.Mux) {
 	op := operation(auth.View, http.MethodPost, "/reconcile", "reconcile", "Compare a vendor's bill with our costs")
 	op.Parameters = describeParameters(billParameters(&billSettings{}))
 	op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{

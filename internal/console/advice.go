@@ -49,7 +49,7 @@ func (v *visit) adviceList() error {
 	}
 	var rows []adviceRow
 	for _, pool := range history.Pools() {
-		if pool.At(v.now) != nil {
+		if pool.At(v.now) != nil && history.ShowsAt(pool, v.now) {
 			rows = append(rows, adviceRow{Pool: pool.Name.Text})
 		}
 	}

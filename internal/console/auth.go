@@ -5,13 +5,14 @@ import (
 	"net/http"
 	"time"
 
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
 )
 
 // lookupTimeout is how long looking up a token may take before the database counts as down.
 const lookupTimeout = 5 * time.Second
 
-// needs lets a visit through if its caller may take an action.
+// needs lets a visit through if its caller may take an action, and keeps it to the caller's scope.
 func needs(action auth.Action, next handler) handler {
 	return func(v *visit) error {
 		caller, err := v.identify()
@@ -28,9 +29,16 @@ func needs(action auth.Action, next handler) handler {
 		if err := caller.Require(action); err != nil {
 			return failf(http.StatusForbidden, "%w", err)
 		}
+		if err := caller.Scope.Admit(v.request.Pattern); err != nil {
+			return failf(http.StatusForbidden, "%w", err)
+		}
+		v.ctx = access.With(v.ctx, caller.Scope)
 		return next(v)
 	}
 }
+
+// MayOpen reports whether to offer a link to a page.
+func (f frame) MayOpen(path string) bool { return f.Caller.Scope.Reaches("GET " + path) }
 
 // identify returns nil for a visit with neither a valid token nor a valid cookie.
 func (v *visit) identify() (*auth.Principal, error) {

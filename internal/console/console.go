@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"poolmeter/exporter/invoicefile"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/status"
@@ -24,25 +25,32 @@ type Server struct {
 	SignOn func() *signon.Provider
 }
 
-// Handler returns the routes. Names go in the query, since no escaping keeps "." or ".." in a path.
-func (s *Server) Handler() http.Handler {
-	mux := http.NewServeMux()
+// routes has names go in the query, since no escaping keeps "." or ".." in a path.
+func (s *Server) routes() *access.Mux {
+	mux := &access.Mux{}
 	mux.Handle("GET /signin", s.serve((*visit).followSignInLink))
 	mux.Handle("POST /signin", s.serve((*visit).signIn))
 	mux.Handle("GET /signon", s.serve((*visit).beginSignOn))
 	mux.Handle("GET "+signon.CallbackPath, s.serve((*visit).finishSignOn))
 	s.addPages(mux)
 	s.addChanges(mux)
+	return mux
+}
 
+// Patterns lists the routes.
+func (s *Server) Patterns() []string { return s.routes().Patterns }
+
+// Handler serves the routes.
+func (s *Server) Handler() http.Handler {
 	sameOrigin := http.NewCrossOriginProtection()
 	sameOrigin.SetDenyHandler(s.serve(func(*visit) error {
 		return failf(http.StatusForbidden, "this request came from another site, and was refused")
 	}))
-	return sameOrigin.Handler(mux)
+	return sameOrigin.Handler(s.routes())
 }
 
 // addPages adds the routes that a reader may use.
-func (s *Server) addPages(mux *http.ServeMux) {
+func (s *Server) addPages(mux *access.Mux) {
 	add := func(pattern string, page handler) { mux.Handle(pattern, s.serve(needs(auth.View, page))) }
 	add("GET /{$}", (*visit).overview)
 	add("GET /costs", (*visit).costs)
@@ -69,7 +77,7 @@ func (s *Server) addPages(mux *http.ServeMux) {
 }
 
 // addChanges adds the routes that show a form on a GET, and act on a POST.
-func (s *Server) addChanges(mux *http.ServeMux) {
+func (s *Server) addChanges(mux *access.Mux) {
 	add := func(path string, action auth.Action, change handler) {
 		guarded := s.serve(needs(action, change))
 		mux.Handle("GET "+path, guarded)

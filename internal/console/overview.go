@@ -34,6 +34,9 @@ type overviewPage struct {
 }
 
 func (v *visit) overview() error {
+	if v.caller.Scope.ByTeam() {
+		return v.redirect("/teams")
+	}
 	status, err := v.Monitor.StatusWithCosts(v.ctx)
 	if err != nil {
 		return err
@@ -160,7 +163,7 @@ func (v *visit) addTrends(history *catalog.History, rows []poolRow) error {
 	lastDay := civil.Span{From: end - civil.Day, To: end}
 	return v.Monitor.Snapshot(v.ctx, func(snapshot *fleet.Snapshot) error {
 		for i := range rows {
-			pool := history.Pool(rows[i].Pool.Key)
+			pool := history.ShownPart(history.Pool(rows[i].Pool.Key))
 			plan, _ := snapshot.Inputs(pool)
 			rows[i].Next = plan.NextChange(snapshot.Now)
 			// A pool whose facts are damaged goes without a chart, and keeps no other from showing.

@@ -74,6 +74,7 @@ func (v *visit) readPoolFrame(snapshot *fleet.Snapshot, tab string) (poolFrame, 
 	if err != nil {
 		return poolFrame{}, err
 	}
+	timeline = history.ShownPart(timeline)
 	plan, _ := snapshot.Inputs(timeline)
 	p := poolFrame{
 		frame: v.frame("overview", timeline.Name.Text+" · "+tab),
@@ -82,7 +83,7 @@ func (v *visit) readPoolFrame(snapshot *fleet.Snapshot, tab string) (poolFrame, 
 		Pool:  timeline.Near(civil.Never),
 		plan:  plan,
 	}
-	if listed := listedPool(history, timeline.Name.Key); listed != nil {
+	if listed := listedPool(history, timeline.Name.Key); listed != nil && history.ShowsAccount(listed.Account) {
 		p.Pool = listed
 		p.Editable = v.caller.May(auth.EditCatalog)
 		p.Waiting = waitingChanges(history, listed, snapshot.Now)
@@ -149,7 +150,7 @@ type waitingChange struct {
 // waitingChanges describes how a pool in the newest revision differs from the pool as it acts now.
 func waitingChanges(history *catalog.History, listed *catalog.Pool, now civil.Instant) []waitingChange {
 	timeline := history.Pool(listed.Name.Key)
-	if timeline == nil || timeline.At(now) == nil {
+	if timeline == nil || timeline.At(now) == nil || !history.ShowsAt(timeline, now) {
 		return nil
 	}
 	revisionWithOnly := func(pool *catalog.Pool) catalog.Revision {

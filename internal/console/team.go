@@ -7,7 +7,6 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
-	"poolmeter/internal/httperror"
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/status"
 	"poolmeter/rating/costs"
@@ -53,14 +52,10 @@ func (v *visit) team() error {
 	if name.Key == "" {
 		return v.redirect("/teams")
 	}
-	unknown := notFound("there is no team %s among those that you may see", catalog.Quote(name.Text))
 	if !v.hasTeamPage(name) {
-		return unknown
+		return notFound("there is no team %s among those that you may see", catalog.Quote(name.Text))
 	}
 	overview, err := billing.OverviewOfTeam(v.ctx, v.Ledger, name)
-	if httperror.Refused(err) && !v.caller.Scope.IsAll() {
-		return unknown // The refusal may name the closest of all teams.
-	}
 	if err != nil {
 		return err
 	}

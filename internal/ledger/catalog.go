@@ -40,10 +40,13 @@ func (c *CatalogSnapshot) Plan(pool *catalog.Timeline) scheduler.Plan {
 	return scheduler.Plan{Timeline: pool, Stops: slices.Compact(stops)}
 }
 
-// FindPlan returns the plan of a pool that a user named.
+// FindPlan returns the plan of a pool that a user named, for the time that the user may see.
 func (c *CatalogSnapshot) FindPlan(name string) (scheduler.Plan, error) {
 	pool, err := c.History.FindPool(name)
-	return c.Plan(pool), err
+	if err != nil {
+		return scheduler.Plan{}, err
+	}
+	return c.Plan(c.History.ShownPart(pool)), nil
 }
 
 // catalogCache keeps the last snapshot, so that a transaction reads only the revisions that are new.

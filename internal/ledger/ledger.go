@@ -8,6 +8,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/access"
 	"poolmeter/internal/refusal"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
@@ -44,20 +45,23 @@ type Tx struct {
 	*CatalogSnapshot
 	Store *store.Tx
 	Now   civil.Instant
+	// Scope is the caller's. The history finds no account or pool outside it.
+	Scope access.Scope
 }
 
-func (l *Ledger) begin(stored *store.Tx) (*Tx, error) {
+func (l *Ledger) begin(ctx context.Context, stored *store.Tx) (*Tx, error) {
 	snapshot, err := l.catalogs.snapshot(stored)
 	if err != nil {
 		return nil, err
 	}
-	return &Tx{CatalogSnapshot: snapshot, Store: stored, Now: l.clock()}, nil
+	scope := access.ScopeOf(ctx)
+	return &Tx{CatalogSnapshot: snapshot.limitedTo(scope), Store: stored, Now: l.clock(), Scope: scope}, nil
 }
 
 // View runs fn on a consistent snapshot.
 func (l *Ledger) View(ctx context.Context, fn func(*Tx) error) error {
 	return l.store.Read(ctx, func(stored *store.Tx) error {
-		tx, err := l.begin(stored)
+		tx, err := l.begin(ctx, stored)
 		if err != nil {
 			return err
 		}
@@ -71,7 +75,7 @@ func (l *Ledger) Update(ctx context.Context, fn func(*Tx) error) error {
 		if err := l.checkLease(stored); err != nil {
 			return err
 		}
-		tx, err := l.begin(stored)
+		tx, err := l.begin(ctx, stored)
 		if err != nil {
 			return err
 		}
@@ -183,7 +187,11 @@ func (tx *Tx) FactsFrom(source FactSource, pool *catalog.Timeline) rating.Facts 
 		return blocks, nil
 	}
 	loadJobs := func(span civil.Span) (meter.JobLog, error) { return tx.jobLog(pool, span) }
-	return rating.Facts{Blocks: loadBlocks, Jobs: loadJobs}
+	facts := rating.Facts{Blocks: loadBlocks, Jobs: loadJobs}
+	if pool != nil && pool.Only != nil {
+		return factsWithin(facts, pool.Only)
+	}
+	return facts
 }
 
 // Facts serves a pool's facts to rating.

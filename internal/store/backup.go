@@ -145,6 +145,10 @@ func damagedBackup(cause error) error {
 
 // upgradeRow does to a row of an older format what the migrations do to a database.
 func upgradeRow(line *backupLine[json.RawMessage], format int) error {
+	const tokenColumnsWithoutScope = 7
+	if line.Table == "tokens" && len(line.Row) == tokenColumnsWithoutScope {
+		line.Row = append(line.Row, json.RawMessage(`""`))
+	}
 	// In format 1 a revision begins with its number, and ends with its YAML.
 	if format > 1 || line.Table != "revisions" || len(line.Row) == 0 {
 		return nil

@@ -196,6 +196,6 @@ var backupTables = []backupTable{
 	}},
 	{name: "tokens", orderBy: "created_at, sha256", merged: true, columns: []backupColumn{
 		{"sha256", asBytes}, {"name_key", asText}, {"name", asText}, {"role", asText}, {"author", asText},
-		{"created_at", asTime}, {"revoked_at", asTime},
+		{"created_at", asTime}, {"revoked_at", asTime}, {"scope", asText},
 	}},
 }

@@ -50,7 +50,7 @@ func (s *Store) ReleaseLease(ctx context.Context, held Lease) error {
 	return err
 }
 
-func (s *Store) changeLease(ctx context.Context, mode access, name string, args ...any) (bool, error) {
+func (s *Store) changeLease(ctx context.Context, mode txMode, name string, args ...any) (bool, error) {
 	var changed int64
 	change := func(tx *Tx) (err error) {
 		changed, err = tx.count(name, args...)

@@ -148,14 +148,14 @@ const settings = `;
 // A writer sees all that the one before it committed, because each of its statements takes a new snapshot
 // after the lock.
 // The timeout frees the lock from a process that was paused with it.
-var beginnings = map[access]string{
+var beginnings = map[txMode]string{
 	reading: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`,
 	leasing: `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'`,
 	writing: fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s';
 		SELECT pg_advisory_xact_lock(%d)`, writeLock),
 }
 
-func (b *postgresBackend) begin(ctx context.Context, mode access) (connection, error) {
+func (b *postgresBackend) begin(ctx context.Context, mode txMode) (connection, error) {
 	if !b.migrated.Load() {
 		if err := b.migrate(ctx); err != nil {
 			return nil, err

@@ -120,7 +120,7 @@ type sqliteBackend struct {
 
 func (b sqliteBackend) close() error { return b.db.Close() }
 
-func (b sqliteBackend) begin(ctx context.Context, mode access) (connection, error) {
+func (b sqliteBackend) begin(ctx context.Context, mode txMode) (connection, error) {
 	for {
 		tx, err := b.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: mode == reading})
 		if failure, ok := errors.AsType[*sqlite.Error](err); !ok || failure.Code()&0xff != sqlite3.SQLITE_BUSY {

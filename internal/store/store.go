@@ -56,15 +56,15 @@ type Options struct {
 
 // backend is one kind of database.
 type backend interface {
-	begin(ctx context.Context, mode access) (connection, error)
+	begin(ctx context.Context, mode txMode) (connection, error)
 	close() error
 }
 
-// access is what a transaction may do.
-type access int
+// txMode is what a transaction may do.
+type txMode int
 
 const (
-	reading access = iota
+	reading txMode = iota
 	writing        // as the only writer
 	leasing        // only to the lease, which must not wait for writers where the database allows
 )
@@ -199,13 +199,13 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	})
 }
 
-func (s *Store) run(ctx context.Context, mode access, fn func(*Tx) error) error {
+func (s *Store) run(ctx context.Context, mode txMode, fn func(*Tx) error) error {
 	untimed := func(step func() error) error { return step() }
 	return s.runTimed(ctx, mode, untimed, fn)
 }
 
 // runTimed begins and commits through timed, since those are the steps that can wait for others.
-func (s *Store) runTimed(ctx context.Context, mode access, timed func(func() error) error, fn func(*Tx) error) error {
+func (s *Store) runTimed(ctx context.Context, mode txMode, timed func(func() error) error, fn func(*Tx) error) error {
 	var conn connection
 	err := timed(func() (err error) {
 		conn, err = s.backend.begin(ctx, mode)

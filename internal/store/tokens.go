@@ -5,15 +5,17 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/access"
 )
 
 // Role says what a token may do.
-type Role string
+type Role = access.Role
 
 // Token is all that is kept of a token besides its hash.
 type Token struct {
 	Name             string
 	Role             Role
+	Scope            access.Scope
 	Author           string
 	Created, Revoked civil.Instant // Revoked is civil.Never for a valid one
 	// Suspended is when a restore suspended it, or civil.Never. A revoked one is not suspended.
@@ -22,13 +24,23 @@ type Token struct {
 
 func scanToken(scan scanner, token *Token) error {
 	token.Suspended = civil.Never
-	return scan(&token.Name, &token.Role, &token.Author, &token.Created, &token.Revoked)
+	var scope string
+	err := scan(&token.Name, &token.Role, &token.Author, &token.Created, &token.Revoked, &scope)
+	if err != nil {
+		return err
+	}
+	token.Scope, err = decodeScope(scope)
+	return err
 }
 
 // AddToken stores a token, unless a valid one has its name.
 func (t *Tx) AddToken(hash [sha256.Size]byte, token Token) (added bool, err error) {
 	key := catalog.NameOf(token.Name).Key
-	count, err := t.count("AddToken", hash[:], key, token.Name, token.Role, token.Author, token.Created)
+	scope, err := encodeScope(token.Scope)
+	if err != nil {
+		return false, err
+	}
+	count, err := t.count("AddToken", hash[:], key, token.Name, token.Role, token.Author, token.Created, scope)
 	return count > 0, err
 }
 

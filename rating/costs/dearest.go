@@ -82,7 +82,7 @@ func DearestJobs(source Source, request JobsRequest) (*JobList, error) {
 	}
 	query = Query{Range: query.Range, Where: query.Where, By: listDimensions}
 	query.shortlisted = max(request.Limit, minShortlisted)
-	query, err = query.resolve(source.History)
+	query, err = query.resolve(source)
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,8 @@ type Source struct {
 	Scans       rating.Scans
 	Jobs        Jobs
 	ManualLines func(account catalog.Key, month civil.Month) ([]invoice.ManualEntry, error)
+	// Narrow, if set, limits every query to what the caller may see.
+	Narrow func(Query) Query
 	// RecordedTeams returns those that an account's facts name, which the catalog need not have.
 	RecordedTeams func(account catalog.Key) ([]catalog.Name, error)
 
@@ -130,7 +132,7 @@ func (q Query) Compares() bool { return q.Against != nil || q.before != nil }
 
 // run reads the range to compare with from a source of its own.
 func run(source, earlier Source, query Query) (*Result, error) {
-	query, err := query.resolve(source.History)
+	query, err := query.resolve(source)
 	if err != nil {
 		return nil, err
 	}
@@ -153,8 +155,12 @@ func run(source, earlier Source, query Query) (*Result, error) {
 	return &Result{query, rowsOf(compare(previous, current), query.By)}, nil
 }
 
-// resolve checks a query, and lets its filters find what has been renamed.
-func (q Query) resolve(history *catalog.History) (Query, error) {
+// resolve narrows and checks a query, and lets its filters find what has been renamed.
+func (q Query) resolve(source Source) (Query, error) {
+	if source.Narrow != nil {
+		q = source.Narrow(q)
+	}
+	history := source.History
 	if err := q.check(history); err != nil {
 		return Query{}, err
 	}

@@ -117,8 +117,9 @@ func (b *Bill) StartFile(name string) { b.files = append(b.files, &file{name: na
 
 // ZoneOf implements meter.BillCollector.
 func (b *Bill) ZoneOf(resource meter.Resource) *civil.Zone {
-	if its, ok := b.owners.find(resource); ok {
-		return b.accounts[its.accountAt(b.catalogsMonth.From+civil.Day)].zone
+	earlyInMonth := b.catalogsMonth.From + civil.Day
+	if its, ok := b.owners.find(resource); ok && b.history.ShowsAccount(its.accountAt(earlyInMonth)) {
+		return b.accounts[its.accountAt(earlyInMonth)].zone
 	}
 	return b.history.Zone()
 }
@@ -127,11 +128,11 @@ func (b *Bill) ZoneOf(resource meter.Resource) *civil.Zone {
 func (b *Bill) Add(row meter.BillRow) error {
 	current := b.files[len(b.files)-1]
 	its, isOurs := b.owners.find(row.Resource)
-	if !isOurs {
+	accountKey := its.accountAt(max(row.From, b.catalogsMonth.From))
+	if !isOurs || !b.history.ShowsAccount(accountKey) {
 		current.note(row, b.catalogsMonth)
 		return b.leaveOut(row, b.catalogsMonth)
 	}
-	accountKey := its.accountAt(max(row.From, b.catalogsMonth.From))
 	account := b.accounts[accountKey]
 	current.note(row, account.month)
 	row.Currency = cmp.Or(row.Currency, account.currency.Code)

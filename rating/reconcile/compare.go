@@ -99,7 +99,7 @@ func (b *Bill) accountsToCompare() []catalog.Key {
 	for key := range b.billed {
 		currencies[key.currencyCode] = true
 	}
-	return slices.DeleteFunc(b.history.Accounts(), func(account catalog.Key) bool {
+	return slices.DeleteFunc(b.history.ShownAccounts(), func(account catalog.Key) bool {
 		isOtherCurrency := len(currencies) > 0 && !currencies[b.accounts[account].currency.Code]
 		return isOtherCurrency || !b.wants(owner{}, account)
 	})

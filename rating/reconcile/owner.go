@@ -37,7 +37,7 @@ type owners struct {
 func newOwners(history *catalog.History) owners {
 	o := owners{history: history, byID: map[string]owner{}, packagesByName: map[catalog.Key][]owner{}}
 	add := func(id string, its owner) { o.byID[strings.ToLower(id)] = its }
-	for _, key := range history.Accounts() {
+	for _, key := range history.ShownAccounts() {
 		for _, bought := range history.Account(key, civil.Never).Packages {
 			its := owner{account: key, packageKey: bought.Name.Key}
 			add(PackageID(key, bought.Name.Key), its)

@@ -1,12 +1,12 @@
 -- name: AddToken
-INSERT INTO tokens (sha256, name_key, name, role, author, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO tokens (sha256, name_key, name, role, author, created_at, scope) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT DO NOTHING;
 
 -- name: Tokens
-SELECT name, role, author, created_at, revoked_at FROM tokens ORDER BY created_at, name_key;
+SELECT name, role, author, created_at, revoked_at, scope FROM tokens ORDER BY created_at, name_key;
 
 -- name: FindToken
-SELECT name, role, author, created_at, revoked_at FROM tokens WHERE sha256 = $1 AND revoked_at IS NULL
+SELECT name, role, author, created_at, revoked_at, scope FROM tokens WHERE sha256 = $1 AND revoked_at IS NULL
   AND sha256 NOT IN (SELECT sha256 FROM suspended_tokens);
 
 -- name: RevokeToken

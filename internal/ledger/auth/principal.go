@@ -4,17 +4,26 @@ package auth
 import (
 	"fmt"
 
+	"poolmeter/internal/access"
 	"poolmeter/internal/store"
 )
 
 // Role says what a token may do.
-type Role = store.Role
+type Role = access.Role
+
+// Scope limits a caller to a part of the ledger.
+type Scope = access.Scope
+
+// ParseScope reads the names of a scope.
+func ParseScope(teams, accounts, pools []string) (Scope, error) {
+	return access.ParseScope(teams, accounts, pools)
+}
 
 // The roles.
 const (
-	Read   Role = "read"
-	Ingest Role = "ingest"
-	Admin  Role = "admin"
+	Read   = access.Read
+	Ingest = access.Ingest
+	Admin  = access.Admin
 )
 
 // Action is something that a caller asks for. A route of the API or the console names its action, and never a role.
@@ -43,7 +52,7 @@ func (a Action) Role() Role {
 	}
 }
 
-// Principal is a caller of the API or the console. It alone decides what that caller may do.
+// Principal is a caller of the API or the console. Its role says what it may do, and its scope where.
 type Principal struct {
 	Name  string
 	Role  Role
@@ -56,7 +65,7 @@ func principalOf(token *store.Token) *Principal {
 	if token == nil {
 		return nil
 	}
-	return &Principal{Name: token.Name, Role: token.Role}
+	return &Principal{Name: token.Name, Role: token.Role, Scope: token.Scope}
 }
 
 // May reports whether the caller may take an action. An admin may do everything.

@@ -15,10 +15,20 @@ import (
 // hashOf is all that is stored of a secret. At 130 random bits, a secret needs no salt or slow hash.
 func hashOf(secret string) [sha256.Size]byte { return sha256.Sum256([]byte(secret)) }
 
-// CreateToken returns a new token's secret.
+// CreateToken returns the secret of a new token for the whole ledger.
 func CreateToken(ctx context.Context, l *ledger.Ledger, name catalog.Name, role Role, author string) (string, error) {
+	return CreateScopedToken(ctx, l, name, role, Scope{}, author)
+}
+
+// CreateScopedToken returns a new token's secret.
+func CreateScopedToken(
+	ctx context.Context, l *ledger.Ledger, name catalog.Name, role Role, scope Scope, author string,
+) (string, error) {
+	if err := scope.Check(role); err != nil {
+		return "", err
+	}
 	secret := "pm_" + rand.Text()
-	token := store.Token{Name: name.Text, Role: role, Author: author, Created: l.Now()}
+	token := store.Token{Name: name.Text, Role: role, Scope: scope, Author: author, Created: l.Now()}
 	err := l.Store().Write(ctx, func(tx *store.Tx) error {
 		added, err := tx.AddToken(hashOf(secret), token)
 		if err == nil && !added {

@@ -35,10 +35,10 @@ func openAccount(tx *ledger.Tx, costs *ratecache.Reader, key catalog.Key) (*acco
 	return &accountMonths{Tx: tx, costs: costs, key: key, zone: zone, closed: closed}, nil
 }
 
-// accountsNamed returns the account with a name, or all for an empty one.
+// accountsNamed returns the account with a name, or for an empty one all that the caller may see.
 func accountsNamed(history *catalog.History, name string) ([]catalog.Key, error) {
 	if name == "" {
-		return history.Accounts(), nil
+		return history.ShownAccounts(), nil
 	}
 	key, err := history.FindAccount(name)
 	return []catalog.Key{key}, err

@@ -22,6 +22,9 @@ type RunningMonth struct {
 func ForecastsWithTeams(ctx context.Context, l *ledger.Ledger, accountName string) (RunningMonth, error) {
 	return ledger.Read(ctx, l, func(tx *ledger.Tx) (RunningMonth, error) {
 		running := RunningMonth{Teams: invoice.NewTeamForecasts(tx.History, tx.Now)}
+		running.Teams = slices.DeleteFunc(running.Teams, func(team invoice.TeamForecast) bool {
+			return !tx.Scope.SeesTeam(team.Team.Key)
+		})
 		wanted, err := accountsNamed(tx.History, accountName)
 		if err != nil {
 			return RunningMonth{}, err
@@ -36,7 +39,7 @@ func ForecastsWithTeams(ctx context.Context, l *ledger.Ledger, accountName strin
 			if err != nil {
 				return RunningMonth{}, err
 			}
-			if (accountName == "" && forecast.Matters()) || (accountName != "" && key == wanted[0]) {
+			if slices.Contains(wanted, key) && (accountName != "" || forecast.Matters()) {
 				running.Accounts = append(running.Accounts, forecast)
 			}
 		}

@@ -128,6 +128,7 @@ func costSource(tx *ledger.Tx, reader *ratecache.Reader) costs.Source {
 		Scans:       tx.Store.Scans,
 		Jobs:        tx.Jobs,
 		ManualLines: tx.Store.ManualLines,
+		Narrow:      tx.Scope.Narrow,
 
 		RecordedTeams: func(account catalog.Key) ([]catalog.Name, error) { return recordedTeams(tx, account) },
 	}

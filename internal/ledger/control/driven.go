@@ -150,7 +150,8 @@ func Resizes(ctx context.Context, l *ledger.Ledger, pool string, span civil.Span
 			if err != nil {
 				return nil, err
 			}
-			resizes = append(resizes, found...)
+			isForeign := func(resize scheduler.Resize) bool { return !tx.History.ShowsAt(plan.Timeline, resize.At) }
+			resizes = append(resizes, slices.DeleteFunc(found, isForeign)...)
 		}
 		slices.SortStableFunc(resizes, func(a, b scheduler.Resize) int { return cmp.Compare(a.At, b.At) })
 		if len(resizes) == 0 && plan.Driver.Key == "" {

@@ -68,6 +68,7 @@ func importFiles(tx *ledger.Tx, files meter.Deliveries, author string) (*meter.I
 	im.result.Add(w.counts)
 	im.result.Discarded = w.discarded
 	im.result.Touched, err = w.finish()
+	im.result.ClosedMonths = withoutOtherAccounts(tx.History, im.result.ClosedMonths)
 	return im.result, err
 }
 
@@ -97,6 +98,9 @@ func (im importer) number(files []string, author string) error {
 func (im importer) putScanFile(file meter.ScanFile) error {
 	record := im.byFile[file.From]
 	for _, scan := range file.Scans {
+		if _, err := im.History.FindAccount(string(scan.Account)); err != nil {
+			return err
+		}
 		record.AddScan(scan.Account, scan.At)
 	}
 	im.result.Repeated += file.Repeated
@@ -106,6 +110,9 @@ func (im importer) putScanFile(file meter.ScanFile) error {
 func (im importer) putDelivery(delivery meter.Delivery) error {
 	pool, err := im.History.FindPool(string(delivery.Pool))
 	if err != nil {
+		return err
+	}
+	if err := checkOwnTime(im.Tx, pool, delivery.Block.Times()); err != nil {
 		return err
 	}
 	record := im.byFile[delivery.From]

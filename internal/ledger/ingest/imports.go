@@ -41,7 +41,7 @@ func Imports(ctx context.Context, l *ledger.Ledger, q ImportsQuery) ([]meter.Imp
 			}
 			poolNames = timeline.Names
 		}
-		imports, err := newestImports(tx.Store, q, poolNames)
+		imports, err := newestImports(tx, q, poolNames)
 		if err != nil {
 			return nil, err
 		}
@@ -50,20 +50,21 @@ func Imports(ctx context.Context, l *ledger.Ledger, q ImportsQuery) ([]meter.Imp
 	})
 }
 
-func newestImports(tx *store.Tx, q ImportsQuery, poolNames []catalog.Name) ([]meter.Import, error) {
+func newestImports(tx *ledger.Tx, q ImportsQuery, poolNames []catalog.Name) ([]meter.Import, error) {
 	var imports []meter.Import
 	upTo := int64(math.MaxInt64)
 	if q.Before > 0 {
 		upTo = q.Before - 1
 	}
 	for {
-		page, err := tx.ImportsUpTo(upTo, DefaultListedImports)
+		page, err := tx.Store.ImportsUpTo(upTo, DefaultListedImports)
 		if err != nil || len(page) == 0 {
 			return imports, err
 		}
 		for _, im := range page {
 			hasValues := func(pool catalog.Name) bool { return slices.Contains(im.Extent.PoolKeys(), pool.Key) }
-			if q.Pool == "" || slices.ContainsFunc(poolNames, hasValues) {
+			isWanted := q.Pool == "" || slices.ContainsFunc(poolNames, hasValues)
+			if isWanted && showsImport(tx, im) {
 				imports = append(imports, im)
 			}
 			if len(imports) == q.Limit {
@@ -109,7 +110,13 @@ func findImport(tx *store.Tx, number int64) (meter.Import, error) {
 	return meter.Import{}, refusal.NotFound.Errorf("there is no import %d: they are numbered from 1 to %d", number, last)
 }
 
-// Retractions lists them all, in order.
+// Retractions lists all that the caller may see, in order.
 func Retractions(ctx context.Context, l *ledger.Ledger) ([]meter.Retraction, error) {
-	return ledger.ReadStore(ctx, l, (*store.Tx).Retractions)
+	return ledger.Read(ctx, l, func(tx *ledger.Tx) ([]meter.Retraction, error) {
+		all, err := tx.Store.Retractions()
+		if err != nil || tx.Scope.IsAll() {
+			return all, err
+		}
+		return shownRetractions(tx, all)
+	})
 }

@@ -14,6 +14,9 @@ func (im importer) putJobFile(file meter.JobFile) error {
 	if err != nil {
 		return err
 	}
+	if err := checkOwnTime(im.Tx, pool, file.Times()); err != nil {
+		return err
+	}
 	record := im.byFile[file.From]
 	record.AddJobs(pool.StoredAs, file)
 	im.result.NoteJobs(pool, file)
@@ -55,6 +58,9 @@ func (w *writer) putJobs(pool *catalog.Timeline, arriving []meter.Job, by *meter
 			w.counts.Repeated++
 			spare = append(spare, job)
 		default:
+			if err := checkOwnTime(w.Tx, pool, stored[at].Span); err != nil {
+				return err
+			}
 			w.counts.Corrected++
 			change.addJob(job.DiffersFrom(&stored[at]))
 			spare = append(spare, stored[at])

@@ -14,6 +14,9 @@ func Receive(
 	ctx context.Context, l *ledger.Ledger, source *meter.Source, sent []meter.Streamed, sources []*meter.Source,
 ) error {
 	return l.Update(ctx, func(tx *ledger.Tx) error {
+		if err := checkSent(tx, source, sent); err != nil {
+			return err
+		}
 		w, from, err := newLiveWriter(tx, string(source.Name.Key), sources)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/catalog/yamlfile"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/refusal"
 	"poolmeter/rating/advisor"
 )
 
@@ -13,6 +14,10 @@ import (
 // To follow the advice, apply the text of Review.Catalog with Review.BaseRevision as the Base.
 func Advise(ctx context.Context, l *ledger.Ledger, request advisor.Request) (*advisor.Review, error) {
 	return ledger.Read(ctx, l, func(tx *ledger.Tx) (*advisor.Review, error) {
+		request, err := keepToScope(tx, request)
+		if err != nil {
+			return nil, err
+		}
 		pools, err := advisor.Advise(recordsOf(tx), request)
 		if err != nil {
 			return nil, err
@@ -22,6 +27,37 @@ func Advise(ctx context.Context, l *ledger.Ledger, request advisor.Request) (*ad
 		review.BaseYAML, err = tx.Store.RevisionYAML(tx.Log.At(civil.Never).Number)
 		return review, err
 	})
+}
+
+// keepToScope lets a limited caller learn only from the time since the pool has been its own.
+func keepToScope(tx *ledger.Tx, request advisor.Request) (advisor.Request, error) {
+	if tx.Scope.IsAll() {
+		return request, nil
+	}
+	pool, err := tx.History.FindPool(request.Pool)
+	if err != nil {
+		return request, err
+	}
+	own := civil.Find(tx.History.ShownTime(pool), tx.Now)
+	if own == nil || own.To != civil.Never {
+		return request, refusal.Invalid.Errorf("%w: the pool has moved to another account", advisor.ErrNoAdvice)
+	}
+	asked := request.Range
+	if asked == nil {
+		asked = advisor.LastWeeks
+	}
+	request.Range = func(zone *civil.Zone, now civil.Instant) (civil.Span, error) {
+		span, err := asked(zone, now)
+		if err != nil || span.From >= own.From {
+			return span, err
+		}
+		span.From = zone.FullHour(own.From)
+		if span.Empty() {
+			return span, refusal.Invalid.Errorf("%w: the pool was another account's in that time", advisor.ErrNoAdvice)
+		}
+		return span, nil
+	}
+	return request, nil
 }
 
 // Simulate says what the recorded use in a span would have cost under another catalog.

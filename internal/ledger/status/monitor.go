@@ -7,6 +7,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/access"
 	"poolmeter/internal/fleet"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
@@ -59,7 +60,16 @@ type runningCosts struct {
 
 // StatusWithCosts has the costs, and the review, as the daemon last left them. It rates only while the daemon cannot.
 func (m *Monitor) StatusWithCosts(ctx context.Context) (*fleet.StatusWithCosts, error) {
-	return ledger.Read(ctx, m.ledger, func(tx *ledger.Tx) (*fleet.StatusWithCosts, error) {
+	whole, err := m.wholeStatus(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return whole.LimitedTo(access.ScopeOf(ctx)), nil
+}
+
+// wholeStatus ignores the caller's scope, since all callers share what it caches.
+func (m *Monitor) wholeStatus(ctx context.Context) (*fleet.StatusWithCosts, error) {
+	return ledger.Read(access.Unlimited(ctx), m.ledger, func(tx *ledger.Tx) (*fleet.StatusWithCosts, error) {
 		evidence, err := Evidence(tx)
 		if err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/access"
 	"poolmeter/internal/fleet"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
@@ -20,12 +21,25 @@ import (
 
 // Current returns the state of things now, and what needs attention.
 func Current(ctx context.Context, l *ledger.Ledger) (*fleet.Status, error) {
-	return ledger.Read(ctx, l, withConditions)
+	return readLimited(ctx, l, withConditions)
+}
+
+// readLimited assesses the whole fleet, so that a condition is the same for all who may see it.
+func readLimited(
+	ctx context.Context, l *ledger.Ledger, read func(*ledger.Tx) (*fleet.Status, error),
+) (*fleet.Status, error) {
+	return ledger.Read(access.Unlimited(ctx), l, func(tx *ledger.Tx) (*fleet.Status, error) {
+		status, err := read(tx)
+		if err != nil {
+			return nil, err
+		}
+		return status.LimitedTo(access.ScopeOf(ctx), tx.History), nil
+	})
 }
 
 // WithNextChanges is Current with each pool's next change, the packages and the teams' budgets.
 func WithNextChanges(ctx context.Context, l *ledger.Ledger) (*fleet.Status, error) {
-	return ledger.Read(ctx, l, func(tx *ledger.Tx) (*fleet.Status, error) {
+	return readLimited(ctx, l, func(tx *ledger.Tx) (*fleet.Status, error) {
 		status, err := withConditions(tx)
 		if err != nil {
 			return nil, err

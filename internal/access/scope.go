@@ -1,4 +1,8 @@
-package auth
+// Package access says which part of the ledger a caller may see or write, and which routes that leaves open.
+//
+// A front end admits a request by its route, and puts the scope in its context. From there it reaches every
+// transaction of the ledger, and the exporters.
+package access
 
 import (
 	"slices"
@@ -7,6 +11,16 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/internal/refusal"
 	"poolmeter/rating/costs"
+)
+
+// Role says what a caller may do.
+type Role string
+
+// The roles.
+const (
+	Read   Role = "read"
+	Ingest Role = "ingest"
+	Admin  Role = "admin"
 )
 
 // Scope limits a caller to a part of the ledger. The zero Scope is the whole of it.
@@ -91,6 +105,34 @@ func (s Scope) Narrow(query costs.Query) costs.Query {
 		query = query.LimitedTo(costs.Account, s.Accounts)
 	}
 	return query
+}
+
+// Limit returns a history that finds only the scope's accounts and pools. For teams it finds none.
+func (s Scope) Limit(history *catalog.History) *catalog.History {
+	if s.IsAll() {
+		return history
+	}
+	return history.Showing(s.Accounts, s.Pools)
+}
+
+// Names is a scope as JSON has it.
+type Names struct {
+	Teams    []string `json:"teams,omitempty"`
+	Accounts []string `json:"accounts,omitempty"`
+	Pools    []string `json:"pools,omitempty"`
+}
+
+// Names returns the scope's names as they were written.
+func (s Scope) Names() Names {
+	return Names{Teams: texts(s.Teams), Accounts: texts(s.Accounts), Pools: texts(s.Pools)}
+}
+
+func texts(names []catalog.Name) []string {
+	var all []string
+	for _, name := range names {
+		all = append(all, name.Text)
+	}
+	return all
 }
 
 // String words the scope like "team bi, team science". It is empty for the whole ledger.

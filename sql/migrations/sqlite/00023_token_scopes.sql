@@ -1,0 +1,4 @@
+-- +goose Up
+
+-- The teams, accounts and pools that a token is limited to, as JSON. It is empty for the whole ledger.
+ALTER TABLE tokens ADD COLUMN scope TEXT NOT NULL DEFAULT '';
