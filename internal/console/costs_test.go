@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
 	"poolmeter/internal/ledger/auth"
@@ -107,6 +108,39 @@ func TestATeamSeesItsBudgetAndItsConditions(t *testing.T) {
 
 	budgets := report.NewStatus(testenv.Must(status.WithNextChanges(t.Context(), r.Ledger))).TeamBudgets
 	testenv.Equal(t, "in the status", []string{budgets[0].Team, budgets[0].SoFar}, []string{"bi", "1122.00"})
+}
+
+func TestALimitedReaderSeesOnlyItsOwnCosts(t *testing.T) {
+	t.Parallel()
+	r := teamsRig(t)
+	reader := func(name string, scope auth.Scope) func(path string) answer {
+		secret := testenv.Must(auth.CreateScopedToken(t.Context(), r.Ledger, catalog.NameOf(name), auth.Read, scope, "test"))
+		return func(path string) answer { return r.send(path, nil, "Authorization", "Bearer "+secret) }
+	}
+	lacks := func(page answer, names ...string) {
+		for _, name := range names {
+			if strings.Contains(page.body, name) {
+				t.Errorf("%s shows %q", page.path, name)
+			}
+		}
+	}
+	asLead := reader("lead", auth.Scope{Teams: []catalog.Name{catalog.NameOf("bi")}})
+	for path, sentTo := range map[string]string{"/": "/teams", "/teams": "/team?name=bi"} {
+		testenv.Equal(t, path, asLead(path).want(http.StatusSeeOther).header.Get("Location"), sentTo)
+	}
+	for _, path := range []string{"/team?name=bi", "/costs", "/costs?by=queue", "/costs/download?by=job"} {
+		lacks(asLead(path).want(http.StatusOK), "science", "train", "JPY")
+	}
+	asLead("/team?name=bi").want(http.StatusOK, "1,122.00", "3,243.51", "has spent more than its budget")
+	asLead("/team/statement?team=bi&month=2026-03&format=xlsx").want(http.StatusOK)
+	asLead("/team?name=science").want(http.StatusNotFound)
+	lacks(asLead("/costs?where=team%3Dscence").want(http.StatusNotFound), "science")
+
+	asTokyo := reader("tokyo", auth.Scope{Accounts: []catalog.Name{catalog.NameOf("tokyo")}})
+	for _, path := range []string{"/", "/teams", "/costs"} {
+		lacks(asTokyo(path).want(http.StatusOK, "40,320"), "science", "dormant", "USD")
+	}
+	lacks(asTokyo("/costs?where=team%3Dscence").want(http.StatusNotFound), "science")
 }
 
 func TestCostsAreDrilledIntoByKeyboardWithoutScripts(t *testing.T) {

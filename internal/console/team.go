@@ -48,7 +48,7 @@ type teamMonth struct {
 }
 
 func (v *visit) team() error {
-	name := catalog.NameOf(cmp.Or(v.query.Get("name"), v.query.Get("team")))
+	name := catalog.NameOf(v.query.Get("name"))
 	if name.Key == "" {
 		return v.redirect("/teams")
 	}

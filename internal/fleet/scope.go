@@ -21,17 +21,19 @@ func (s *Status) LimitedTo(scope access.Scope, history *catalog.History) *Status
 	showsPool := func(name string) bool { return history.ShowsAt(history.Pool(catalog.NameOf(name).Key), s.Now) }
 	showsAccount := func(name string) bool { return history.ShowsAccount(catalog.NameOf(name).Key) }
 	limited := &Status{
-		Now:        s.Now,
-		Zone:       s.Zone,
-		Leader:     s.Leader,
-		LastPass:   s.LastPass,
-		Unbilled:   only(s.Unbilled, func(use UnbilledUse) bool { return showsPool(use.Pool.Text) }),
-		Holdups:    only(s.Holdups, func(holdup Holdup) bool { return showsAccount(holdup.Account) }),
-		Drivers:    only(s.Drivers, func(driven scheduler.Driven) bool { return showsPool(driven.Pool) }),
-		Drift:      only(s.Drift, func(drift Drift) bool { return showsPool(drift.Pool) }),
-		Damage:     only(s.Damage, func(damage Damage) bool { return showsPool(damage.Pool.Text) }),
-		Packages:   only(s.Packages, func(left pricing.Balance) bool { return showsAccount(left.Account.Name.Text) }),
-		Conditions: only(s.Conditions, func(c Condition) bool { return c.isShownBy(history) }),
+		Now:      s.Now,
+		Zone:     s.Zone,
+		Leader:   s.Leader,
+		LastPass: s.LastPass,
+		Unbilled: only(s.Unbilled, func(use UnbilledUse) bool { return showsPool(use.Pool.Text) }),
+		Holdups:  only(s.Holdups, func(holdup Holdup) bool { return showsAccount(holdup.Account) }),
+		Drivers:  only(s.Drivers, func(driven scheduler.Driven) bool { return showsPool(driven.Pool) }),
+		Drift:    only(s.Drift, func(drift Drift) bool { return showsPool(drift.Pool) }),
+		Damage:   only(s.Damage, func(damage Damage) bool { return showsPool(damage.Pool.Text) }),
+		Packages: only(s.Packages, func(left pricing.Balance) bool { return showsAccount(left.Account.Name.Text) }),
+		Conditions: only(s.Conditions, func(c Condition) bool {
+			return scope.SeesTeam(c.BudgetedTeam().Key) || c.isShownBy(history)
+		}),
 	}
 	for _, state := range s.Pools {
 		if showsPool(state.Pool.Text) {
