@@ -44,6 +44,7 @@ var neededQueries = map[string]string{
 	"/invoice/line":     "month=2026-03&pool=leaver&line=elastic+0.1",
 	"/invoice/download": "month=2026-03&format=hourly-csv",
 	"/team/statement":   "month=2026-03&format=xlsx",
+	"/costs/download":   "by=queue",
 	"/pool":             "window=7d",
 	"/pool/advice":      "from=2026-03-18&to=2026-03-21",
 }
@@ -184,6 +185,10 @@ func TestATeamSeesItsOwnInEveryAccount(t *testing.T) {
 	reader.get(use+"2026-03-19T10:00:00Z").want(http.StatusOK, "swapped")
 	reader.get(use + "2026-03-21T10:00:00Z").want(http.StatusOK).lacks("swapped")
 	reader.get("/").want(http.StatusSeeOther, "/teams")
+	reader.get("/teams").want(http.StatusSeeOther, "/team?name=kestrel")
+	reader.get("/team?name=kestrel").want(http.StatusOK, "zq-kestrel", "own-job", "has spent more than its budget")
+	reader.get("/costs").want(http.StatusOK, `href="/teams"`)
+	reader.get("/api/v1/statements/2026-03?team=kestrel").want(http.StatusOK, "amber", "zircon")
 	reader.get("/invoices").want(http.StatusForbidden).lacks(`href="/invoices"`, `href="/advice"`, `href="/revisions"`)
 	reader.get("/api/v1/invoices").want(http.StatusForbidden)
 }

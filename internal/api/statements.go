@@ -35,7 +35,7 @@ func (s *Server) askedStatement(ctx context.Context, in StatementMonth) (*statem
 	if err != nil {
 		return nil, err
 	}
-	query := billing.StatementQuery{Team: in.Team, Month: month, Scope: callerOf(ctx).Scope}
+	query := billing.StatementQuery{Team: in.Team, Month: month}
 	return billing.Statement(ctx, s.Ledger, query)
 }
 

@@ -18,7 +18,7 @@ func (v *visit) downloadStatement() error {
 	if err != nil {
 		return failf(http.StatusBadRequest, "%w", err)
 	}
-	query := billing.StatementQuery{Team: v.query.Get("team"), Month: month, Scope: v.caller.Scope}
+	query := billing.StatementQuery{Team: v.query.Get("team"), Month: month}
 	asked, err := billing.Statement(v.ctx, v.Ledger, query)
 	if err != nil {
 		return err

@@ -6,19 +6,18 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger"
-	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/ratecache"
 	"poolmeter/internal/refusal"
 	"poolmeter/rating/statement"
 )
 
-// StatementQuery asks for a team's month.
+// StatementQuery asks for a team's month. A reader with teams gets only their statements, and one with accounts only
+// their part.
 type StatementQuery struct {
 	Team  string
 	Month civil.Month
-	// Scope is the reader's. One with teams gets only their statements, and one with accounts only their part.
-	Scope auth.Scope
 }
 
 // Statement returns what a team bears of a month's invoices: closed ones as they were frozen, and drafts as they are now.
@@ -31,19 +30,19 @@ func readStatement(tx *ledger.Tx, q StatementQuery) (*statement.Statement, error
 	if err != nil {
 		return nil, err
 	}
-	if q.Scope.ByTeam() && !q.Scope.SeesTeam(team.Key) {
+	if tx.Scope.ByTeam() && !tx.Scope.SeesTeam(team.Key) {
 		return nil, noSuchTeam(team, q, nil)
 	}
 	reader := ratecache.NewReader(tx)
-	current, err := invoicesFor(tx, reader, q.Month, q.Scope)
+	current, err := invoicesFor(tx, reader, q.Month, tx.Scope)
 	if err != nil {
 		return nil, err
 	}
-	previous, err := invoicesFor(tx, reader, q.Month-1, q.Scope)
+	previous, err := invoicesFor(tx, reader, q.Month-1, tx.Scope)
 	if err != nil {
 		return nil, err
 	}
-	known := knownTeams(tx.History, q.Scope, current, previous)
+	known := knownTeams(tx.History, tx.Scope, current, previous)
 	at := slices.IndexFunc(known, func(name catalog.Name) bool { return name.Key == team.Key })
 	if at < 0 {
 		return nil, noSuchTeam(team, q, known)
@@ -51,7 +50,7 @@ func readStatement(tx *ledger.Tx, q StatementQuery) (*statement.Statement, error
 
 	s := statement.New(tx.History, known[at], current)
 	s.AddPrevious(previous)
-	s.Partial = q.Scope.ByAccount()
+	s.Partial = tx.Scope.ByAccount()
 	if !s.Partial {
 		s.AddBudget(tx.History, tx.Now)
 	}
@@ -72,7 +71,7 @@ func ParseTeam(text string) (catalog.Name, error) {
 
 // invoicesFor returns a month's invoices, but for those of accounts that a scope leaves out.
 func invoicesFor(
-	tx *ledger.Tx, reader *ratecache.Reader, month civil.Month, scope auth.Scope,
+	tx *ledger.Tx, reader *ratecache.Reader, month civil.Month, scope access.Scope,
 ) (statement.Invoices, error) {
 	invoices := statement.Invoices{Month: month}
 	for _, key := range tx.History.Accounts() {
@@ -93,7 +92,7 @@ func invoicesFor(
 }
 
 // knownTeams returns the teams that a reader may learn of, with the catalog's spelling first.
-func knownTeams(history *catalog.History, scope auth.Scope, months ...statement.Invoices) []catalog.Name {
+func knownTeams(history *catalog.History, scope access.Scope, months ...statement.Invoices) []catalog.Name {
 	var teams []catalog.Name
 	if !scope.ByAccount() {
 		teams = history.Teams()

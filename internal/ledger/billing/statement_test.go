@@ -9,6 +9,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/billing"
 	. "poolmeter/internal/ledger/ledgertest"
@@ -55,8 +56,8 @@ func withTeams(t *testing.T, flavor testenv.Flavor) *Fixture {
 }
 
 func marchOf(t *testing.T, f *Fixture, team string, scope auth.Scope) (report.Statement, error) {
-	query := billing.StatementQuery{Team: team, Month: Month("2026-03"), Scope: scope}
-	s, err := billing.Statement(t.Context(), f.Ledger, query)
+	query := billing.StatementQuery{Team: team, Month: Month("2026-03")}
+	s, err := billing.Statement(access.With(t.Context(), scope), f.Ledger, query)
 	if err != nil {
 		return report.Statement{}, err
 	}
