@@ -10,7 +10,8 @@ import (
 	"poolmeter/internal/testenv"
 )
 
-const teamCatalog = `{currency: USD, timezone: UTC, teams: [{name: 数据 bi, budget: 10, email: bi@example.org}],
+const teamCatalog = `{currency: USD, timezone: UTC,
+  teams: [{name: 数据 bi, budget: 10, email: bi@example.org}, {name: rivals}],
   pools: [{name: hpc, sizing: usage, on_demand_price: 1, queues: [{name: reports, team: 数据 bi}]}]}`
 
 func TestStatementByCommandMailAndAPI(t *testing.T) {
@@ -30,6 +31,8 @@ notifications:
 	first.Await(t, "msg=leading")
 	first.End(syscall.SIGKILL)
 	sh.run("invoice", "close", "--month", "2026-03")
+	// Left to itself, the daemon may take until its next minute.
+	testenv.Contains(t, sh.run("notify", "send-statement", "--team", "数据 bi", "--month", "2026-03"), "Messages: 1")
 	second := sh.serve("--config", config)
 	second.Await(t, `msg="sent a statement"`)
 
@@ -43,7 +46,7 @@ notifications:
 		[]string{"statement-2026-03-数据-bi.pdf", "statement-2026-03-数据-bi.xlsx"})
 	testenv.Equal(t, "is a PDF", strings.HasPrefix(string(mail.Attachment(got)), "%PDF"), true)
 
-	token := sh.token("read")
+	token := strings.TrimSpace(sh.run("token", "create", "lead", "--role", "read", "--team", "数据 bi"))
 	const team = "team=%E6%95%B0%E6%8D%AE+bi"
 	for path, want := range map[string]string{
 		"/api/v1/statements/2026-03?" + team:                   `"status":"final"`,
@@ -54,7 +57,6 @@ notifications:
 		testenv.Equal(t, path, answer.status, http.StatusOK)
 		testenv.Contains(t, answer.body, want)
 	}
-	testenv.Equal(t, "an unknown team",
-		second.get("/team/statement?month=2026-03&format=pdf&team=x", token).status, http.StatusNotFound)
-	testenv.Contains(t, sh.run("notify", "send-statement", "--team", "数据 bi", "--month", "2026-03"), "Messages: 1")
+	testenv.Equal(t, "another team",
+		second.get("/team/statement?month=2026-03&format=pdf&team=rivals", token).status, http.StatusNotFound)
 }

@@ -35,8 +35,7 @@ func (s *Server) askedStatement(ctx context.Context, in StatementMonth) (*statem
 	if err != nil {
 		return nil, err
 	}
-	query := billing.StatementQuery{Team: in.Team, Month: month}
-	return billing.Statement(ctx, s.Ledger, query)
+	return billing.Statement(ctx, s.Ledger, billing.StatementQuery{Team: in.Team, Month: month})
 }
 
 func (s *Server) getStatement(ctx context.Context, in *StatementMonth) (report.Statement, error) {

@@ -13,14 +13,14 @@ import (
 	"poolmeter/rating/statement"
 )
 
-// StatementQuery asks for a team's month. A reader with teams gets only their statements, and one with accounts only
-// their part.
+// StatementQuery asks for a team's month.
 type StatementQuery struct {
 	Team  string
 	Month civil.Month
 }
 
-// Statement returns what a team bears of a month's invoices: closed ones as they were frozen, and drafts as they are now.
+// Statement returns what a team bears of a month's invoices: closed ones as they were frozen, and drafts as they are.
+// A caller limited to teams gets only their statements, and one limited to accounts only their part.
 func Statement(ctx context.Context, l *ledger.Ledger, q StatementQuery) (*statement.Statement, error) {
 	return ledger.Read(ctx, l, func(tx *ledger.Tx) (*statement.Statement, error) { return readStatement(tx, q) })
 }
@@ -34,11 +34,11 @@ func readStatement(tx *ledger.Tx, q StatementQuery) (*statement.Statement, error
 		return nil, noSuchTeam(team, q, nil)
 	}
 	reader := ratecache.NewReader(tx)
-	current, err := invoicesFor(tx, reader, q.Month, tx.Scope)
+	current, err := invoicesFor(tx, reader, q.Month)
 	if err != nil {
 		return nil, err
 	}
-	previous, err := invoicesFor(tx, reader, q.Month-1, tx.Scope)
+	previous, err := invoicesFor(tx, reader, q.Month-1)
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +69,11 @@ func ParseTeam(text string) (catalog.Name, error) {
 	return team, nil
 }
 
-// invoicesFor returns a month's invoices, but for those of accounts that a scope leaves out.
-func invoicesFor(
-	tx *ledger.Tx, reader *ratecache.Reader, month civil.Month, scope access.Scope,
-) (statement.Invoices, error) {
+// invoicesFor returns a month's invoices in the caller's accounts. A team has its part in any account.
+func invoicesFor(tx *ledger.Tx, reader *ratecache.Reader, month civil.Month) (statement.Invoices, error) {
 	invoices := statement.Invoices{Month: month}
 	for _, key := range tx.History.Accounts() {
-		if scope.ByAccount() && !scope.SeesAccount(key) {
+		if tx.Scope.ByAccount() && !tx.Scope.SeesAccount(key) {
 			continue
 		}
 		account, err := openAccount(tx, reader, key)

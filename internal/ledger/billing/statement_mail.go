@@ -8,7 +8,6 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/fleet/notice"
 	"poolmeter/internal/ledger"
-	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/outbox"
 	"poolmeter/internal/ledger/ratecache"
 	"poolmeter/internal/refusal"
@@ -48,7 +47,7 @@ func finalStatements(tx *ledger.Tx) ([]*statement.Statement, error) {
 	reader := ratecache.NewReader(tx)
 	var final []*statement.Statement
 	for _, month := range slices.Compact(months) {
-		invoices, err := invoicesFor(tx, reader, month, auth.Scope{})
+		invoices, err := invoicesFor(tx, reader, month)
 		if store.IsDamage(err) {
 			continue
 		}

@@ -10,7 +10,6 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/exporter/report"
 	"poolmeter/internal/access"
-	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/billing"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/testenv"
@@ -55,7 +54,7 @@ func withTeams(t *testing.T, flavor testenv.Flavor) *Fixture {
 	return f
 }
 
-func marchOf(t *testing.T, f *Fixture, team string, scope auth.Scope) (report.Statement, error) {
+func marchOf(t *testing.T, f *Fixture, team string, scope access.Scope) (report.Statement, error) {
 	query := billing.StatementQuery{Team: team, Month: Month("2026-03")}
 	s, err := billing.Statement(access.With(t.Context(), scope), f.Ledger, query)
 	if err != nil {
@@ -66,12 +65,12 @@ func marchOf(t *testing.T, f *Fixture, team string, scope auth.Scope) (report.St
 
 func TestStatementAgreesWithTheInvoices(t *testing.T) {
 	f := withTeams(t, testenv.SQLite)
-	draft := testenv.Must(marchOf(t, f, "bi", auth.Scope{}))
+	draft := testenv.Must(marchOf(t, f, "bi", access.Scope{}))
 	testenv.Equal(t, "the draft", fmt.Sprint(draft.Status, draft.OpenAccounts), "draft[east west]")
 
 	f.MustClose("2026-03")
 	testenv.Must(f.TryImport(jobsHeader + "7,hpc,reports,u2,2026-03-09T00:00:00Z,2026-03-09T01:00:00Z,1"))
-	final := testenv.Must(marchOf(t, f, "bi", auth.Scope{}))
+	final := testenv.Must(marchOf(t, f, "bi", access.Scope{}))
 	testenv.Equal(t, "the status", final.Status, "final")
 	testenv.Equal(t, "the totals", final.Totals, []report.StatementTotal{
 		{Currency: "JPY", Amount: "300", Previous: "0", Change: "300"},
@@ -95,23 +94,23 @@ func TestStatementAgreesWithTheInvoices(t *testing.T) {
 
 func TestStatementKeepsToTheReadersScope(t *testing.T) {
 	f := withTeams(t, testenv.SQLite)
-	ofBI := auth.Scope{Teams: []catalog.Name{catalog.NameOf("bi")}}
+	ofBI := access.Scope{Teams: []catalog.Name{catalog.NameOf("bi")}}
 	testenv.Equal(t, "its own accounts", len(testenv.Must(marchOf(t, f, "bi", ofBI)).Accounts), 2)
 
-	ofEast := auth.Scope{Accounts: []catalog.Name{catalog.NameOf("east")}}
+	ofEast := access.Scope{Accounts: []catalog.Name{catalog.NameOf("east")}}
 	part := testenv.Must(marchOf(t, f, "bi", ofEast))
 	testenv.Equal(t, "one account's part", fmt.Sprint(part.Partial, part.Totals, part.OpenAccounts, part.Users),
 		"true [{JPY 300 0 300  }] [east] [{u1 JPY 300}]")
 
-	for _, scope := range []auth.Scope{ofBI, ofEast} {
+	for _, scope := range []access.Scope{ofBI, ofEast} {
 		for _, team := range []string{"rivals", "rival"} {
 			_, err := marchOf(t, f, team, scope)
 			testenv.Equal(t, "the refusal", fmt.Sprint(err), `there is no statement of team "`+team+`" for 2026-03`)
 		}
 	}
-	_, err := marchOf(t, f, "rival", auth.Scope{})
+	_, err := marchOf(t, f, "rival", access.Scope{})
 	testenv.Contains(t, fmt.Sprint(err), "rivals")
-	_, err = marchOf(t, f, "(idle)", auth.Scope{})
+	_, err = marchOf(t, f, "(idle)", access.Scope{})
 	testenv.Contains(t, fmt.Sprint(err), "not a team")
-	testenv.Contains(t, testenv.Must(marchOf(t, f, "quiet", auth.Scope{})).Text(), "has no costs")
+	testenv.Contains(t, testenv.Must(marchOf(t, f, "quiet", access.Scope{})).Text(), "has no costs")
 }
