@@ -65,7 +65,7 @@ func TestAcceptanceCasesPassOnEveryDatabase(t *testing.T) {
 	}
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
 		args := []string{cases + "/run", "../dist/poolmeter"}
-		folders := []string{"core", "invoices", "advice", "costs", "files", "repair", "late", "jobs", "prices"}
+		folders := []string{"core", "invoices", "advice", "costs", "files", "repair", "late", "jobs", "prices", "exceptions"}
 		for _, folder := range folders {
 			args = append(args, cases+"/"+folder)
 		}

@@ -56,7 +56,7 @@ func (m *model) bill(account string, year int, month time.Month) *modelBill {
 			current = bill.addHour(s.pool.idleRule)
 		}
 		m.billSecond(current, t, runs)
-		current.addUse(t, s)
+		m.addUse(current, t)
 		if t%minute == 0 {
 			bill.countMinute(s, m.byUsage)
 		}
@@ -105,18 +105,42 @@ func (m *model) billSecond(h *modelHour, t int64, runs []actualRun) {
 	if !m.byPlans && !m.byUsage {
 		charge("on-demand", price, m.heldMilliCU(t)-subscribed)
 	}
+	var billedAsRun int64
 	for _, run := range runs {
 		if run.actualStart == never {
 			continue
 		}
 		if run.actualStart <= t && t < run.lastsUntil() {
 			charge("elastic", price, 1000*run.elasticCU)
+			billedAsRun = 1000 * run.elasticCU
 		}
 		// A whole minute of the scale-in is billed in its first second.
 		if t%minute == 0 && run.end <= t && t+minute <= run.actualEnd {
-			charge("scale-in", price, min(s.use.ofPool-minute*subscribed, minute*1000*run.elasticCU))
+			above := s.use.ofPool - minute*subscribed - m.coveredByBoosts(t)
+			charge("scale-in", price, min(above, minute*1000*run.elasticCU))
 		}
 	}
+	if boosted := m.boostCU(t, m.runCU(t)); boosted > 0 {
+		charge("on-demand", price, min(m.heldMilliCU(t)-subscribed-billedAsRun, 1000*boosted))
+	}
+}
+
+// coveredByBoosts returns the use above the subscription that boosts cover in a minute.
+func (m *model) coveredByBoosts(start int64) int64 {
+	var covered int64
+	for from := start; from < start+minute; {
+		to := from + 1
+		for to < start+minute && m.askedFor(wholePool, to) == m.askedFor(wholePool, from) {
+			to++
+		}
+		var above int64
+		for t := from; t < to; t++ {
+			above += m.at(t).use.poolUseAt(t) - 1000*m.at(t).nearestPool.subscribedCU
+		}
+		covered += max(0, min(above, (to-from)*1000*m.boostCU(from, m.runCU(from))))
+		from = to
+	}
+	return covered
 }
 
 func (m *model) heldMilliCU(t int64) int64 {
@@ -137,11 +161,12 @@ func (m *model) onDemandPrice(s *second) int64 {
 	return price
 }
 
-func (h *modelHour) addUse(t int64, s *second) {
+func (m *model) addUse(h *modelHour, t int64) {
+	s := m.at(t)
 	h.addUseAt(t, s.use)
 	if h.idleRule == "by-max" {
-		for name, queue := range s.pool.queues {
-			h.maximums[name] += s.maximumOf(queue)
+		for name := range s.pool.queues {
+			h.maximums[name] += m.maximumOf(name, t)
 		}
 	}
 }

@@ -78,7 +78,8 @@ func (m *model) reviseRun(runs map[occurrence]*modelRun, key occurrence, schedul
 	if old != nil && old.start == run.start {
 		run.submitted = old.submitted
 	}
-	wanted := !schedule.disabled && key.date != schedule.exceptDate
+	isHoliday := schedule.exceptHolidays && slices.Contains(m.holidays, key.date)
+	wanted := !schedule.disabled && !isHoliday && key.date != schedule.exceptDate
 	if wanted && run.start-t >= 5*minute && run.start < run.end {
 		runs[key] = run
 	}
@@ -171,7 +172,8 @@ func (m *model) actualEnd(index int, now int64) int64 {
 // endShownAt returns the end of a scale-in by what is known at t, or never if it goes on.
 func (m *model) endShownAt(t, now int64) int64 {
 	s := m.at(t)
-	if s.reading != nil && m.aboveSubscription(s.reading) > 0 {
+	boosted := 1000 * m.boostCU(t, 0)
+	if s.reading != nil && m.aboveSubscription(s.reading) > boosted {
 		return never
 	}
 	if s.reading != nil && s.reading.at == t {
@@ -185,7 +187,7 @@ func (m *model) endShownAt(t, now int64) int64 {
 	switch {
 	case missing:
 		return t
-	case used <= 1000*s.nearestPool.subscribedCU:
+	case used <= 1000*s.nearestPool.subscribedCU+boosted:
 		return t + minute
 	}
 	return never

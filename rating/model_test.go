@@ -3,6 +3,7 @@ package rating_test
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -149,29 +150,61 @@ func (s *second) subscribedCU() int64 {
 	return s.pool.subscribedCU
 }
 
-func (s *second) maximumOf(queue queueSettings) int64 {
+// maximumOf returns a queue's maximum at t, with its boosts.
+func (m *model) maximumOf(name string, t int64) int64 {
+	s := m.at(t)
+	queue := s.pool.queues[name]
+	maximum := queue.maxCU
 	hoursIntoPolicy := (s.clock/hour - queue.policyFromHour) % 24
-	if hoursIntoPolicy < queue.policyHours {
-		return queue.policyMaxCU
+	if hoursIntoPolicy < queue.policyHours && m.startsOn(queue, (s.clock/hour-hoursIntoPolicy)/24) {
+		maximum = queue.policyMaxCU
 	}
-	return queue.maxCU
+	if m.byPlans || m.byUsage {
+		return maximum
+	}
+	return min(maximum+m.askedFor(name, t), s.pool.maxCU)
+}
+
+func (m *model) startsOn(queue queueSettings, date int64) bool {
+	isHoliday := queue.exceptHolidays && slices.Contains(m.holidays, date)
+	return !isHoliday && weekdayOf(date) != queue.weekdayOff
+}
+
+func (m *model) askedFor(queue string, t int64) int64 {
+	var cu int64
+	for _, b := range m.boosts {
+		if b.queue == queue && b.from <= t && t < b.to {
+			cu += b.cu
+		}
+	}
+	return cu
+}
+
+// boostCU returns what boosts add to a plans pool at t, beside a run of some CUs.
+func (m *model) boostCU(t, runCU int64) int64 {
+	limit := 5 * m.at(t).nearestPool.subscribedCU
+	return max(0, min(m.askedFor(wholePool, t), limit-runCU))
+}
+
+func (m *model) runCU(t int64) int64 {
+	var cu int64
+	for _, run := range m.runs {
+		if run.isPlannedAt(t) {
+			cu += run.elasticCU
+		}
+	}
+	return cu
 }
 
 func (m *model) plannedCU(t int64) int64 {
 	const stepCU = 16
 	s := m.at(t)
 	if m.byPlans || m.byUsage {
-		size := s.subscribedCU()
-		for _, run := range m.runs {
-			if run.isPlannedAt(t) {
-				size += run.elasticCU
-			}
-		}
-		return size
+		return s.subscribedCU() + m.runCU(t) + m.boostCU(t, m.runCU(t))
 	}
 	var maximums int64
-	for _, queue := range s.pool.queues {
-		maximums += s.maximumOf(queue)
+	for name := range s.pool.queues {
+		maximums += m.maximumOf(name, t)
 	}
 	size := max(min(maximums, s.pool.maxCU), s.pool.minCU)
 	for size%stepCU != 0 {

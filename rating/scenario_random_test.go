@@ -82,7 +82,36 @@ func newScenario(seed uint64) *scenario {
 	if seed%4 != 0 {
 		s.addJobs(d)
 	}
+	s.addExceptions(newDice(seed, 28))
 	return s
+}
+
+// addExceptions adds boosts, some of them over the limits, and gives policies and schedules their days off.
+func (s *scenario) addExceptions(d dice) {
+	s.holidays = []int64{s.firstDate + d.upTo(1), s.firstDate + 2 + d.upTo(3)}
+	for _, name := range []string{"q1", "q2", "q3", "s1", "s2"} {
+		weekdayOff := pick(d, "", weekdayOf(s.firstDate+d.upTo(2)))
+		exceptHolidays := d.oneIn(2)
+		for _, r := range s.revisions {
+			if queue, listed := r.queues[name]; listed {
+				queue.weekdayOff = weekdayOff
+				queue.exceptHolidays = exceptHolidays
+				r.queues[name] = queue
+			}
+			if schedule, listed := r.schedules[name]; listed {
+				schedule.exceptHolidays = exceptHolidays
+				r.schedules[name] = schedule
+			}
+		}
+	}
+	for range d.upTo(7) {
+		from := d.instant(s.from, s.now) / minute * minute
+		b := boost{from: from, to: d.instant(from, from+day), cu: pick[int64](d, 3, 15, 20, 45)}
+		if !s.byPlans {
+			b.queue = pick(d, "q1", "q2", "q3")
+		}
+		s.boosts = append(s.boosts, b)
+	}
 }
 
 // addRevisions makes each revision from the one before, by changing some of its settings.

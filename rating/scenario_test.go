@@ -12,6 +12,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
 	"poolmeter/rating/ratingtest"
+	"poolmeter/scheduler"
 )
 
 // Scenarios and the model count time in Unix seconds, and dates in days since 1970.
@@ -33,6 +34,8 @@ type scenario struct {
 	revisions             []*revision
 	prices                []datedPrice
 	stops                 []int64
+	boosts                []boost
+	holidays              []int64 // the dates of a shared calendar
 	readings              series
 	samples               map[string]series // by queue
 	jobs                  []job
@@ -59,11 +62,19 @@ type queueSettings struct {
 	minCU, maxCU int64 // A maxCU of 0 is none.
 	// One policy sets another maximum for some hours.
 	policyFromHour, policyHours, policyMaxCU int64
+	// Each of these keeps the policy from starting on a date.
+	weekdayOff     string
+	exceptHolidays bool
 }
 
 type scheduleSettings struct {
 	startMinute, minutes, elasticCU, exceptDate int64
-	disabled                                    bool
+	disabled, exceptHolidays                    bool
+}
+
+type boost struct {
+	from, to, cu int64
+	queue        string // or wholePool
 }
 
 type datedPrice struct{ fromDate, untilDate, price int64 }
@@ -81,6 +92,12 @@ func (s *scenario) load(t *testing.T) *ratingtest.Pool {
 	}
 	for _, stop := range s.stops {
 		pool.Plan.Stops = append(pool.Plan.Stops, civil.Instant(stop))
+	}
+	for i, b := range s.boosts {
+		span := civil.Span{From: civil.Instant(b.from), To: civil.Instant(b.to)}
+		pool.Plan.Boosts = append(pool.Plan.Boosts, scheduler.Boost{
+			Span: span, Until: span.To, Number: int64(i + 1), Queue: catalog.NameOf(b.queue), CU: catalog.CU(b.cu),
+		})
 	}
 	pool.JobLog = s.jobLog()
 	pool.Series = []meter.Series{{Kind: meter.Actual, Points: s.readings.points()}}
@@ -116,6 +133,7 @@ func (s *scenario) catalogYAML(r *revision) string {
 	if r.removed {
 		return yaml.String() + ratingtest.NoPools
 	}
+	addLine("calendars: [{name: holidays, dates: [%s, %s]}]", dateText(s.holidays[0]), dateText(s.holidays[1]))
 	addLine("pools:")
 	addLine("- name: p")
 	addLine("  account: %s", r.account)
@@ -160,11 +178,24 @@ func (r *revision) queuesYAML() string {
 			keys += fmt.Sprintf(", max_cu: %d", queue.maxCU)
 		}
 		toHour := (queue.policyFromHour + queue.policyHours) % 24
-		policy := fmt.Sprintf("{period: '%d-%d', max_cu: %d}", queue.policyFromHour, toHour, queue.policyMaxCU)
+		policy := fmt.Sprintf("{period: '%d-%d', max_cu: %d, %s}",
+			queue.policyFromHour, toHour, queue.policyMaxCU, queue.datesYAML())
 		items = append(items, fmt.Sprintf("{%s, policies: [%s]}", keys, policy))
 	}
 	return strings.Join(items, ", ")
 }
+
+func (q queueSettings) datesYAML() string {
+	days := []string{"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"}
+	days = slices.DeleteFunc(days, func(weekday string) bool { return weekday == q.weekdayOff })
+	keys := "days: [" + strings.Join(days, ", ") + "]"
+	if q.exceptHolidays {
+		keys += ", except: [holidays]"
+	}
+	return keys
+}
+
+func weekdayOf(date int64) string { return time.Unix(date*day, 0).UTC().Weekday().String() }
 
 func (r *revision) schedulesYAML() string {
 	const format = "{name: %s, plan: e%d, from: 2020-01-01, period: '%s', except: [%s], disabled: %t}"
@@ -173,6 +204,9 @@ func (r *revision) schedulesYAML() string {
 		schedule := r.schedules[name]
 		period := clockText(schedule.startMinute) + "-" + clockText(schedule.startMinute+schedule.minutes)
 		except := dateText(schedule.exceptDate)
+		if schedule.exceptHolidays {
+			except += ", holidays"
+		}
 		items = append(items, fmt.Sprintf(format, name, schedule.elasticCU, period, except, schedule.disabled))
 	}
 	return strings.Join(items, ", ")

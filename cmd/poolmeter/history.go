@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,9 +17,9 @@ import (
 func (a *app) history() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history --pool POOL",
-		Short: "List a pool's runs and resizes in a month",
+		Short: "List a pool's runs, boosts and resizes in a month",
 		Long: "Lists the runs that were planned to start in the account's month, skipped and cancelled ones too,\n" +
-			"and then the changes of the pool's size. JSON has the runs, or with --resizes the resizes.",
+			"then its boosts and the changes of its size. JSON has the runs, or with --resizes the resizes.",
 		Example: "  poolmeter history --pool nightly --month 2026-03",
 	}
 	pool := poolFlag(cmd)
@@ -54,21 +55,27 @@ func (a *app) showHistory(ctx context.Context, pool string, flag *monthFlag, onl
 	resizes = slices.DeleteFunc(resizes, keptItsSize)
 	return runsAndResizes{
 		runs:    report.NewHistory(runs, zone).In(plan.Unit()),
+		boosts:  report.BoostsIn(plan, span, now),
 		resizes: report.NewResizes(resizes, zone).In(plan.Unit()),
 	}, nil
 }
 
-// runsAndResizes prints both as tables, but only the runs as JSON.
+// runsAndResizes prints tables, but only the runs as JSON.
 type runsAndResizes struct {
 	runs    report.History
+	boosts  report.Boosts
 	resizes report.Resizes
 }
 
 func (v runsAndResizes) MarshalJSON() ([]byte, error) { return json.Marshal(v.runs) }
 
 func (v runsAndResizes) Text() string {
-	if len(v.runs) == 0 && len(v.resizes) > 0 {
-		return v.resizes.Text()
+	var tables []string
+	if len(v.runs) > 0 || len(v.boosts)+len(v.resizes) == 0 {
+		tables = append(tables, v.runs.Text())
 	}
-	return v.runs.Text() + "\n" + v.resizes.Text()
+	if len(v.boosts) > 0 {
+		tables = append(tables, v.boosts.Text())
+	}
+	return strings.Join(append(tables, v.resizes.Text()), "\n")
 }

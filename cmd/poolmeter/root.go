@@ -58,7 +58,7 @@ func (a *app) root() *cobra.Command {
 func (a *app) addCommands(root *cobra.Command) {
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Catalog and plans",
-		a.check(), a.apply(), a.catalog(), a.preview(), a.history(), a.stop(), a.driver())
+		a.check(), a.apply(), a.catalog(), a.preview(), a.history(), a.boost(), a.calendar(), a.stop(), a.driver())
 	addGroup(root, "Usage",
 		a.importFiles(), a.imports(), a.retract(), a.retractions(), a.backfill(), a.usage(), a.corrections())
 	addGroup(root, "Money",

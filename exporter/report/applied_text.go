@@ -45,8 +45,7 @@ func (a Applied) Text() string {
 	var p Page
 	a.writeRevision(&p)
 	a.writeChanges(&p)
-	costHeadings := []string{"Planned cost before tax", "Month", ">Before", ">After", ">Change"}
-	p.tableIfAny(costHeadings, mapList(a.Costs, CostChange.cells))
+	p.tableIfAny(costChangeHeadings, mapList(a.Costs, CostChange.cells))
 	if note := a.CostNote(); note != "" {
 		p.Gap()
 		p.Linef("%s", note)
@@ -92,6 +91,8 @@ func (a Applied) writeChanges(p *Page) {
 	}
 	p.Table([]string{"Acts", "On", "Change"}, rows)
 }
+
+var costChangeHeadings = []string{"Planned cost before tax", "Month", ">Before", ">After", ">Change"}
 
 func (c CostChange) cells() []string {
 	before := c.CurrencyBefore + " " + Grouped(c.Before)

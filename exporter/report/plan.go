@@ -17,6 +17,7 @@ type Range struct {
 	SubscribedCU catalog.CU            `json:"subscribed_cu"`
 	Queues       map[string]catalog.CU `json:"queues"`
 	Unit         catalog.Unit          `json:"unit,omitempty"`
+	Boosts       []int64               `json:"boosts,omitempty"` // by number
 
 	billedByUse bool
 }
@@ -37,6 +38,7 @@ func newRange(planned scheduler.Range, zone *civil.Zone) Range {
 		PlannedCU:    planned.PlannedCU,
 		SubscribedCU: planned.SubscribedCU,
 		Queues:       queues,
+		Boosts:       boostNumbers(planned.Boosts),
 	}
 }
 

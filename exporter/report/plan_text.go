@@ -18,7 +18,14 @@ func (ranges Preview) Text() string {
 			tableText([]string{from, "To", ">Subscribed " + units}, mapList(ranges, Range.subscriptionCells))
 	}
 	headings := []string{from, "To", ">Planned " + units, ">Subscribed", "Allocation"}
-	return tableText(headings, mapList(ranges, Range.cells))
+	rows := mapList(ranges, Range.cells)
+	if slices.ContainsFunc(ranges, func(r Range) bool { return len(r.Boosts) > 0 }) {
+		headings = append(headings, "Boosts")
+		for i, r := range ranges {
+			rows[i] = append(rows[i], r.boostsCell())
+		}
+	}
+	return tableText(headings, rows)
 }
 
 func (r Range) subscriptionCells() []string {

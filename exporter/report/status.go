@@ -40,6 +40,7 @@ type PoolStatus struct {
 	Queues        []QueueStatus    `json:"queues"`
 	Schedules     []ScheduleStatus `json:"schedules"`
 	Runs          History          `json:"runs"`
+	Boosts        Boosts           `json:"boosts,omitempty"` // in effect or to come
 	Next          *Range           `json:"next_change"`
 }
 
@@ -94,11 +95,12 @@ type SourceStatus struct {
 // NewStatus returns the view of a fleet's status.
 func NewStatus(status *fleet.Status) Status {
 	zone := status.Zone
+	poolStatus := func(state *scheduler.State) PoolStatus { return newPoolStatus(state, status.Now) }
 	return Status{
 		Now:         timeIn(zone, status.Now),
 		Leader:      status.Leader,
 		LastPass:    timeIn(zone, status.LastPass),
-		Pools:       mapList(status.Pools, newPoolStatus),
+		Pools:       mapList(status.Pools, poolStatus),
 		Sources:     mapList(status.Feeds, func(feed meter.Feed) SourceStatus { return newSourceStatus(feed, status) }),
 		Drivers:     mapList(status.Drivers, newDriverStatus),
 		Packages:    mapList(status.Packages, newPackageStatus),
@@ -127,7 +129,7 @@ func newSourceStatus(feed meter.Feed, status *fleet.Status) SourceStatus {
 	return view
 }
 
-func newPoolStatus(state *scheduler.State) PoolStatus {
+func newPoolStatus(state *scheduler.State, now civil.Instant) PoolStatus {
 	pool := state.Phase.Pool
 	view := PoolStatus{
 		Pool:          state.Pool.Text,
@@ -141,6 +143,7 @@ func newPoolStatus(state *scheduler.State) PoolStatus {
 		Queues:        mapList(state.Queues, newQueueStatus),
 		Schedules:     mapList(state.Schedules, newScheduleStatus),
 		Runs:          NewHistory(state.Runs, pool.Zone).In(state.Unit),
+		Boosts:        NewBoosts(state.Boosts, pool.Zone, state.Unit, now),
 	}
 	if split, known := state.Split(); known {
 		view.Split = newSplit(split)

@@ -19,6 +19,11 @@ func (s Status) Text() string {
 		p.Linef("The last pass of the daemon (%s) was %s.", s.Leader, ago(s.LastPass, s.Now))
 	}
 	s.writePools(&p)
+	for _, pool := range s.Pools {
+		if len(pool.Boosts) > 0 {
+			p.Table(pool.Boosts.headings("Boosts of "+pool.Pool), mapList(pool.Boosts, Boost.cells))
+		}
+	}
 	if s.Detailed {
 		for _, pool := range s.Pools {
 			pool.writeDetail(&p)

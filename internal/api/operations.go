@@ -31,6 +31,7 @@ func (s *Server) addOperations(mux *access.Mux) *huma.OpenAPI {
 	r.addImports()
 	r.addCatalog()
 	r.addPools()
+	r.addExceptions()
 	r.addInvoices()
 	r.addManualLines()
 	r.addExport()

@@ -9,13 +9,16 @@ import (
 )
 
 // parseAt reads the parameter "at". It returns nil if that was left out.
-func parseAt(at time.Time) (*civil.Instant, error) {
+func parseAt(at time.Time) (*civil.Instant, error) { return parseTime("at", at) }
+
+// parseTime is parseAt for the parameter at a location such as "body.from".
+func parseTime(location string, at time.Time) (*civil.Instant, error) {
 	if at.IsZero() {
 		return nil, nil
 	}
 	instant := civil.FromTime(at)
 	if instant < civil.Earliest {
-		return nil, badField("at", fmt.Errorf("%s is before the limit of 1990", at.Format(time.RFC3339)))
+		return nil, badField(location, fmt.Errorf("%s is before the limit of 1990", at.Format(time.RFC3339)))
 	}
 	return &instant, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -27,8 +28,17 @@ type calendarDay struct {
 	// Outside is true for the days of other months that fill a month's grid.
 	Outside bool
 	// Now is where the present lies, if on this day.
-	Now  string
-	Runs []calendarRun
+	Now    string
+	Runs   []calendarRun
+	Boosts []calendarBoost
+	// Calendars names those of the pool's calendars that list the date.
+	Calendars string
+}
+
+// calendarBoost is the part of a boost that lies on one day.
+type calendarBoost struct {
+	scheduler.Boost
+	Top, Height, Period string
 }
 
 // calendarRun is the part of a run that lies on one day.
@@ -109,18 +119,37 @@ func (p *calendarPage) day(date civil.Date, runs []scheduler.Run) calendarDay {
 			day.Runs = append(day.Runs, p.placeRun(run, part, span))
 		}
 	}
+	for _, boost := range p.plan.Boosts.In(span) {
+		part := boost.Clip(span)
+		placed := calendarBoost{Boost: boost, Period: clockRange(part, p.Pool.Zone)}
+		placed.Top, placed.Height = p.place(part, span)
+		day.Boosts = append(day.Boosts, placed)
+	}
+	var names []string
+	for _, calendar := range calendarsOf(p.Pool) {
+		if calendar.Has(date) {
+			names = append(names, calendar.Name.Text)
+		}
+	}
+	day.Calendars = strings.Join(names, ", ")
 	return day
 }
 
-func (p *calendarPage) placeRun(run scheduler.Run, part, day civil.Span) calendarRun {
+// place returns where a part of a day is drawn.
+func (p *calendarPage) place(part, day civil.Span) (top, height string) {
 	const minHeight = 0.01
-	top := p.fractionOfDay(part.From, day)
-	bottom := p.fractionOfDay(part.To, day)
+	start := p.fractionOfDay(part.From, day)
+	end := p.fractionOfDay(part.To, day)
+	return percent(start), percent(max(minHeight, end-start))
+}
+
+func (p *calendarPage) placeRun(run scheduler.Run, part, day civil.Span) calendarRun {
+	top, height := p.place(part, day)
 	placed := calendarRun{
 		Run:       run,
 		Class:     p.planClass(run.Plan.Key),
-		Top:       percent(top),
-		Height:    percent(max(minHeight, bottom-top)),
+		Top:       top,
+		Height:    height,
 		Start:     p.Pool.Zone.Time(run.PlanStart).Format("15:04"),
 		Period:    clockRange(civil.Span{From: run.PlanStart, To: run.PlanEnd}, p.Pool.Zone),
 		Continued: run.PlanStart < day.From,

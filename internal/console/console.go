@@ -63,6 +63,7 @@ func (s *Server) addPages(mux *access.Mux) {
 	add("GET /queues", (*visit).queues)
 	add("GET /plans", (*visit).plans)
 	add("GET /calendar", (*visit).calendar)
+	add("GET /exceptions", (*visit).exceptions)
 	add("GET /runs", (*visit).runs)
 	add("GET /invoices", (*visit).invoices)
 	add("GET /invoice", (*visit).invoice)
@@ -84,6 +85,8 @@ func (s *Server) addChanges(mux *access.Mux) {
 		mux.Handle("POST "+path, guarded)
 	}
 	add("/stop", auth.ControlPools, (*visit).stop)
+	add("/boost", auth.ControlPools, (*visit).boost)
+	add("/boost/end", auth.ControlPools, (*visit).endBoost)
 	add("/resume", auth.ControlPools, (*visit).resume)
 	add("/invoice/close", auth.CloseInvoices, (*visit).closeMonth)
 
@@ -94,6 +97,8 @@ func (s *Server) addChanges(mux *access.Mux) {
 	addForm("/delete/queue", deleteQueueForm)
 	addForm("/edit/policy", policyForm)
 	addForm("/delete/policy", deletePolicyForm)
+	addForm("/edit/calendar", calendarForm)
+	addForm("/delete/calendar", deleteCalendarForm)
 	addForm("/edit/plan", planForm)
 	addForm("/delete/plan", deletePlanForm)
 	addForm("/edit/schedule", scheduleForm)

@@ -58,6 +58,11 @@ func editWith(build formBuilder) handler {
 			}
 		}
 		p := &editPage{frame: v.frame("overview", f.Heading), form: f, Pool: e.pool, Base: int64(len(e.log))}
+		if f.Upload != nil && v.isPost() {
+			if err := f.Upload.take(v.request); err != nil {
+				return e.showRefusal(p, err)
+			}
+		}
 		return e.takeStep(p, typed)
 	}
 }
@@ -104,7 +109,7 @@ func (e *poolEdit) reviewOrStore(p *editPage) (*impact.Impact, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Review = newReview(text, tried, e.pool)
+	p.Review = newReview(text, tried, e.pool, p.Shared)
 
 	agreedTo := e.posted("digest")
 	if e.posted("step") != "apply" || agreedTo == "" || p.Stale != "" {

@@ -19,6 +19,7 @@ const (
 	textField   fieldKind = "text"
 	numberField fieldKind = "number"
 	dateField   fieldKind = "date"
+	timeField   fieldKind = "time"
 	datesField  fieldKind = "dates"
 	choiceField fieldKind = "choice"
 	periodField fieldKind = "period"
@@ -36,6 +37,8 @@ type field struct {
 	Kind     fieldKind
 	Options  []string
 	Optional bool
+	// Long gives it several lines.
+	Long bool
 	// Placeholder is the value that counts while the field is empty.
 	Placeholder string
 	// Was is the value in the catalog, and Value what the user made of it.

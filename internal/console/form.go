@@ -14,7 +14,10 @@ type form struct {
 	Back string
 	// Deletes makes the button red.
 	Deletes bool
-	Fields  fields
+	// Shared is true if the edit can reach other pools too.
+	Shared bool
+	Fields fields
+	Upload *upload // or nil
 	// rewrite returns the catalog's text with the edit made.
 	rewrite func(text string) (string, error)
 }
@@ -55,6 +58,7 @@ func (f *form) removes(item yamlfile.Location) *form {
 type poolEdit struct {
 	*visit
 	log         catalog.Log
+	catalog     *catalog.Catalog
 	pool        *catalog.Pool
 	currency    catalog.Currency
 	catalogText string
@@ -80,7 +84,8 @@ func (v *visit) startEdit() (*poolEdit, error) {
 		return nil, err
 	}
 	currency := history.Account(pool.Account, v.now).Currency
-	return &poolEdit{visit: v, log: log, pool: pool, currency: currency, catalogText: text}, nil
+	newest := history.At(civil.Never).Catalog
+	return &poolEdit{visit: v, log: log, catalog: newest, pool: pool, currency: currency, catalogText: text}, nil
 }
 
 // poolLocation is where the pool stands in the catalog's text.

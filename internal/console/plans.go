@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/http"
+	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -98,9 +99,10 @@ func plannedDayChart(p poolFrame, date civil.Date) *chart {
 	zone := p.plan.ZoneOn(date)
 	day := zone.Dates(date, date)
 	ranges := p.plan.Preview(day)
-	var reserved, planned steps
+	var reserved, elastic, planned steps
 	for _, r := range ranges {
 		reserved.add(r.Span, r.SubscribedCU.Milli())
+		elastic.add(r.Span, (r.PlannedCU - r.BoostCU).Milli())
 		planned.add(r.Span, r.PlannedCU.Milli())
 	}
 	c := newCUChart("Reserved and elastic "+p.Units()+" through the day", p.Pool.Unit, day, highestOf(planned))
@@ -108,7 +110,12 @@ func plannedDayChart(p poolFrame, date civil.Date) *chart {
 	if day.Contains(p.Now.At) {
 		c.Now = percent(c.xOfTime(p.Now.At))
 	}
-	c.addArea("elastic", planned)
+	boosted := slices.ContainsFunc(ranges, func(r scheduler.Range) bool { return r.BoostCU > 0 })
+	if boosted {
+		c.addArea("boost", planned)
+		c.addKey("boost", "Boosts")
+	}
+	c.addArea("elastic", elastic)
 	c.addArea("reserved", reserved)
 	c.addKey("reserved", "Reserved")
 	c.addKey("elastic", "Elastic")
@@ -131,7 +138,10 @@ func addPlannedTips(c *chart, ranges []scheduler.Range, day civil.Span, zone *ci
 		}
 		var rows tipRows
 		rows.add("reserved", "Reserved", cus(r.SubscribedCU))
-		rows.add("elastic", "Elastic", cus(r.PlannedCU-r.SubscribedCU))
+		rows.add("elastic", "Elastic", cus(r.PlannedCU-r.SubscribedCU-r.BoostCU))
+		if r.BoostCU > 0 {
+			rows.add("boost", "Boosts", cus(r.BoostCU))
+		}
 		rows.add("", "Total", cus(r.PlannedCU))
 		c.addTimeTip(civil.Span{From: from, To: from + tipSeconds}, zone, rows)
 	}

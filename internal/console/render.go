@@ -78,9 +78,11 @@ func (v *visit) frame(section, title string) frame {
 }
 
 var noticeOfAction = map[string]string{
-	"stop":   "The run is stopped.",
-	"resume": "The driver is resumed.",
-	"close":  "The invoice is closed.",
+	"stop":        "The run is stopped.",
+	"boost":       "The boost is stored.",
+	"boost-ended": "The boost's end is stored.",
+	"resume":      "The driver is resumed.",
+	"close":       "The invoice is closed.",
 }
 
 // notice words the parameter "done", which is a revision's number or an action. No text of a link reaches the page.

@@ -12,7 +12,7 @@ import (
 // review is what an edit would do.
 type review struct {
 	Changes []reviewedChange
-	// Costs are only those of the pool's account.
+	// Costs are only those of the pool's account, unless the edit is shared.
 	Costs    []reviewedCost
 	CostNote string
 	Warnings []string
@@ -34,7 +34,7 @@ type reviewedCost struct {
 }
 
 // newReview describes the dry run of a catalog's text in which one pool was edited.
-func newReview(catalogText string, tried *impact.Impact, pool *catalog.Pool) *review {
+func newReview(catalogText string, tried *impact.Impact, pool *catalog.Pool, shared bool) *review {
 	worded := report.NewApplied(tried, pool.Zone)
 	r := &review{Warnings: tried.Warnings, CostNote: worded.CostNote()}
 	for i, change := range tried.Changes {
@@ -42,7 +42,7 @@ func newReview(catalogText string, tried *impact.Impact, pool *catalog.Pool) *re
 		r.Changes = append(r.Changes, reviewedChange{Change: change, When: when, AtOnce: change.At == tried.At})
 	}
 	for i, cost := range tried.Costs {
-		if cost.Account.Key == pool.Account {
+		if cost.Account.Key == pool.Account || shared && cost.Differs() {
 			r.Costs = append(r.Costs, reviewedCost{Month: cost.Month, Text: worded.Costs[i]})
 		}
 	}

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 
@@ -32,7 +33,7 @@ func (s *Server) serve(handle handler) http.Handler {
 		setSecurityHeaders(w.Header())
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		v := &visit{Server: s, writer: w, request: r, ctx: r.Context(), query: r.URL.Query(), now: s.Ledger.Now()}
-		if err := r.ParseForm(); err != nil {
+		if err := parseForm(r); err != nil {
 			v.showFailure(failf(http.StatusBadRequest, "the request cannot be read: %w", err))
 			return
 		}
@@ -40,6 +41,17 @@ func (s *Server) serve(handle handler) http.Handler {
 			v.showFailure(err)
 		}
 	})
+}
+
+// parseForm also reads a form with a file, which stays in memory.
+func parseForm(r *http.Request) error {
+	if err := r.ParseForm(); err != nil {
+		return err
+	}
+	if err := r.ParseMultipartForm(maxFormBytes); !errors.Is(err, http.ErrNotMultipart) {
+		return err
+	}
+	return nil
 }
 
 func setSecurityHeaders(header http.Header) {

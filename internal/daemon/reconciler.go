@@ -34,6 +34,7 @@ func (j *LeaderJobs) newReconciler(driver *Driver, pool control.DrivenPool) *rec
 }
 
 func (r *reconciler) run(ctx context.Context) error {
+	_, r.State.Hourly = r.driver.Driver.(scheduler.Hourly)
 	observed, err := r.observe(ctx)
 	if err != nil {
 		return r.saveError(ctx, err)

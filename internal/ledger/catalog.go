@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -14,7 +15,7 @@ import (
 	"poolmeter/scheduler"
 )
 
-// CatalogSnapshot is the revisions and stops of one version. It is never changed.
+// CatalogSnapshot is the revisions, stops and boosts of one version. It is never changed.
 type CatalogSnapshot struct {
 	Version store.CatalogVersion
 	// Log and Revisions are both in the order made.
@@ -22,7 +23,8 @@ type CatalogSnapshot struct {
 	Revisions []catalog.Revision
 	History   *catalog.History
 
-	stops map[catalog.Key][]civil.Instant
+	stops  map[catalog.Key][]civil.Instant
+	boosts map[catalog.Key]scheduler.Boosts
 	// decoded has the catalogs by the hash of what is stored, since many revisions repeat another.
 	decoded map[[sha256.Size]byte]*catalog.Catalog
 }
@@ -37,7 +39,20 @@ func (c *CatalogSnapshot) Plan(pool *catalog.Timeline) scheduler.Plan {
 		stops = append(stops, c.stops[name.Key]...)
 	}
 	slices.Sort(stops)
-	return scheduler.Plan{Timeline: pool, Stops: slices.Compact(stops)}
+	return scheduler.Plan{Timeline: pool, Stops: slices.Compact(stops), Boosts: c.boostsOf(pool)}
+}
+
+// boostsOf unites the boosts of all of a pool's names, and gives their queues the current names.
+func (c *CatalogSnapshot) boostsOf(pool *catalog.Timeline) scheduler.Boosts {
+	var boosts scheduler.Boosts
+	for _, name := range pool.Names {
+		boosts = append(boosts, c.boosts[name.Key]...)
+	}
+	for i := range boosts {
+		boosts[i].Queue = pool.QueueAliases.Current(boosts[i].Queue)
+	}
+	slices.SortFunc(boosts, func(a, b scheduler.Boost) int { return cmp.Compare(a.Number, b.Number) })
+	return boosts
 }
 
 // FindPlan returns the plan of a pool that a user named, for the time that the user may see.
@@ -77,6 +92,10 @@ func (c *catalogCache) snapshot(tx *store.Tx) (*CatalogSnapshot, error) {
 	}
 	next.Version = version
 	next.stops, err = tx.Stops()
+	if err != nil {
+		return nil, err
+	}
+	next.boosts, err = tx.Boosts()
 	if err != nil {
 		return nil, err
 	}

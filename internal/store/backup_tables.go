@@ -97,6 +97,13 @@ var backupTables = []backupTable{
 	{name: "stops", orderBy: "pool, stopped_at", columns: []backupColumn{
 		{"pool", asText}, {"stopped_at", asTime}, {"recorded_at", asTime}, {"author", asText},
 	}},
+	{name: "boosts", orderBy: "id", columns: []backupColumn{
+		{"id", asNumber}, {"pool", asText}, {"queue", asText}, {"cu", asNumber}, {"starts_at", asTime},
+		{"ends_at", asTime}, {"reason", asText}, {"recorded_at", asTime}, {"author", asText},
+	}},
+	{name: "boost_ends", orderBy: "boost, ends_at", columns: []backupColumn{
+		{"boost", asNumber}, {"ends_at", asTime}, {"recorded_at", asTime}, {"author", asText},
+	}},
 	{name: "origins", orderBy: "id", columns: []backupColumn{
 		{"id", asNumber}, {"live", asFlag}, {"name", asText},
 	}},

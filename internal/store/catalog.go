@@ -6,13 +6,13 @@ import (
 	"poolmeter/internal/store/stored"
 )
 
-// CatalogVersion changes with every new revision and stop.
-type CatalogVersion struct{ LastRevision, Stops int64 }
+// CatalogVersion changes with every new revision, stop, boost and end of a boost.
+type CatalogVersion struct{ LastRevision, Stops, BoostChanges int64 }
 
 // CatalogVersion returns the current version.
 func (t *Tx) CatalogVersion() (CatalogVersion, error) {
 	version, _, err := first(t, "CatalogVersion", func(scan scanner, v *CatalogVersion) error {
-		return scan(&v.LastRevision, &v.Stops)
+		return scan(&v.LastRevision, &v.Stops, &v.BoostChanges)
 	})
 	return version, err
 }

@@ -91,22 +91,11 @@ func (c Comparison) costsOf(key catalog.Key) ([]CostChange, error) {
 
 	var changes []CostChange
 	for month := first; month <= last; month++ {
-		expected, err := c.expectedUse(account, month)
+		change, err := c.costIn(account, month, c.Plans)
 		if err != nil {
 			return nil, err
 		}
-		withUse := c
-		withUse.Plans = c.Plans.Expecting(expected)
-		before, err := withUse.plannedCost(c.Before, account, month)
-		if err != nil {
-			return nil, err
-		}
-		after, err := withUse.plannedCost(c.After, account, month)
-		if err != nil {
-			return nil, err
-		}
-		change := CostChange{Account: account.Name, Month: month, Before: before, After: after, FromUse: len(expected) > 0}
-		alwaysShown := (month == own || month == own+1) && !before.IsZero()
+		alwaysShown := (month == own || month == own+1) && !change.Before.IsZero()
 		if alwaysShown || change.Differs() {
 			changes = append(changes, change)
 		}
@@ -114,8 +103,24 @@ func (c Comparison) costsOf(key catalog.Key) ([]CostChange, error) {
 	return changes, nil
 }
 
-func (c Comparison) plannedCost(
-	history *catalog.History, account catalog.Account, month civil.Month,
+// costIn prices one month. plansAfter are the plans that go with After.
+func (c Comparison) costIn(
+	account catalog.Account, month civil.Month, plansAfter scheduler.Plans,
+) (CostChange, error) {
+	expected, err := c.expectedUse(account, month)
+	if err != nil {
+		return CostChange{}, err
+	}
+	before, err := plannedCost(c.Before, c.Plans.Expecting(expected), account, month)
+	if err != nil {
+		return CostChange{}, err
+	}
+	after, err := plannedCost(c.After, plansAfter.Expecting(expected), account, month)
+	return CostChange{Account: account.Name, Month: month, Before: before, After: after, FromUse: len(expected) > 0}, err
+}
+
+func plannedCost(
+	history *catalog.History, plans scheduler.Plans, account catalog.Account, month civil.Month,
 ) (money.Amount, error) {
 	if !history.HasAccount(account.Name.Key) {
 		return money.Zero(account.Currency), nil
@@ -124,10 +129,10 @@ func (c Comparison) plannedCost(
 		if !pool.Life.Overlaps(span) {
 			return nil, nil
 		}
-		return []pricing.Period{pricing.Planned(c.Plans(pool), span)}, nil
+		return []pricing.Period{pricing.Planned(plans(pool), span)}, nil
 	}
 	whole := pricing.NewMonth(history, account.Name.Key, month, civil.Never)
-	source := pricing.Source{Periods: planned, Charges: pricing.PlannedCharges(c.Plans), Scans: rating.NoScans}
+	source := pricing.Source{Periods: planned, Charges: pricing.PlannedCharges(plans), Scans: rating.NoScans}
 	draft, err := invoice.Draft(whole, source)
 	if err != nil {
 		return money.Amount{}, err

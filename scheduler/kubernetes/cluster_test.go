@@ -20,6 +20,7 @@ func TestOnARealControlPlane(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *controlPlane){
 		"quotas follow a day of policies":                followsPolicies,
 		"quotas follow a run":                            followsARun,
+		"quotas follow a boost, across restarts":         followsABoost,
 		"pods are refused or metered":                    refusesOrMeters,
 		"a steady load settles":                          settles,
 		"a restart in mid-change converges":              convergesAfterACrash,

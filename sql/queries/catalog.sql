@@ -1,5 +1,6 @@
 -- name: CatalogVersion
-SELECT (SELECT coalesce(max(id), 0) FROM revisions), (SELECT count(*) FROM stops);
+SELECT (SELECT coalesce(max(id), 0) FROM revisions), (SELECT count(*) FROM stops),
+       (SELECT count(*) FROM boosts) + (SELECT count(*) FROM boost_ends);
 
 -- name: RevisionsAfter
 SELECT id, counts_from, applied_at, author, via FROM revisions WHERE id > $1 ORDER BY id;

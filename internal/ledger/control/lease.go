@@ -1,5 +1,5 @@
 // Package control holds what steers real capacity: the lease that says which daemon acts, the drivers' state, stops,
-// and how vendors' settings differ from the catalog.
+// boosts, and how vendors' settings differ from the catalog.
 package control
 
 import (
@@ -59,8 +59,8 @@ func NoteFailedPass(ctx context.Context, l *ledger.Ledger, cause error) error {
 	})
 }
 
-// PlanVersion returns a value that changes with every revision and stop.
+// PlanVersion returns a value that changes with every revision, stop and boost.
 func PlanVersion(ctx context.Context, l *ledger.Ledger) (int64, error) {
 	version, err := ledger.ReadStore(ctx, l, (*store.Tx).CatalogVersion)
-	return version.LastRevision + version.Stops, err
+	return version.LastRevision + version.Stops + version.BoostChanges, err
 }

@@ -8,9 +8,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger/ratecache"
-	"poolmeter/internal/store"
 	"poolmeter/rating/impact"
-	"poolmeter/rating/pricing"
 	"poolmeter/scheduler"
 )
 
@@ -28,7 +26,7 @@ func (p *proposal) describe() (*impact.Impact, error) {
 	}
 	p.describePools(result)
 	comparison := impact.Comparison{
-		Before: p.History, After: p.after, Plans: p.Plan, Days: p.readableDays(), At: at, Now: p.Now,
+		Before: p.History, After: p.after, Plans: p.Plan, Days: ratecache.ReadableDays(p.Tx), At: at, Now: p.Now,
 	}
 	costs, err := comparison.Costs()
 	if err != nil {
@@ -37,18 +35,6 @@ func (p *proposal) describe() (*impact.Impact, error) {
 	result.Costs = costs
 	result.Warnings = append(result.Warnings, p.closedMonthWarnings(costs)...)
 	return result, nil
-}
-
-// readableDays serves rated days, and none where the facts are damaged: an estimate must not hold up a revision.
-func (p *proposal) readableDays() pricing.Periods {
-	days := ratecache.NewReader(p.Tx).Periods(pricing.Daily)
-	return func(pool *catalog.Timeline, span civil.Span) ([]pricing.Period, error) {
-		periods, err := days(pool, span)
-		if store.IsDamage(err) {
-			return nil, nil
-		}
-		return periods, err
-	}
 }
 
 // changes lists a carried change once, at the first revision in which it is made.

@@ -1,0 +1,163 @@
+package control
+
+import (
+	"context"
+	"fmt"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
+	"poolmeter/internal/ledger/invalidate"
+	"poolmeter/internal/ledger/ratecache"
+	"poolmeter/internal/refusal"
+	"poolmeter/rating/impact"
+	"poolmeter/rating/invoice"
+	"poolmeter/scheduler"
+)
+
+// BoostRequest asks for more CUs for a time.
+type BoostRequest struct {
+	Pool, Queue    string
+	CU             catalog.CU
+	From           *civil.Instant // nil for now
+	Until          civil.Instant
+	Reason, Author string
+	DryRun         bool
+}
+
+// Boost stores a boost, unless it breaks a rule. Asking for the very same boost again adds no second one.
+func Boost(ctx context.Context, l *ledger.Ledger, request BoostRequest) (*impact.Boosted, error) {
+	add := func(tx *ledger.Tx) (*impact.Boosted, error) { return addBoost(tx, request) }
+	if request.DryRun {
+		return ledger.Read(ctx, l, add)
+	}
+	return ledger.Write(ctx, l, add)
+}
+
+func addBoost(tx *ledger.Tx, request BoostRequest) (*impact.Boosted, error) {
+	plan, err := tx.FindPlan(request.Pool)
+	if err != nil {
+		return nil, err
+	}
+	boost, err := newBoost(tx, plan, request)
+	if err != nil {
+		return nil, err
+	}
+	result := &impact.Boosted{Pool: plan.Timeline, DryRun: request.DryRun, Now: tx.Now}
+	for _, stored := range plan.Boosts {
+		if repeats(request, boost, stored) {
+			result.Boosts = scheduler.Boosts{stored}
+			result.Repeated = true
+			return result, nil
+		}
+	}
+	result.Warnings, err = plan.CheckBoost(boost)
+	if err != nil {
+		return nil, err
+	}
+	result.Boosts = scheduler.Boosts{boost}
+	if err := describeBoosts(tx, result, boost.Span); err != nil || request.DryRun {
+		return result, err
+	}
+	boost.Number, err = tx.Store.AddBoost(plan.Name.Key, boost)
+	if err != nil {
+		return nil, err
+	}
+	result.Boosts[0] = boost
+	return result, markBoosted(tx, plan, boost.Span, fmt.Sprintf("boost %d by %.200s", boost.Number, boost.Author))
+}
+
+// repeats allows a later start where none was given, since the same command may be run again a minute later.
+func repeats(request BoostRequest, boost, stored scheduler.Boost) bool {
+	sameStart := stored.From == boost.From || request.From == nil && stored.From < boost.From
+	sameSize := stored.Queue.Key == boost.Queue.Key && stored.CU == boost.CU
+	return sameStart && sameSize && stored.To == boost.To && stored.Reason == boost.Reason
+}
+
+func newBoost(tx *ledger.Tx, plan scheduler.Plan, request BoostRequest) (scheduler.Boost, error) {
+	if request.CU < 1 || request.CU > catalog.MaxCU {
+		return scheduler.Boost{}, refusal.Invalid.Errorf("a boost of %d is outside the range of 1 to %d",
+			request.CU, catalog.MaxCU)
+	}
+	reason, err := catalog.ParseName(request.Reason)
+	if err != nil {
+		return scheduler.Boost{}, refusal.Invalid.Errorf("the reason %w", err)
+	}
+	from := tx.Now
+	if request.From != nil {
+		from = *request.From
+	}
+	start, err := nextChangeOfSize(tx, plan, from)
+	if err != nil {
+		return scheduler.Boost{}, err
+	}
+	span := civil.Span{From: start, To: request.Until}
+	zone := plan.Near(start).Zone
+	if span.Empty() {
+		return scheduler.Boost{}, refusal.Invalid.Errorf("the boost would end at %s, which is not after its start at %s",
+			zone.Format(span.To), zone.Format(span.From))
+	}
+	if span.To > tx.Now+maxBoostAheadSeconds {
+		return scheduler.Boost{}, refusal.Invalid.Errorf("the boost would end at %s, beyond the limit of a century from now",
+			zone.Format(span.To))
+	}
+	queue, err := plan.BoostedQueue(request.Queue, span)
+	return scheduler.Boost{
+		Span: span, Until: span.To, Queue: queue, CU: request.CU,
+		Reason: reason.Text, Author: request.Author, RecordedAt: tx.Now,
+	}, err
+}
+
+const maxBoostAheadSeconds = 100 * 366 * civil.Day
+
+// nextChangeOfSize returns the first instant from t on at which a pool's size can change: a full minute, or a full
+// hour if its driver's platform acts only then.
+func nextChangeOfSize(tx *ledger.Tx, plan scheduler.Plan, t civil.Instant) (civil.Instant, error) {
+	states, err := tx.Store.Driven()
+	if err != nil {
+		return 0, err
+	}
+	state := states[plan.Name.Key].State
+	if state.Hourly && catalog.NameOf(state.Driver).Key == plan.Driver.Key {
+		return plan.Near(t).Zone.FullHour(t), nil
+	}
+	return t.Ceil(civil.Minute), nil
+}
+
+// describeBoosts adds what the result's boosts cost in the time that they change, and warns of closed months.
+func describeBoosts(tx *ledger.Tx, result *impact.Boosted, changed civil.Span) error {
+	comparison := impact.Comparison{
+		Before: tx.History, After: tx.History, Plans: tx.Plan, Days: ratecache.ReadableDays(tx), Now: tx.Now,
+	}
+	costs, err := comparison.CostsOfPlan(tx.Plan(result.Pool).WithBoosts(result.Boosts...), changed)
+	if err != nil {
+		return err
+	}
+	result.Costs = costs
+	for account, span := range result.Pool.BilledTo(civil.Set{changed}) {
+		invoices, err := tx.Store.InvoiceSummariesOf(account)
+		if err != nil {
+			return err
+		}
+		for _, closed := range invoices {
+			if closed.Account.Zone.Month(closed.Month).Overlaps(span) {
+				const warning = "%s is closed for account %s, so any difference will be an adjustment on its next open month"
+				result.Warnings = append(result.Warnings,
+					fmt.Sprintf(warning, closed.Month, catalog.Quote(closed.Account.Name.Text)))
+			}
+		}
+	}
+	return nil
+}
+
+// markBoosted marks what a change of the boosts in a time makes out of date. origin says who made which change.
+func markBoosted(tx *ledger.Tx, plan scheduler.Plan, changed civil.Span, origin string) error {
+	// A boost can end a run's scale-in, which could else have gone on for a day.
+	affected := civil.Span{From: changed.From.Floor(civil.Minute), To: changed.To + civil.Day}
+	marker := invalidate.In(tx)
+	if err := marker.Pools(invalidate.PoolTime{Pool: plan.Timeline, Time: civil.Set{affected}}); err != nil {
+		return err
+	}
+	cause := invoice.Cause{Facts: invoice.BoostFacts, Origin: origin, Times: changed}
+	return marker.Explain(invalidate.ChangesOfPool(plan.Timeline, affected, cause)...)
+}
