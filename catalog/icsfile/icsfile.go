@@ -2,9 +2,11 @@
 package icsfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -73,10 +75,13 @@ func read(r io.Reader, options Options) (Result, error) {
 	}
 	if len(result.Dates) == 0 {
 		problem := fmt.Sprintf("it has no event that lasts a whole day from %s to %s", options.From, options.Until)
-		return Result{}, fmt.Errorf("%s", strings.Join(append([]string{problem}, result.Notes...), "; "))
+		return Result{}, errors.New(strings.Join(append([]string{problem}, result.Notes...), "; "))
 	}
 	return result, nil
 }
+
+// lineEnd takes in trailing spaces, which the library would read as a part of a name such as VEVENT.
+var lineEnd = regexp.MustCompile(`[ \t]*(\r\n?|\n)`)
 
 func parseEvents(r io.Reader) ([]event, error) {
 	asUTF8 := transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
@@ -84,14 +89,16 @@ func parseEvents(r io.Reader) ([]event, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := strings.TrimSpace(string(content))
+	text := strings.TrimSpace(lineEnd.ReplaceAllString(string(content), "\n"))
 	switch {
 	case len(content) > MaxFileBytes:
 		return nil, fmt.Errorf("it is over the limit of %d MiB", MaxFileBytes>>20)
+	case text == "":
+		return nil, errors.New("it is empty")
 	case !strings.HasPrefix(text, "BEGIN:VCALENDAR"):
-		return nil, fmt.Errorf("it is no iCalendar file, which begins with BEGIN:VCALENDAR; unpack a .zip first")
+		return nil, errors.New("it is no iCalendar file, which begins with BEGIN:VCALENDAR; unpack a .zip first")
 	case !strings.HasSuffix(text, "END:VCALENDAR"):
-		return nil, fmt.Errorf("it is cut short: its last line is not END:VCALENDAR")
+		return nil, errors.New("it is cut short: its last line is not END:VCALENDAR")
 	}
 	calendar, err := ics.ParseCalendarWithOptions(strings.NewReader(text),
 		ics.WithUnknownPropertyHandler(ics.AcceptUnknownPropertyHandler))

@@ -36,6 +36,7 @@ var readable = []struct{ name, text, want string }{
 	{"an end on the same date", file(christmas + "|DTEND;VALUE=DATE:20261225"), "2026-12-25"},
 	{"a duration", file(christmas + "|DURATION:P2D"), "2026-12-25 2026-12-26"},
 	{"a byte order mark", "\uFEFF" + file(christmas), "2026-12-25"},
+	{"trailing spaces and bare returns", strings.ReplaceAll(file(christmas), "\r\n", " \r"), "2026-12-25"},
 	{"a folded line", file("DTSTART;VALUE=DA| TE:2026|\t1225"), "2026-12-25"},
 	{"an alarm", file(christmas + "|BEGIN:VALARM|DURATION:P9D|END:VALARM"), "2026-12-25"},
 	{"a cancelled event", file(christmas, "DTSTART:20260501|STATUS:CANCELLED"), "2026-12-25"},

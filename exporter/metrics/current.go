@@ -10,7 +10,7 @@ import (
 func (emit Emit) Current(status *fleet.StatusWithCosts) {
 	for _, state := range status.Pools {
 		account := status.History.Account(state.Phase.Pool.Account, status.Now)
-		emit.Phase(state.Pool.Text, account.Name, state.Phase)
+		emit.Phase(state.Pool.Text, account.Name, state.Phase, state.BoostCU)
 		emit.poolState(state)
 	}
 	for _, use := range status.Unbilled {

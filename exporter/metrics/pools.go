@@ -6,9 +6,9 @@ import (
 	"poolmeter/scheduler"
 )
 
-// Phase emits what stays the same through a phase of a pool.
-func (emit Emit) Phase(pool string, account catalog.Name, phase *catalog.Phase) {
-	least, most := scheduler.SizeRange(phase)
+// Phase emits what stays the same through a phase of a pool, and its range with what boosts add.
+func (emit Emit) Phase(pool string, account catalog.Name, phase *catalog.Phase, boostCU catalog.CU) {
+	least, most := scheduler.Step{Phase: phase, BoostCU: boostCU}.SizeRange()
 	emit(PoolInfo, 1, pool, account.Text, string(phase.Pool.Sizing))
 	emit(PoolSubscribed, float64(phase.SubscribedCU), pool)
 	emit(PoolMin, float64(least), pool)

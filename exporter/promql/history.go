@@ -90,7 +90,7 @@ func (r pastReader) addPlan(plan scheduler.Plan, span civil.Span) {
 	for _, step := range plan.Steps(span) {
 		emit := r.during(step.Span)
 		account := r.History.Account(step.Phase.Pool.Account, r.Now)
-		emit.Phase(pool, account.Name, step.Phase)
+		emit.Phase(pool, account.Name, step.Phase, step.BoostCU)
 		emit(metrics.PoolUnit, 1, pool, plan.Unit().String())
 		emit(metrics.PoolPlanned, float64(step.PlannedCU), pool)
 		if !r.wants(metrics.QueueMin, metrics.QueueMax) {

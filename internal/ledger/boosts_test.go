@@ -40,8 +40,8 @@ func boostOf(target string, cu catalog.CU, from, until string) control.BoostRequ
 	}
 }
 
-// amounts lists the lines of a month that cost anything.
-func amounts(f *Fixture, month string) string {
+// costlyLines lists the lines of a month that cost anything.
+func costlyLines(f *Fixture, month string) string {
 	var texts []string
 	for _, line := range f.Show(month)[0].Lines {
 		if line.Amount != "0.00" {
@@ -62,17 +62,17 @@ func TestBoostsAddUpAdjustClosedMonthsAndSurviveRenamesAndBackups(t *testing.T) 
 		// From 10:00 to 11:00 the queue asks for 144, and gets 128.
 		capped := testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/A", 80, "10:00:00", "12:00:00")))
 		testenv.Equal(t, "warnings", len(capped.Warnings), 1)
-		testenv.Equal(t, "March", amounts(f, "2026-03"), "etl on-demand 208.00, grp elastic 20.00")
+		testenv.Equal(t, "March", costlyLines(f, "2026-03"), "etl on-demand 208.00, grp elastic 20.00")
 		f.MustRate()
 		f.MustVerify()
 		f.MustClose("2026-03")
 
 		renamed := strings.NewReplacer("name: etl", "name: elt, formerly: [etl]", "name: a,", "name: c, formerly: [a],")
 		f.MustApply(renamed.Replace(boostable), "2026-04-05T00:00:00Z")
-		testenv.Equal(t, "April after a rename", amounts(f, "2026-04"), "")
+		testenv.Equal(t, "April after a rename", costlyLines(f, "2026-04"), "")
 		takeBack := control.EndBoostRequest{Pool: "elt", Number: 2, TakeBack: true, Author: "ops"}
 		testenv.Must(control.EndBoosts(t.Context(), f.Ledger, takeBack))
-		testenv.Equal(t, "April", amounts(f, "2026-04"), "elt adjustment -144.00")
+		testenv.Equal(t, "April", costlyLines(f, "2026-04"), "elt adjustment -144.00")
 		april := f.JSON("2026-04")
 		if !strings.Contains(april, "the taking back of boost 2 by ops changed the plan from 2026-03-02 10:00") {
 			t.Errorf("the adjustment does not name the boost: %s", april)
@@ -84,7 +84,7 @@ func TestBoostsAddUpAdjustClosedMonthsAndSurviveRenamesAndBackups(t *testing.T) 
 		testenv.Must(upkeep.Backup(t.Context(), f.Ledger, &backup))
 		restored := New(t, flavor, "2026-04-05T00:00:00Z")
 		testenv.Must(upkeep.Restore(t.Context(), restored.Ledger, &backup))
-		testenv.Equal(t, "restored", amounts(restored, "2026-04"), "elt adjustment -144.00")
+		testenv.Equal(t, "restored", costlyLines(restored, "2026-04"), "elt adjustment -144.00")
 		testenv.Equal(t, "restored boosts", testenv.Must(restored.Plan(t.Context(), "elt")).Boosts,
 			testenv.Must(f.Plan(t.Context(), "elt")).Boosts)
 	})
@@ -95,15 +95,15 @@ func TestUseThatABoostCoversIsNeitherScaleInNorUnbilled(t *testing.T) {
 	// After the run, use stays at 30 for half an hour, and then at 25 until 12:00.
 	f.MustImport("2026-03-02T11:00:00Z,grp,,30,", "2026-03-02T11:30:00Z,grp,,25,", "2026-03-02T12:00:00Z,grp,,0,")
 	f.MustRate()
-	testenv.Equal(t, "without", amounts(f, "2026-03"), "grp elastic 20.00, grp scale-in 17.50")
+	testenv.Equal(t, "without", costlyLines(f, "2026-03"), "grp elastic 20.00, grp scale-in 17.50")
 	testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("grp", 15, "10:30:00", "12:00:00")))
-	testenv.Equal(t, "with", amounts(f, "2026-03"), "grp on-demand 22.50, grp elastic 20.00, grp scale-in 2.50")
+	testenv.Equal(t, "with", costlyLines(f, "2026-03"), "grp on-demand 22.50, grp elastic 20.00, grp scale-in 2.50")
 	for _, coverage := range f.Show("2026-03")[0].Coverage {
 		testenv.Equal(t, "unbilled in "+coverage.Pool, strings.Trim(coverage.UnbilledCUHours, "0."), "")
 	}
 	// The pool holds only 5 of the 15 while the run lasts.
 	f.MustImport("2026-03-02T10:00:00Z,grp,,,35")
-	testenv.Equal(t, "as read", amounts(f, "2026-03"), "grp on-demand 17.50, grp elastic 20.00, grp scale-in 2.50")
+	testenv.Equal(t, "as read", costlyLines(f, "2026-03"), "grp on-demand 17.50, grp elastic 20.00, grp scale-in 2.50")
 	f.MustRate()
 	f.MustVerify()
 }
@@ -125,7 +125,7 @@ func TestEndingSparesBoostsToComeWhileOneIsInEffect(t *testing.T) {
 	testenv.Equal(t, "to come", end("14:00:00"), "1 2 0")
 	testenv.Equal(t, "none", strings.Contains(end("14:00:00"), "nothing to end"), true)
 	f.Clock.Set(At("2026-03-03T00:00:00Z"))
-	testenv.Equal(t, "March", amounts(f, "2026-03"), "grp on-demand 5.00, grp elastic 20.00")
+	testenv.Equal(t, "March", costlyLines(f, "2026-03"), "grp on-demand 5.00, grp elastic 20.00")
 }
 
 func TestBoostsThatAreRefused(t *testing.T) {
