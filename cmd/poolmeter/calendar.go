@@ -14,7 +14,8 @@ import (
 )
 
 func (a *app) calendar() *cobra.Command {
-	return parent("calendar", "Take a shared calendar's dates from an iCalendar file", a.calendarRead(), a.calendarImport())
+	return parent("calendar", "Take a shared calendar's dates from an iCalendar file",
+		a.calendarRead(), a.calendarImport())
 }
 
 func (a *app) calendarRead() *cobra.Command {

@@ -10,7 +10,8 @@ import (
 func TestBoostsAndCalendars(t *testing.T) {
 	r := emptyRig(t, testenv.SQLite)
 	r.MustApply(`{currency: USD, timezone: UTC, pools: [
-	  {name: p, sizing: queues, max_cu: 64, on_demand_price: 1, queues: [{name: q, max_cu: 16}]}]}`, "2026-03-01T00:00:00Z")
+	  {name: p, sizing: queues, max_cu: 64, on_demand_price: 1, queues: [{name: q, max_cu: 16}]}]}`,
+		"2026-03-01T00:00:00Z")
 	const boost = `{"cu": 16, "from": "2026-03-02T09:00:00Z", "until": "2026-03-02T11:00:00Z", "reason": "Backfill"}`
 	r.send(auth.Read, "POST /pools/p/boosts", boost).want(403)
 	r.send(auth.Admin, "POST /pools/p/boosts", boost).want(200, `"boost":1`, `"change":"32.00"`)

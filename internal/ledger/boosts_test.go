@@ -22,7 +22,8 @@ pools:
   - {name: etl, sizing: queues, max_cu: 128, on_demand_price: 1, subscription: {cu: 32, price: 0},
      queues: [{name: a, max_cu: 32}, {name: b, max_cu: 0}]}
   - {name: grp, sizing: plans, on_demand_price: 1, subscription: {cu: 10, price: 0}, hold: 1h,
-     plans: [{name: x, elastic_cu: 20}], schedules: [{name: s, plan: x, from: 2026-03-02, until: 2026-03-02, period: 10-11}]}
+     plans: [{name: x, elastic_cu: 20}],
+     schedules: [{name: s, plan: x, from: 2026-03-02, until: 2026-03-02, period: 10-11}]}
   - {name: metered, sizing: usage, on_demand_price: 1}`
 
 func withBoostable(t *testing.T, flavor testenv.Flavor, now string) *Fixture {
