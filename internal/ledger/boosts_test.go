@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"poolmeter/catalog"
+	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/control"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/upkeep"
@@ -148,4 +149,14 @@ func TestBoostsThatAreRefused(t *testing.T) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
 	}
+}
+
+func TestAnAccountSeesOnlyTheBoostsOfItsOwnTime(t *testing.T) {
+	f := withBoostable(t, testenv.SQLite, "2026-03-03T00:00:00Z")
+	moved := strings.Replace(boostable, "name: grp,", "name: grp, account: next,", 1) + "\naccounts: [{name: next}]"
+	f.MustApply(moved, "2026-03-02T12:00:00Z")
+	testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("grp", 1, "08:00:00", "09:00:00")))
+	testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("grp", 1, "13:00:00", "14:00:00")))
+	ctx := access.With(t.Context(), access.Scope{Accounts: []catalog.Name{catalog.NameOf("next")}})
+	testenv.Equal(t, "boosts", testenv.Must(f.Plan(ctx, "grp")).Boosts.String(), `boost 2 ("Backfill")`)
 }

@@ -43,10 +43,15 @@ func (c *CatalogSnapshot) Plan(pool *catalog.Timeline) scheduler.Plan {
 }
 
 // boostsOf unites the boosts of all of a pool's names, and gives their queues the current names.
+// It leaves out those of a time that the caller may not see.
 func (c *CatalogSnapshot) boostsOf(pool *catalog.Timeline) scheduler.Boosts {
 	var boosts scheduler.Boosts
 	for _, name := range pool.Names {
 		boosts = append(boosts, c.boosts[name.Key]...)
+	}
+	if pool.Only != nil {
+		isAnothers := func(boost scheduler.Boost) bool { return !pool.Only.Overlaps(boost.Asked()) }
+		boosts = slices.DeleteFunc(boosts, isAnothers)
 	}
 	for i := range boosts {
 		boosts[i].Queue = pool.QueueAliases.Current(boosts[i].Queue)
