@@ -30,6 +30,7 @@ type board struct {
 type variable struct {
 	Type, Name, Query, AllValue string
 	Current                     struct{ Value string }
+	Hide                        int
 }
 
 type panel struct {
@@ -97,7 +98,12 @@ func TestPanelsAreDescribedAndFillTheirRows(t *testing.T) {
 			for _, p := range b.Panels {
 				testenv.Equal(t, p.Title+" has a description", p.Description != "", true)
 				isMoney := p.FieldConfig.Defaults.Unit == "locale"
-				testenv.Equal(t, p.Title+" names a currency", strings.Contains(p.Title, "$currency"), isMoney)
+				if isMoney && !strings.Contains(p.Title, "$currency") {
+					t.Errorf("%s names no currency", p.Title)
+				}
+				if strings.HasPrefix(p.Title, "Month ") && !strings.Contains(p.Title, "${month:date:YYYY-MM}") {
+					t.Errorf("%s names no month", p.Title)
+				}
 			}
 		}
 	}

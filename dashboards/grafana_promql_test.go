@@ -1,7 +1,9 @@
 package dashboards_test
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +17,7 @@ import (
 
 var (
 	labelValuesPattern = regexp.MustCompile(`^label_values\((.+),\s*(\w+)\)$`)
+	queryResultPattern = regexp.MustCompile(`^query_result\((.+)\)\s*$`)
 	legendLabelPattern = regexp.MustCompile(`\{\{\w+\}\}`)
 )
 
@@ -24,6 +27,9 @@ func promQLSource(name, address string) source {
 }
 
 func (v view) promQLOptions(t *testing.T, query string) map[string]string {
+	if parts := queryResultPattern.FindStringSubmatch(query); parts != nil {
+		return v.scalarOption(t, parts[1])
+	}
 	parts := labelValuesPattern.FindStringSubmatch(query)
 	selector := parts[1]
 	label := parts[2]
@@ -34,6 +40,17 @@ func (v view) promQLOptions(t *testing.T, query string) map[string]string {
 		options[string(value)] = string(value)
 	}
 	return options
+}
+
+// scalarOption asks for the end of the range, rounded up to a second.
+func (v view) scalarOption(t *testing.T, expr string) map[string]string {
+	at := v.to.Add(time.Second - time.Millisecond).Truncate(time.Second)
+	answer, _, _, err := v.prometheus.Query(t.Context(), expr, at)
+	scalar, ok := answer.(*model.Scalar)
+	if !ok {
+		t.Fatalf("%s: got %v, %v", expr, answer, err)
+	}
+	return map[string]string{scalar.Value.String(): scalar.Value.String()}
 }
 
 type promQLSeries struct {
@@ -47,6 +64,7 @@ func (v view) addPromQL(t *testing.T, shown frame, query target, step time.Durat
 	var answer []promQLSeries
 	if query.Instant {
 		answer = v.queryInstant(t, expr)
+		slices.SortStableFunc(answer, func(a, b promQLSeries) int { return cmp.Compare(a.labels["day"], b.labels["day"]) })
 	} else {
 		answer = v.queryRange(t, expr, step)
 	}

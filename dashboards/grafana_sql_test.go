@@ -26,6 +26,7 @@ var drawableShapes = map[string]*regexp.Regexp{
 	"stat":       regexp.MustCompile(`^number$`),
 	"bargauge":   regexp.MustCompile(`^text number$`),
 	"timeseries": regexp.MustCompile(`^time( text number|( number)+)$`),
+	"barchart":   regexp.MustCompile(`^text text number$`),
 	"table":      regexp.MustCompile(`.`),
 }
 
@@ -78,6 +79,9 @@ func (r sqlResult) checkFits(t *testing.T, p panel) {
 	drawable, known := drawableShapes[p.Type]
 	if !known || !drawable.MatchString(r.shape()) {
 		t.Fatalf("%s is a %s, but has the columns %q of the types %q", p.Title, p.Type, r.columns, r.types)
+	}
+	if p.Type == "barchart" {
+		testenv.Equal(t, p.Title+"'s columns", r.columns, []string{"day", "name", "Value"})
 	}
 	if p.Type != "timeseries" {
 		return

@@ -35,6 +35,10 @@ type view struct {
 	board
 	from, to time.Time
 	chosen   map[string][]string // by variable; one that is absent is at All
+	// hidden has the values of the hidden variables, while a panel is shown.
+	hidden map[string]string
+	// leastStep stands for a panel so narrow that Grafana takes longer steps.
+	leastStep time.Duration
 }
 
 func (v view) between(from, to time.Time) view {
@@ -79,6 +83,7 @@ func (v view) showTitled(t *testing.T, title string) frame {
 // show runs a panel's queries, and fails the test if an answer has a shape that the panel cannot draw.
 func (v view) show(t *testing.T, p panel) frame {
 	t.Helper()
+	v = v.withHiddenVariables(t)
 	step := v.step(p)
 	overTime := p.Type == "timeseries" || p.Type == "state-timeline"
 	shown := frame{}
@@ -90,7 +95,7 @@ func (v view) show(t *testing.T, p panel) frame {
 			result.addTo(shown, p)
 		} else {
 			testenv.Equal(t, p.Title+" asks for a range", !query.Instant, overTime)
-			testenv.Equal(t, p.Title+" asks for a table", query.Format == "table", p.Type == "table")
+			testenv.Equal(t, p.Title+" asks for a table", query.Format == "table", p.Type == "table" || p.Type == "barchart")
 			v.addPromQL(t, shown, query, step)
 		}
 	}
@@ -108,7 +113,32 @@ func (v view) step(p panel) time.Duration {
 		interval = time.Duration(testenv.Must(model.ParseDuration(p.Interval)))
 	}
 	stepThatFits := (v.to.Sub(v.from) / maxPoints).Truncate(time.Minute)
-	return max(interval, stepThatFits)
+	return max(interval, stepThatFits, v.leastStep)
+}
+
+// withHiddenVariables runs their queries in order, unless that has been done. Each must have one whole number.
+func (v view) withHiddenVariables(t *testing.T) view {
+	if v.hidden != nil {
+		return v
+	}
+	v.hidden = map[string]string{}
+	for _, variable := range v.Templating.List {
+		if variable.Hide == 0 {
+			continue
+		}
+		values := slices.Collect(maps.Values(v.options(t, variable.Name)))
+		if len(values) != 1 || strings.Trim(values[0], "0123456789") != "" {
+			t.Fatalf("the variable %s is %q", variable.Name, values)
+		}
+		v.hidden[variable.Name] = values[0]
+	}
+	return v
+}
+
+// month is the one that the titles name, in the viewer's zone.
+func (v view) month(t *testing.T) string {
+	millis := testenv.Must(strconv.ParseInt(v.withHiddenVariables(t).hidden["month"], 10, 64))
+	return time.UnixMilli(millis).In(v.to.Location()).Format("2006-01")
 }
 
 // options returns a variable's values by their texts.
@@ -121,7 +151,7 @@ func (v view) options(t *testing.T, name string) map[string]string {
 }
 
 var (
-	variablePattern = regexp.MustCompile(`\$(\w+)|\$\{(\w+):(\w+)\}`) // $name or ${name:format}
+	variablePattern = regexp.MustCompile(`\$(\w+)|\$\{(\w+)(?::(\w+))?\}`) // $name, ${name} or ${name:format}
 	macroPattern    = regexp.MustCompile(`\$(\w+)\([^)]*\)`)
 )
 
@@ -151,6 +181,8 @@ func (v view) expandVariable(reference string) string {
 		return strconv.FormatInt(v.to.UnixMilli(), 10)
 	case !isDefined:
 		return reference
+	case definition.Hide != 0:
+		return v.hidden[name]
 	case v.chosen[name] == nil:
 		return definition.AllValue
 	case format == "regex":

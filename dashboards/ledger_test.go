@@ -16,6 +16,7 @@ import (
 	"poolmeter/internal/ledger/control"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/status"
+	"poolmeter/internal/ledger/watch"
 	"poolmeter/internal/testenv"
 )
 
@@ -42,6 +43,9 @@ func demoLedger(t *testing.T) *Fixture {
 	f.MustImport("2026-03-02T10:00:00Z," + csvQuoted(oddPool) + ",loads,20,")
 	f.MustImport("2026-04-01T02:00:00Z,gpus,,4,")
 	testenv.Must(f.TryImport(scansCSV()))
+	testenv.Must(f.TryImport(`job_id,pool,queue,user,start,end,cu
+1,gpus,train,u1,2026-04-02T09:00:00Z,2026-04-02T11:00:00Z,4
+2,gpus,train,u2,2026-04-02T10:00:00Z,2026-04-02T11:00:00Z,2`))
 	f.MustClose("2026-03")
 	lease := testenv.Must(control.CurrentLease(t.Context(), f.Ledger))
 	testenv.Must(control.TakeLease(t.Context(), f.Ledger, lease, "leader"))
@@ -52,7 +56,9 @@ func demoLedger(t *testing.T) *Fixture {
 func extendedDemoCatalog(t *testing.T) string {
 	additions := fmt.Sprintf(`
     scan_price: 0.5
-  - {name: %[1]q, currency: EUR, timezone: Asia/Kolkata, budget: 500, scan_price: 2}
+  - {name: %[1]q, currency: EUR, timezone: Asia/Kolkata, budget: 500, scan_price: 2,
+     packages: [{name: small, cu_hours: 1000, price: 50, from: 2026-04-01, months: 1}]}
+teams: [{name: bi, budget: 10, currency: USD}]
 pools:
   - name: %[2]q
     account: %[1]q
@@ -97,13 +103,17 @@ func scrapedSource(t *testing.T, f *Fixture) source {
 	for range 3 {
 		f.Clock.Set(f.Now() + civil.Minute)
 		f.MustRate()
-		testenv.Check(t, control.NotePass(t.Context(), f.Ledger))
-		for line := range strings.Lines(metricsPage(f) + platformSeries) {
+		review(t, f)
+		for line := range strings.Lines(metricsPage(f, "leader") + platformSeries) {
 			if strings.HasPrefix(line, "poolmeter_") {
 				samples = append(samples, asScraped(line, "old", f.Now()), asScraped(line, "new", f.Now()))
 			}
 		}
 	}
+	return prometheusWith(t, samples)
+}
+
+func prometheusWith(t *testing.T, samples []string) source {
 	// OpenMetrics wants the samples of a metric together.
 	slices.SortStableFunc(samples, func(a, b string) int {
 		return strings.Compare(metricName.FindString(a), metricName.FindString(b))
@@ -112,8 +122,17 @@ func scrapedSource(t *testing.T, f *Fixture) source {
 	return promQLSource("Prometheus", prometheus.URL)
 }
 
-func metricsPage(f *Fixture) string {
-	handler := metrics.Handler("leader", status.NewMonitor(f.Ledger).StatusWithCosts, slog.New(slog.DiscardHandler))
+// review ends a pass as a leader does that has a review due.
+func review(t *testing.T, f *Fixture) {
+	testenv.Check(t, control.NotePass(t.Context(), f.Ledger))
+	watcher := &watch.Watcher{Ledger: f.Ledger}
+	_, _, err := watcher.Check(t.Context())
+	testenv.Check(t, err)
+	testenv.Check(t, watcher.StoreFigures(t.Context()))
+}
+
+func metricsPage(f *Fixture, daemonName string) string {
+	handler := metrics.Handler(daemonName, status.NewMonitor(f.Ledger).StatusWithCosts, slog.New(slog.DiscardHandler))
 	page := httptest.NewRecorder()
 	handler.ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	return page.Body.String()

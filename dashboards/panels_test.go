@@ -32,6 +32,7 @@ func TestPanelsOnTheDemoLedger(t *testing.T) {
 	t.Run("a month equals its invoice", suite.monthEqualsInvoice)
 	t.Run("the data sources agree on the month", suite.sourcesAgreeOnTheMonth)
 	t.Run("the data sources agree over time", suite.sourcesAgreeOverTime)
+	t.Run("users, packages and conditions show", suite.figuresShow)
 	t.Run("one unit shows at a time", suite.oneUnitShows)
 	t.Run("names stay text", suite.namesStayText)
 }
@@ -73,7 +74,7 @@ func (s panelSuite) everyQueryHasData(t *testing.T) {
 
 func (s panelSuite) checkBoardHasData(t *testing.T, v view) {
 	for _, variable := range v.Templating.List {
-		if variable.Type != "query" {
+		if variable.Type != "query" || variable.Hide != 0 {
 			continue
 		}
 		options := v.options(t, variable.Name)
@@ -142,7 +143,6 @@ func (s panelSuite) monthEqualsInvoice(t *testing.T) {
 				check(s.sql, boardName, title)
 			}
 		}
-		check(s.sql, "cost", "Month at this pace")
 	}
 }
 
@@ -162,9 +162,10 @@ const floatTolerance = 1e-6
 
 func (s panelSuite) sourcesAgreeOnTheMonth(t *testing.T) {
 	for boardName, titles := range map[string][]string{
-		"cost":       {"Month to date", "Budget", "Month by pool", "Month by kind"},
+		"cost":       {"Month to date", "Forecast", "Budget", "Month by pool", "Month by kind"},
 		"chargeback": {"Not borne by a queue", "Month by team", "Month by queue"},
-		"pool":       {"Actual", "Subscribed", "Idle cost this month"},
+		"budgets":    {"Team budgets"},
+		"pool":       {"Actual", "Subscribed", "Idle cost"},
 	} {
 		direct := s.open(t, s.direct, boardName)
 		for _, title := range titles {
@@ -189,9 +190,24 @@ func (s panelSuite) sourcesAgreeOverTime(t *testing.T) {
 		checkAgree(t, direct, sql, title, sum, floatTolerance)
 	}
 
-	// The two stamp an hour's total a minute apart, hence the wider tolerance.
+	// PromQL includes the minute at which the range ends, hence the wider tolerance.
 	direct, sql = openBoth("cost", to)
 	checkAgree(t, direct, sql, "Month so far, and budget", slices.Max, 0.002)
+}
+
+func (s panelSuite) figuresShow(t *testing.T) {
+	for _, src := range s.sources() {
+		users := s.open(t, src, "chargeback").showTitled(t, "Month by user")
+		testenv.Equal(t, "users on "+src.name, len(users["Cost"]), 2)
+		wanted := s.open(t, s.sql, "chargeback").showTitled(t, "Month by user")
+		checkNear(t, "users' cost on "+src.name, users.total(), wanted.total(), 0.02)
+
+		budgets := s.open(t, src, "budgets")
+		testenv.Equal(t, "budgets on "+src.name, budgets.showTitled(t, "Team budgets")["Budget"], []float64{10})
+		testenv.Equal(t, "packages on "+src.name, budgets.showTitled(t, "Packages")["Size"], []float64{1000})
+	}
+	const query = "SELECT severity, detail FROM report.conditions WHERE message LIKE 'team %'"
+	testenv.Equal(t, "conditions", view{source: s.sql}.sqlOptions(t, query), map[string]string{"warning": "bi 2026-04"})
 }
 
 func (s panelSuite) oneUnitShows(t *testing.T) {

@@ -50,8 +50,8 @@ func (b backend) dataSource() common.DataSourceRef {
 	return common.DataSourceRef{Type: &b.plugin, Uid: new("${datasource}")}
 }
 
-// variables returns the pickers at the top of a dashboard.
-func (b backend) variables(withCurrency, withUnit bool) []cog.Builder[dashboard.VariableModel] {
+// variables returns the pickers at the top of a dashboard, and then the hidden variables.
+func (b backend) variables(of board) []cog.Builder[dashboard.VariableModel] {
 	dataSource := dashboard.NewDatasourceVariableBuilder("datasource").
 		Label("Data source").
 		Type(b.plugin).
@@ -60,17 +60,45 @@ func (b backend) variables(withCurrency, withUnit bool) []cog.Builder[dashboard.
 	pool := b.multipleChoice("pool", "Pool", b.poolsQuery).
 		Description("Scans have no pool, so only All includes them.")
 	variables := []cog.Builder[dashboard.VariableModel]{dataSource, account, pool}
-	if withCurrency {
+	if of.hasCurrency {
 		currency := b.singleChoice("currency", "Currency", b.currenciesQuery).
 			Description("Amounts are those of the accounts in this currency.")
 		variables = append(variables, currency)
 	}
-	if withUnit {
+	if of.hasUnit {
 		unit := b.singleChoice("unit", "Unit", b.unitsQuery).
 			Description("Sizes and use are those of the pools that count this.")
 		variables = append(variables, unit)
 	}
+	if of.hasMonth {
+		variables = append(variables, b.hiddenVariables(monthVariables(of.hasCurrency))...)
+	}
 	return variables
+}
+
+// hiddenVariables stay out of the address, where they would outlast the time range that they were made for.
+func (b backend) hiddenVariables(all []hiddenVariable) []cog.Builder[dashboard.VariableModel] {
+	var variables []cog.Builder[dashboard.VariableModel]
+	for _, variable := range all {
+		query := variable.query(b)
+		if query == "" {
+			continue
+		}
+		builder := b.singleChoice(variable.name, variable.name, query).Hide(dashboard.VariableHideHideVariable)
+		variables = append(variables, notInAddress{builder})
+	}
+	return variables
+}
+
+// notInAddress sets a field for which the SDK's builder has no method.
+type notInAddress struct {
+	cog.Builder[dashboard.VariableModel]
+}
+
+func (v notInAddress) Build() (dashboard.VariableModel, error) {
+	built, err := v.Builder.Build()
+	built.SkipUrlSync = new(true)
+	return built, err
 }
 
 func (b backend) singleChoice(name, label, query string) *dashboard.QueryVariableBuilder {

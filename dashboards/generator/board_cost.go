@@ -2,13 +2,13 @@ package generator
 
 // Sentences that several panels' descriptions share.
 const (
-	aboutMonth = "The account's month in which the time range ends, up to that end. " +
+	aboutMonth = "The month in the title, on each account's own clock, as far as the time range goes. " +
 		"Before tax, adjustments and manual lines."
-	aboutDays = "Each day's cost within the time range, before tax. In PromQL the running hour counts as a whole one."
-	aboutPace = "The month's cost so far, carried on at the same pace to its end. " +
-		"SQL does not have poolmeter's own forecast, which follows the plans."
-	aboutForecast = "What the running month will cost before tax if the pools hold their planned CUs. " +
-		"The time range must end now."
+	aboutHours = " Before tax. A range of whole months takes in each account's own. " +
+		"PromQL counts an hour once it is over."
+	aboutDays     = "The cost of the time range, by each account's own days." + aboutHours
+	aboutForecast = "What the month will cost before tax, if the pools hold their planned CUs " +
+		"or go on at their recent use. Only a running month has a forecast."
 	forWholeAccounts = " It is for whole accounts, whichever pools are chosen."
 )
 
@@ -25,9 +25,10 @@ func costBoard() board {
 		backends:    bothBackends,
 		defaultFrom: "now/M",
 		hasCurrency: true,
+		hasMonth:    true,
 		panels: []panel{
-			monthToDate(costsByKind, 6), forecast(), monthAtThisPace(), budget(), costOfTimeRange(),
-			monthSoFarAndBudget(), forecastAgainstBudget(), paceAgainstBudget(),
+			monthToDate(costsByKind, 6), forecast(), budget(), costOfTimeRange(),
+			monthSoFarAndBudget(), forecastAgainstBudget(),
 			monthByPool(), daysByPool(),
 			monthByKind(), daysByKind(),
 		},
@@ -36,56 +37,29 @@ func costBoard() board {
 
 func monthToDate(costs costSet, width uint32) panel {
 	return panel{
-		title:       "Month to date ($currency)",
+		title:       "Month to date" + inMonthTitle,
 		description: aboutMonth,
 		look:        bigNumber,
 		unit:        money,
 		width:       width,
 		promQL:      []query{{expr: sum(costs.month()), legend: "Cost"}},
-		sql:         costs.totalSQL(inLastMonthOfRange),
+		sql:         costs.totalSQL(inMonth),
 	}
 }
 
+const fromForecasts = "\nFROM report.forecasts\nWHERE month = " + monthText +
+	"\n  AND " + accountChosen + " AND " + currencyChosen
+
 func forecast() panel {
 	return panel{
-		title:       "Forecast ($currency)",
+		title:       "Forecast" + inMonthTitle,
 		description: aboutForecast + forWholeAccounts,
 		look:        bigNumber,
 		unit:        money,
 		width:       6,
-		promQL:      []query{{expr: sum(accountForecasts), legend: "Forecast"}},
-		ifEmpty:     "Only for now",
-	}
-}
-
-// withPaces starts a query with the table paces: each account's cost for the whole month, at the pace so far.
-const withPaces = `WITH spent AS (
-  SELECT account, timezone, ` + monthStart + ` AS starts, sum(cost) AS cost
-  FROM report.costs
-  WHERE ` + inLastMonthOfRange + `
-    AND ` + accountChosen + ` AND ` + currencyChosen + `
-  GROUP BY 1, 2
-), paces AS (
-  SELECT account, cost * ` + secondsOfMonth + `
-                       / nullif(` + secondsSoFar + `, 0) AS cost
-  FROM spent
-)
-`
-
-const (
-	secondsOfMonth = "extract(epoch FROM " +
-		"(starts AT TIME ZONE timezone + interval '1 month') AT TIME ZONE timezone - starts)"
-	secondsSoFar = "extract(epoch FROM least($__timeTo(), now()) - starts)"
-)
-
-func monthAtThisPace() panel {
-	return panel{
-		title:       "Month at this pace ($currency)",
-		description: aboutPace + forWholeAccounts,
-		look:        bigNumber,
-		unit:        money,
-		width:       6,
-		sql:         withPaces + "SELECT sum(cost) AS cost FROM paces",
+		promQL:      []query{{expr: sum(accountForecasts.inRunningMonth()), legend: "Forecast"}},
+		sql:         "SELECT sum(forecast) AS forecast" + fromForecasts,
+		ifEmpty:     "Not the running month",
 	}
 }
 
@@ -96,7 +70,7 @@ func budget() panel {
 		look:        bigNumber,
 		unit:        money,
 		width:       6,
-		promQL:      []query{{expr: sum(accountBudgets), legend: "Budget"}},
+		promQL:      []query{{expr: sum(accountBudgets.inMonth()), legend: "Budget"}},
 		sql: "SELECT sum(budget) AS budget FROM report.accounts\n" +
 			"WHERE " + accountChosen + " AND " + currencyChosen,
 		ifEmpty: "None",
@@ -105,47 +79,57 @@ func budget() panel {
 
 func costOfTimeRange() panel {
 	return panel{
-		title: "Time range ($currency)",
-		description: "The cost of the hours that start in the time range, before tax. " +
-			"In PromQL the running hour counts as a whole one.",
-		look:   bigNumber,
-		unit:   money,
-		width:  6,
-		promQL: []query{{expr: sum(costsByKind.wholeRange()), legend: "Cost"}},
-		sql:    costsByKind.totalSQL(inRange),
+		title:       "Time range ($currency)",
+		description: "The cost of the hours in the time range." + aboutHours,
+		look:        bigNumber,
+		unit:        money,
+		width:       6,
+		promQL:      []query{{expr: sum(costsByKind.wholeRange()), legend: "Cost"}},
+		sql:         costsByKind.totalSQL(inRange),
 	}
 }
 
 // runningTotalsSQL has each account's month so far at the end of every hour, and its budget.
-const runningTotalsSQL = `WITH hours AS (
-  SELECT date_bin('1 hour', incurred_at, day) AS hour, ` +
-	`date_trunc('month', day, timezone) AS month, account, sum(cost) AS cost
-  FROM report.costs
-  WHERE ` + inRangeOrMonthBefore + `
-    AND ` + accountAndPoolChosen + `
-    AND ` + currencyChosen + `
-  GROUP BY 1, 2, 3
+// Hours that lie beyond the edges of the graph, which are on the viewer's clock, show at those edges.
+var runningTotalsSQL = `WITH hours AS (
+  SELECT date_bin('1 hour', incurred_at, day) AS hour, date_trunc('month', day, timezone) AS month,
+         ` + accountsRangeStart + ` AS range_start, account, sum(cost) AS cost` +
+	costsByKind.fromSQL(between("$__timeFrom()::timestamptz - interval '33 days'",
+		"date_trunc('month', "+accountsRangeStart+", timezone)")) + `GROUP BY 1, 2, 3, 4
 ), totals AS (
-  SELECT least(hour + interval '1 hour', $__timeTo()) AS time, account, ` +
-	`sum(cost) OVER (PARTITION BY account, month ORDER BY hour) AS cost
+  SELECT hour, range_start, account, sum(cost) OVER (PARTITION BY account, month ORDER BY hour) AS cost,
+         greatest(least(hour + interval '1 hour', $__timeTo()), $__timeFrom()) AS time
   FROM hours
+), points AS (
+  SELECT DISTINCT ON (time, account) time, account, cost FROM totals
+  WHERE hour + interval '1 hour' > range_start
+  ORDER BY time, account, hour DESC
 )
 SELECT time, metric, value
-FROM totals JOIN report.accounts USING (account), ` +
-	`LATERAL (VALUES (account, cost), (account || ' (budget)', budget)) AS line (metric, value)
-WHERE time > $__timeFrom() AND value IS NOT NULL
+FROM points JOIN report.accounts USING (account),
+     LATERAL (VALUES (account, cost), (account || ' (budget)', budget)) AS line (metric, value)
+WHERE value IS NOT NULL
 ORDER BY 1, 2`
+
+// runningTotals is the same in PromQL. Grafana's last step comes before the end of the range, so it shows the total.
+func runningTotals() string {
+	const lastTime = "scalar(clamp_max(vector($rated), $__to / 1000))"
+	const atLastStep = " and on () vector(time()) <= " + lastTime + " > " + lastTime + " - $__interval_ms / 1000"
+	soFar := costsByKind.series("month_cost").where(" offset 1s", endsAMonthOfRange) +
+		" and on () vector(time()) <= " + lastTime
+	return sumBy("account", costsByKind.month()) + atLastStep + " or " + sumBy("account", soFar)
+}
 
 func monthSoFarAndBudget() panel {
 	return panel{
-		title:       "Month so far, and budget ($currency)",
+		title:       "Month so far, and budget" + inMonthTitle,
 		description: "Each account's cost since the start of its month, before tax.",
 		look:        hourlyTotals,
 		unit:        money,
 		width:       16,
 		promQL: []query{
-			{expr: sumBy("account", costsByKind.month()), legend: "{{account}}"},
-			{expr: accountBudgets, legend: "{{account}} (budget)"},
+			{expr: runningTotals(), legend: "{{account}}"},
+			{expr: accountBudgets(""), legend: "{{account}} (budget)"},
 		},
 		sql:    runningTotalsSQL,
 		styles: []fieldStyle{styleMatching(`/ \(budget\)$/`, dashed)},
@@ -153,37 +137,24 @@ func monthSoFarAndBudget() panel {
 }
 
 func forecastAgainstBudget() panel {
-	shareOfBudget := accountForecasts + " / (" + accountBudgets + " > 0)"
+	shareOfBudget := accountForecasts.inRunningMonth() + " / (" + accountBudgets.inRunningMonth() + " > 0)"
 	return panel{
-		title:       "Forecast against budget",
+		title:       "Forecast against budget" + inMonthTitle,
 		description: aboutForecast + forWholeAccounts,
 		look:        percentageBars,
 		unit:        fraction,
 		width:       8,
 		promQL:      []query{{expr: sortDescending(shareOfBudget), legend: "{{account}}"}},
+		sql:         "SELECT account, forecast / budget AS share" + fromForecasts + " AND budget > 0 ORDER BY 2 DESC",
 		thresholds:  redFrom(1),
-		ifEmpty:     "No budget, or not now",
-	}
-}
-
-func paceAgainstBudget() panel {
-	return panel{
-		title:       "Pace against budget",
-		description: aboutPace + forWholeAccounts,
-		look:        percentageBars,
-		unit:        fraction,
-		width:       8,
-		sql: withPaces + "SELECT account, cost / budget AS share " +
-			"FROM paces JOIN report.accounts USING (account) WHERE budget > 0 ORDER BY 2 DESC",
-		thresholds: redFrom(1),
-		ifEmpty:    "No budget",
+		ifEmpty:     "No budget, or not the running month",
 	}
 }
 
 func monthByPool() panel {
 	byPool := sumBy("pool", withDefaultPool(costsByKind.month()))
 	return panel{
-		title:       "Month by pool ($currency)",
+		title:       "Month by pool" + inMonthTitle,
 		description: aboutMonth,
 		look:        rankedBars,
 		unit:        money,
@@ -200,14 +171,14 @@ func daysByPool() panel {
 		look:        dailyBars,
 		unit:        money,
 		width:       16,
-		promQL:      []query{{expr: sumBy("pool", withDefaultPool(costsByKind.dayAhead())), legend: "{{pool}}"}},
+		promQL:      []query{{expr: costsByKind.daysBy("pool", noPool), legend: "{{name}}"}},
 		sql:         costsByKind.daysSQLBy(poolOrDefault),
 	}
 }
 
 func monthByKind() panel {
 	return panel{
-		title:       "Month by kind ($currency)",
+		title:       "Month by kind" + inMonthTitle,
 		description: aboutMonth,
 		look:        rankedBars,
 		unit:        money,
@@ -224,7 +195,7 @@ func daysByKind() panel {
 		look:        dailyBars,
 		unit:        money,
 		width:       16,
-		promQL:      []query{{expr: sumBy("kind", costsByKind.dayAhead()), legend: "{{kind}}"}},
+		promQL:      []query{{expr: costsByKind.daysBy("kind", ""), legend: "{{name}}"}},
 		sql:         costsByKind.daysSQLBy("kind"),
 	}
 }

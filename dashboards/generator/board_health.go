@@ -16,9 +16,10 @@ func healthBoard() board {
 		description: "Whether the daemon, its sources and its drivers work, and how complete the ledger is.",
 		backends:    []backend{promQL},
 		defaultFrom: "now-24h",
+		hasMonth:    true,
 		panels: []panel{
 			leader(), sinceLastPass(), ratingLag(), storedData(), monthsHeldUp(),
-			sources(), gapsThisMonth(),
+			sources(), gapsOfMonth(),
 			actualLessPlanned(), measurement(),
 			subscriptions(), drivers(), catalogDrift(),
 		},
@@ -119,12 +120,15 @@ func sources() panel {
 	}
 }
 
-func gapsThisMonth() panel {
+func gapsOfMonth() panel {
 	byPool := func(metric string) string {
-		return maxBy("account, pool", selector("pool_month_"+metric, accountMatcher, poolMatcher))
+		var gaps seriesAt = func(modifier string) string {
+			return maxBy("account, pool", selector("pool_month_"+metric, accountMatcher, poolMatcher)+modifier)
+		}
+		return gaps.inMonth()
 	}
 	return panel{
-		title: "Gaps this month",
+		title: "Gaps (${month:date:YYYY-MM})",
 		description: "Time without usage, time without a capacity reading, and use that nothing bills, " +
 			"in hours of each pool's unit.",
 		look:  dataTable,

@@ -11,12 +11,13 @@ func poolBoard() board {
 		backends:    bothBackends,
 		defaultFrom: "now-2d",
 		hasCurrency: true,
+		hasMonth:    true,
 		hasUnit:     true,
 		panels: []panel{
 			latestCUs("Actual", "What is held", "actual_cu"),
 			latestCUs("Used", "What jobs occupy", "used_cu"),
 			latestCUs("Subscribed", "What is prepaid by the month", "subscribed_cu"),
-			idleCostThisMonth(),
+			idleCostOfMonth(),
 			sizeAndUse(),
 			reservedAndElastic(),
 			useByQueue(), idleCostByDay(),
@@ -53,15 +54,15 @@ func latestCUsSQL(column string) string {
 ) AS pools`
 }
 
-func idleCostThisMonth() panel {
+func idleCostOfMonth() panel {
 	return panel{
-		title:       "Idle cost this month ($currency)",
+		title:       "Idle cost" + inMonthTitle,
 		description: "What unused capacity costs, where the catalog does not spread that over the queues. " + aboutMonth,
 		look:        bigNumber,
 		unit:        money,
 		width:       6,
 		promQL:      []query{{expr: sum(idleCosts.month()), legend: "Cost"}},
-		sql:         idleCosts.totalSQL(inLastMonthOfRange),
+		sql:         idleCosts.totalSQL(inMonth),
 		ifEmpty:     "None",
 	}
 }
@@ -133,11 +134,11 @@ func useByQueue() panel {
 func idleCostByDay() panel {
 	return panel{
 		title:       "Idle cost by day ($currency)",
-		description: "What unused capacity costs on each day within the time range, before tax.",
+		description: "What unused capacity costs on each of the account's days." + aboutHours,
 		look:        dailyBars,
 		unit:        money,
 		width:       12,
-		promQL:      []query{{expr: sumBy("pool", idleCosts.dayAhead()), legend: "{{pool}}"}},
-		sql:         idleCosts.daysSQLBy("pool"),
+		promQL:      []query{{expr: idleCosts.daysBy("pool", noPool), legend: "{{name}}"}},
+		sql:         idleCosts.daysSQLBy(poolOrDefault),
 	}
 }

@@ -26,25 +26,27 @@ func (c costSet) only(matcher, condition string) costSet {
 	return c
 }
 
-func (c costSet) series(metric string) string {
+func (c costSet) series(metric string) seriesAt {
 	matchers := append([]string{accountMatcher, poolMatcher, currencyMatcher}, c.matchers...)
-	return maxBy("account, pool, "+c.labels, selector(c.metricPrefix+metric, matchers...))
+	return func(modifier string) string {
+		return maxBy("account, pool, "+c.labels, selector(c.metricPrefix+metric, matchers...)+modifier)
+	}
 }
 
-// month is the cost of the month in which the range ends. It needs no history, so it is exact in a Prometheus too.
-func (c costSet) month() string { return c.series("month_cost") }
+// month is the cost of the month, up to the end of the range.
+func (c costSet) month() string { return c.series("month_cost").inMonth() }
 
-// wholeRange is the cost of the hours that start in the range.
-// A window leaves out its first instant, so it is moved back by a second.
-func (c costSet) wholeRange() string { return c.sumOfHours("$__range", "1s") }
+// wholeRange is the cost of the range's hours.
+func (c costSet) wholeRange() string { return c.series("hourly_cost").sumOfHours() }
 
-// dayAhead is the cost of the day that starts at each step. Its window, too, starts a second early.
-func (c costSet) dayAhead() string { return c.sumOfHours("1d", "-23h59m59s") }
-
-// sumOfHours takes one sample from each hour that starts within both the dashboard's range and a window.
-func (c costSet) sumOfHours(window, offset string) string {
-	withinRange := c.series("hourly_cost") + " and on () vector(time()) >= $__from / 1000 < $__to / 1000"
-	return fmt.Sprintf("sum_over_time((%s)[%s:1h] offset %s)", withinRange, window, offset)
+// daysBy is the cost of the range's hours by the account's date, and by a label that is then called "name".
+// It is one instant query, so no step can change it.
+func (c costSet) daysBy(label, ifMissing string) string {
+	hours := c.series("hourly_cost")
+	var byLabel seriesAt = func(modifier string) string { return sumBy("account, "+label, hours(modifier)) }
+	days := withDashesInDay(byLabel.withDay().sumOfHours())
+	named := fmt.Sprintf(`label_replace(%s, "name", "$1", %q, "(.*)")`, days, label)
+	return sumBy("day, name", withDefaultLabel(named, "name", ifMissing))
 }
 
 // fromSQL is the FROM and WHERE of a query on the chosen costs that meet a condition on time.
@@ -60,12 +62,13 @@ func (c costSet) totalSQL(when string) string { return "SELECT sum(cost) AS cost
 
 func (c costSet) monthSQLBy(column string) string {
 	return "SELECT " + column + " AS name, sum(cost) AS cost" +
-		c.fromSQL(inLastMonthOfRange) +
+		c.fromSQL(inMonth) +
 		"GROUP BY 1 ORDER BY 2 DESC"
 }
 
 func (c costSet) daysSQLBy(column string) string {
-	return "SELECT day AS time, " + column + " AS metric, sum(cost) AS cost" +
+	return "SELECT to_char(day AT TIME ZONE timezone, 'YYYY-MM-DD') AS day, " +
+		column + ` AS name, sum(cost) AS "Value"` +
 		c.fromSQL(inRange) +
 		"GROUP BY 1, 2 ORDER BY 1, 2"
 }

@@ -14,6 +14,7 @@ type board struct {
 	backends                 []backend
 	defaultFrom              string // the default time range ends now
 	hasCurrency              bool   // whether the viewer chooses a currency
+	hasMonth                 bool   // whether its queries use the variables of month.go
 	hasUnit                  bool   // whether the viewer chooses what the pools count
 	panels                   []panel
 }
@@ -21,7 +22,8 @@ type board struct {
 // Files returns each dashboard's JSON by its path in the package dashboards.
 func Files() (map[string]string, error) {
 	files := map[string]string{}
-	for _, b := range []board{costBoard(), poolBoard(), chargebackBoard(), invoicesBoard(), healthBoard()} {
+	boards := []board{costBoard(), poolBoard(), chargebackBoard(), budgetsBoard(), invoicesBoard(), healthBoard()}
+	for _, b := range boards {
 		for _, backend := range b.backends {
 			path := backend.folder + "/" + b.name + ".json"
 			text, err := b.encode(backend)
@@ -55,7 +57,7 @@ func (b board) builder(backend backend) *dashboard.DashboardBuilder {
 		Uid("poolmeter-"+b.name+"-"+backend.folder).
 		Description(b.description).
 		Tags([]string{"poolmeter", backendTag}).
-		Variables(backend.variables(b.hasCurrency, b.hasUnit)).
+		Variables(backend.variables(b)).
 		Time(b.defaultFrom, "now").
 		Refresh("5m").
 		Tooltip(dashboard.DashboardCursorSyncCrosshair).

@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"github.com/grafana/grafana-foundation-sdk/go/barchart"
 	"github.com/grafana/grafana-foundation-sdk/go/bargauge"
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
@@ -15,6 +16,7 @@ import (
 type look struct {
 	overTime bool // it needs series, and not single values
 	tabular  bool
+	byDay    bool // its table has the columns day, name and Value
 	height   uint32
 	draw     func(backend) drawing
 }
@@ -34,7 +36,7 @@ var (
 	lines          = look{height: tallPanel, overTime: true, draw: drawLines}
 	hourlyTotals   = look{height: tallPanel, overTime: true, draw: drawHourlyTotals}
 	stackedAreas   = look{height: tallPanel, overTime: true, draw: drawStackedAreas}
-	dailyBars      = look{height: tallPanel, overTime: true, draw: drawDailyBars}
+	dailyBars      = look{height: tallPanel, tabular: true, byDay: true, draw: drawDailyBars}
 	stateTimeline  = look{height: tallPanel, overTime: true, draw: drawStateTimeline}
 )
 
@@ -56,20 +58,25 @@ func drawTable(backend) drawing {
 
 func drawLines(backend) drawing { return graph("mean", "max").Interval("1m") }
 
-func drawHourlyTotals(backend) drawing { return graph("lastNotNull").Interval("1h") }
+func drawHourlyTotals(backend) drawing {
+	return graph("lastNotNull").Interval("1h").SpanNulls(common.BoolOrFloat64{Bool: new(true)})
+}
 
 func drawStackedAreas(backend) drawing {
 	return graph("mean", "max").Interval("1m").Stacking(stacking()).FillOpacity(60)
 }
 
+// drawDailyBars has dates for categories and no time axis, since that would be on the viewer's clock.
 func drawDailyBars(backend) drawing {
-	return graph("sum").
-		Interval("1d").
-		MaxDataPoints(10000). // So many that a step stays one day.
-		Stacking(stacking()).
+	return barchart.NewPanelBuilder().
+		Orientation(common.VizOrientationVertical).
+		Stacking(common.StackingModeNormal).
+		ShowValue(common.VisibilityModeNever).
+		XTickLabelSpacing(100).
 		FillOpacity(80).
-		DrawStyle(common.GraphDrawStyleBars).
-		BarAlignment(common.BarAlignmentAfter)
+		ColorScheme(palette()).
+		Tooltip(tooltip()).
+		Legend(legendWith("sum"))
 }
 
 func drawStateTimeline(backend) drawing {
@@ -96,17 +103,17 @@ func bars(b backend) *bargauge.PanelBuilder {
 
 // graph draws series over time. Its legend has a column for each summary, such as "mean".
 func graph(summaries ...string) *timeseries.PanelBuilder {
-	tableOnTheRight := legend().
-		DisplayMode(common.LegendDisplayModeTable).
-		Placement(common.LegendPlacementRight).
-		Calcs(summaries)
 	return timeseries.NewPanelBuilder().
 		AxisSoftMin(0).
 		LineWidth(1).
 		ShowPoints(common.VisibilityModeNever).
 		ColorScheme(palette()).
 		Tooltip(tooltip()).
-		Legend(tableOnTheRight)
+		Legend(legendWith(summaries...))
+}
+
+func legendWith(summaries ...string) *common.VizLegendOptionsBuilder {
+	return legend().DisplayMode(common.LegendDisplayModeTable).Placement(common.LegendPlacementRight).Calcs(summaries)
 }
 
 func lastValue() *common.ReduceDataOptionsBuilder {

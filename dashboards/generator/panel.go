@@ -52,7 +52,9 @@ func (p panelBuilder) Build() (dashboard.Panel, error) {
 		// Grafana drops the name of a lone bar, unless it is given one.
 		built.FieldConfig.Defaults.DisplayName = new(p.barName())
 	}
-	if p.look.tabular && p.backend == promQL {
+	if p.look.byDay {
+		built.Transformations = columnForEachName()
+	} else if p.look.tabular && p.backend == promQL {
 		built.Transformations = joinIntoTable(p.promQL)
 	}
 	return built, nil
@@ -84,6 +86,18 @@ func (p panelBuilder) barName() string {
 	return "${__field.labels." + label + "}"
 }
 
+// columnForEachName leaves a row for each day, in order.
+func columnForEachName() []dashboard.DataTransformerConfig {
+	type sortField struct {
+		Field string `json:"field"`
+	}
+	matrix := map[string]string{"rowField": "day", "columnField": "name", "valueField": "Value", "emptyValue": "null"}
+	return []dashboard.DataTransformerConfig{
+		{Id: "sortBy", Options: map[string][]sortField{"sort": {{Field: "day"}}}},
+		{Id: "groupingToMatrix", Options: matrix},
+	}
+}
+
 // joinIntoTable joins instant queries on their labels, and gives the columns their headings.
 func joinIntoTable(queries []query) []dashboard.DataTransformerConfig {
 	type organizeOptions struct {
@@ -100,7 +114,10 @@ func joinIntoTable(queries []query) []dashboard.DataTransformerConfig {
 // columnHeadings maps Grafana's own names for the columns to those that the viewer sees.
 func columnHeadings(queries []query) map[string]string {
 	headings := map[string]string{}
-	for _, heading := range []string{"Account", "Pool", "Queue", "Team", "Source", "Kind", "Driver"} {
+	for _, heading := range []string{
+		"Account", "Pool", "Queue", "Team", "User", "Source", "Kind", "Driver",
+		"Month", "Currency", "Package", "Severity", "Detail",
+	} {
 		label := strings.ToLower(heading)
 		headings[label] = heading
 	}

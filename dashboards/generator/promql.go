@@ -36,13 +36,21 @@ func withDefaultLabel(expr, label, value string) string {
 	return fmt.Sprintf(`label_replace(%s, %q, %q, %q, "")`, expr, label, value, label)
 }
 
-func withDefaultPool(expr string) string { return withDefaultLabel(expr, "pool", "(scans)") }
+// What stands for a missing pool, and for a missing team.
+const (
+	noPool = "(scans)"
+	noTeam = "(no team)"
+)
 
-func withDefaultTeam(expr string) string { return withDefaultLabel(expr, "team", "(no team)") }
+func withDefaultPool(expr string) string { return withDefaultLabel(expr, "pool", noPool) }
+
+func withDefaultTeam(expr string) string { return withDefaultLabel(expr, "team", noTeam) }
 
 // ofChosenAccounts is a metric of accounts, for the chosen ones in the chosen currency.
-func ofChosenAccounts(metric string) string {
-	return maxBy("account", selector(metric, accountMatcher, currencyMatcher))
+func ofChosenAccounts(metric string) seriesAt {
+	return func(modifier string) string {
+		return maxBy("account", selector(metric, accountMatcher, currencyMatcher)+modifier)
+	}
 }
 
 // inChosenPools keeps the chosen pools of the chosen accounts. It is for series that have no account label.

@@ -11,21 +11,15 @@ const (
 
 // Conditions on time.
 const (
-	inRange              = "incurred_at >= $__timeFrom() AND incurred_at < $__timeTo()"
 	inRangeOrMonthBefore = "incurred_at > $__timeFrom()::timestamptz - interval '32 days' AND incurred_at < $__timeTo()"
 	hourOverlapsRange    = "hour > $__timeFrom()::timestamptz - interval '1 hour' AND hour < $__timeTo()"
-	// inLastMonthOfRange begins with a bound that is the same for all accounts, so that TimescaleDB can skip chunks.
-	inLastMonthOfRange = "incurred_at > $__timeTo()::timestamptz - interval '32 days' AND incurred_at < $__timeTo()\n" +
-		"  AND incurred_at >= " + monthStart
 )
 
 // Expressions.
 const (
-	// monthStart is that of the month in which the range ends, on the account's clock.
-	monthStart    = "date_trunc('month', $__timeTo()::timestamptz, timezone)"
 	stepOfMinute  = "date_bin($__interval_ms * interval '1 ms', minute, 'epoch')"
-	poolOrDefault = "coalesce(pool, '(scans)')"
-	teamOrDefault = "coalesce(team, '(no team)')"
+	poolOrDefault = "coalesce(pool, '" + noPool + "')"
+	teamOrDefault = "coalesce(team, '" + noTeam + "')"
 )
 
 // fromMinutes is the FROM and WHERE of a query on a function that has a row for each minute.

@@ -25,6 +25,8 @@ var (
 	count    = unit{id: "none", decimals: new(0.0)}
 	plain    = unit{id: "none"}
 	verbatim = unit{id: "string"}
+	// dateAndTime is for Unix milliseconds.
+	dateAndTime = unit{id: "dateTimeAsIso"}
 )
 
 // A fieldStyle gives properties to one field of a panel. A field is a column or a series.

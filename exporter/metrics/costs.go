@@ -5,6 +5,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/rating"
 	"poolmeter/rating/invoice"
+	"poolmeter/rating/money"
 	"poolmeter/rating/pricing"
 )
 
@@ -35,6 +36,17 @@ func (emit Emit) MonthCosts(labels CostLabels, period *pricing.Period) {
 	emit(MonthMissing, float64(period.MissingMinutes*civil.Minute), labels.account, labels.pool)
 	emit(MonthAssumed, float64(period.AssumedMinutes*civil.Minute), labels.account, labels.pool)
 	emit(MonthUnbilled, cuSeconds(period.Unbilled), labels.account, labels.pool)
+}
+
+// TeamCosts emits what a period adds to each team's counter.
+func (emit Emit) TeamCosts(labels CostLabels, period *pricing.Period) {
+	byTeam := map[string]money.Cost{}
+	for row := range period.RowsByBearer() {
+		byTeam[row.Team.Text] = byTeam[row.Team.Text].Add(row.Cost)
+	}
+	for team, cost := range byTeam {
+		emit(CostTotal, costValue(cost), labels.account, labels.pool, team, labels.currency)
+	}
 }
 
 // HourCosts emits the cost of an hour. That of a pool's running hour is scaled up to a whole one.

@@ -25,6 +25,9 @@ func (emit Emit) Current(status *fleet.StatusWithCosts) {
 	for _, forecast := range status.Forecasts {
 		emit.forecast(forecast)
 	}
+	emit.accounts(status)
+	emit.teamsAndPackages(status.Figures)
+	emit.counters(status.Counters, status.Leader)
 	emit.health(status)
 }
 

@@ -1,5 +1,11 @@
 package metrics
 
+import (
+	"fmt"
+
+	"poolmeter/internal/fleet"
+)
+
 // The metrics of a pool.
 var (
 	PoolInfo = define("pool_info", "pool account sizing",
@@ -47,15 +53,21 @@ var (
 
 // The metrics of cost, and of how well it was measured.
 var (
+	CostTotal = define("cost_total", "account pool team currency",
+		"Cost before tax, as a counter. Use increase() for the cost of any stretch of time.")
 	MonthCost = define("month_cost", "account pool kind currency",
 		"Cost of the account's month so far, before tax. "+
 			"A discount is below zero. Scans, fees and unused packages have no pool.")
 	HourlyCost = define("hourly_cost", "account pool kind currency",
-		"Cost of the hour. For a pool's running hour it is the cost so far, scaled to a whole hour.")
+		"Cost of the hour, repeated in each of its samples, so do not add those up. "+
+			"For a pool's running hour it is the cost so far, scaled to a whole hour.")
 	QueueMonthCost = define("queue_month_cost", "account pool queue team currency",
 		"The queue's share of the month's cost so far. (idle), (unmetered) and (unassigned) count as queues and teams.")
 	QueueHourlyCost = define("queue_hourly_cost", "account pool queue team currency",
 		"The queue's share of the hour's cost.")
+	UserMonthCost = define("user_month_cost", "account team user currency",
+		fmt.Sprintf("What a user's jobs have cost in the month. Beyond a team's %d dearest, the user is %s.",
+			fleet.NamedUsersPerTeam, fleet.OtherUsers))
 	Forecast = define("account_forecast_cost", "account currency",
 		"What the running month will cost before tax if the pools hold their planned CUs "+
 			"or go on at their recent use, with adjustments and manual lines.")
@@ -67,6 +79,34 @@ var (
 		"Time in the month so far without a capacity reading, in whole minutes.")
 	MonthUnbilled = define("pool_month_unbilled_cu_seconds", "account pool",
 		"Use in the month so far that nothing bills.")
+)
+
+// The metrics of an account's calendar, by which a query finds its days and months.
+var (
+	AccountDate = define("account_date", "account currency",
+		"The date on the account's clock, as a number such as 20261130.")
+	MonthEnd = define("account_month_end_timestamp_seconds", "account currency",
+		"When the month that the account's costs are of ends.")
+	RatedUntil = define("account_rated_timestamp_seconds", "account currency",
+		"The time up to which the account's costs reach.")
+)
+
+// The metrics of teams' budgets and of packages.
+var (
+	TeamBudget = define("team_budget", "team month currency",
+		"The team's budget for the running month, in all accounts that have its currency.")
+	TeamMonthCost = define("team_month_cost", "team month currency",
+		"What counts against the team's budget so far.")
+	TeamForecast = define("team_forecast_cost", "team month currency",
+		"What will count against the team's budget at the month's end.")
+	PackageSize = define("package_size_cu_hours", "account package",
+		"What the package's running cycle began with.")
+	PackageLeft = define("package_left_cu_hours", "account package",
+		"What is left of the cycle.")
+	PackageLapsing = define("package_lapsing_cu_hours", "account package",
+		"What will be left at the cycle's end, at last week's pace.")
+	PackageCycleEnd = define("package_cycle_end_timestamp_seconds", "account package",
+		"When the cycle ends.")
 )
 
 // The metrics of the daemon, its sources and its drivers.

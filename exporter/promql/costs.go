@@ -8,31 +8,36 @@ import (
 )
 
 // addPoolCosts adds what a pool cost each account that it has belonged to.
-func (r pastReader) addPoolCosts(pool *catalog.Timeline, span civil.Span) error {
+func (r pastReader) addPoolCosts(pool *catalog.Timeline, first civil.Instant) error {
 	added := map[catalog.Key]bool{}
 	for _, tenure := range pool.Tenures {
 		if added[tenure.Account] {
 			continue
 		}
 		added[tenure.Account] = true
-		if err := r.addCosts(tenure.Account, pool, span); err != nil {
+		if err := r.addCosts(tenure.Account, pool, first.Floor(civil.Minute)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addAccount adds the series that have no pool: an account's budget, and the cost of its scans, fees and
-// unused packages.
+// addAccount adds the series that have no pool: an account's budget, calendar and users, and the cost of its scans,
+// fees and unused packages.
 func (r pastReader) addAccount(account catalog.Key) error {
 	if r.wants(metrics.Budget) {
 		r.addBudgets(account)
 	}
-	if !r.wants(costMetrics...) || !r.allows("pool", "") {
+	first := min(r.History.After(civil.Dawn).At, r.History.FirstStep(account))
+	if r.wants(calendarMetrics...) {
+		if err := r.addCalendarAndUsers(account, first); err != nil {
+			return err
+		}
+	}
+	if !r.allows("pool", "") {
 		return nil
 	}
-	first := min(r.History.After(civil.Dawn).At, r.History.FirstStep(account))
-	return r.addCosts(account, nil, r.span.Clip(civil.Since(first)))
+	return r.addCosts(account, nil, first)
 }
 
 func (r pastReader) addBudgets(account catalog.Key) {
@@ -50,8 +55,20 @@ func (r pastReader) addBudgets(account catalog.Key) {
 	}
 }
 
-// addCosts adds what a pool cost an account in span. A nil pool stands for the costs that have none.
-func (r pastReader) addCosts(key catalog.Key, pool *catalog.Timeline, span civil.Span) error {
+// addCosts adds what a pool cost an account from its first instant on. A nil pool stands for the costs that have none.
+func (r pastReader) addCosts(key catalog.Key, pool *catalog.Timeline, first civil.Instant) error {
+	if r.wants(metrics.CostTotal) {
+		if err := r.addCounters(key, pool, first); err != nil {
+			return err
+		}
+	}
+	if !r.wants(costMetrics...) {
+		return nil
+	}
+	return r.addHoursAndMonths(key, pool, r.span.Clip(civil.Since(first)))
+}
+
+func (r pastReader) addHoursAndMonths(key catalog.Key, pool *catalog.Timeline, span civil.Span) error {
 	account := r.History.Account(key, r.Now)
 	span = span.Clip(civil.Until(r.Now.Floor(civil.Minute)))
 	if span.Empty() || !r.allows("account", account.Name.Text) {
@@ -66,7 +83,7 @@ func (r pastReader) addCosts(key catalog.Key, pool *catalog.Timeline, span civil
 	labels := metrics.NewCostLabels(account, pool)
 	for calendarMonth := firstDay.Month(); calendarMonth <= lastDay.Month(); calendarMonth++ {
 		month := pricing.NewMonth(r.History, key, calendarMonth, r.Now)
-		hours, err := r.hourlyCosts(month, daysToRead, pool)
+		hours, err := r.costsIn(month, daysToRead, pool, r.Hours)
 		if err != nil {
 			return err
 		}
@@ -81,19 +98,19 @@ func (r pastReader) addCosts(key catalog.Key, pool *catalog.Timeline, span civil
 	return nil
 }
 
-// hourlyCosts reads the hours of some days only. What the steps make of them comes from the month's totals.
-func (r pastReader) hourlyCosts(
-	month pricing.Month, days civil.Span, pool *catalog.Timeline,
+// costsIn reads some days only. What the steps make of them comes from the month's totals.
+func (r pastReader) costsIn(
+	month pricing.Month, days civil.Span, pool *catalog.Timeline, source pricing.Source,
 ) ([]pricing.Period, error) {
 	totals, err := r.totalsOf(month)
 	if err != nil {
 		return nil, err
 	}
 	if pool == nil {
-		scans, err := month.Only(days).Scans(r.Hours.Scans)
+		scans, err := month.Only(days).Scans(source.Scans)
 		return month.HoursWithoutPool(scans.Periods, totals.items, days), err
 	}
-	listed, err := month.Only(days).Pool(pool, r.Hours.Periods)
+	listed, err := month.Only(days).Pool(pool, source.Periods)
 	return month.Spread(totals.pools[pool], listed.Periods), err
 }
 
@@ -145,7 +162,7 @@ func (r pastReader) addHourlyCosts(labels metrics.CostLabels, month pricing.Mont
 }
 
 func (r pastReader) addMonthSoFar(labels metrics.CostLabels, month pricing.Month, hours []pricing.Period) {
-	sums := runningSums{into: r.selection, bySeries: map[seriesID]*runningSum{}}
+	sums := runningSums{into: r.selection, bySeries: map[seriesID]*runningSum{}, includeOwnMinute: true}
 	for i := range hours {
 		hour := &hours[i]
 		sums.risingOver(hour.Clip(month.Elapsed)).MonthCosts(labels, hour)
@@ -155,10 +172,12 @@ func (r pastReader) addMonthSoFar(labels metrics.CostLabels, month pricing.Month
 	}
 }
 
-// runningSums turns the hours of one month into series of the month so far.
+// runningSums turns hours into series of their sums so far.
 type runningSums struct {
 	into     *selection
 	bySeries map[seriesID]*runningSum
+	// includeOwnMinute makes a sample the sum up to its minute's end, and not up to its start.
+	includeOwnMinute bool
 }
 
 // runningSum is a series' total up to a time.
@@ -167,8 +186,7 @@ type runningSum struct {
 	until civil.Instant
 }
 
-// risingOver returns an Emit for what an hour adds.
-// The hour's minutes share that evenly, and a sample includes its own minute.
+// risingOver returns an Emit for what an hour adds. The hour's minutes share that evenly.
 func (s runningSums) risingOver(hour civil.Span) metrics.Emit {
 	minutes := max(1, (hour.To.Ceil(civil.Minute)-hour.From.Ceil(civil.Minute))/civil.Minute)
 	return func(metric *metrics.Metric, value float64, labelValues ...string) {
@@ -183,7 +201,11 @@ func (s runningSums) risingOver(hour civil.Span) metrics.Emit {
 		}
 		s.keepLevel(id, sum, hour.From)
 		perMinute := value / float64(minutes)
-		s.into.add(metric, labelValues, segment{Span: hour, first: sum.total + perMinute, perMinute: perMinute})
+		rising := segment{Span: hour, first: sum.total, perMinute: perMinute}
+		if s.includeOwnMinute {
+			rising.first += perMinute
+		}
+		s.into.add(metric, labelValues, rising)
 		sum.total += value
 		sum.until = hour.To
 	}

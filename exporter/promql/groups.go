@@ -23,9 +23,11 @@ var (
 		metrics.MonthCost, metrics.QueueMonthCost, metrics.MonthMissing, metrics.MonthAssumed, metrics.MonthUnbilled,
 	}
 	costMetrics = slices.Concat(monthSoFarMetrics, []*metrics.Metric{metrics.HourlyCost, metrics.QueueHourlyCost})
+	// calendarMetrics follow an account's days and months.
+	calendarMetrics = []*metrics.Metric{metrics.AccountDate, metrics.MonthEnd, metrics.RatedUntil, metrics.UserMonthCost}
 
-	historyMetrics = slices.Concat(planMetrics, factMetrics, costMetrics, []*metrics.Metric{
-		metrics.RunStatus, metrics.Budget,
+	historyMetrics = slices.Concat(planMetrics, factMetrics, costMetrics, calendarMetrics, []*metrics.Metric{
+		metrics.RunStatus, metrics.Budget, metrics.CostTotal,
 	})
 	presentOnlyMetrics = slices.DeleteFunc(slices.Clone(metrics.All), HasHistory)
 )

@@ -19,6 +19,16 @@ type pastReader struct {
 	*fleet.Snapshot
 	// totals has the months that have been read as a whole.
 	totals map[accountMonth]*monthTotals
+	users  map[civil.Month][]fleet.UserCost
+}
+
+func newPastReader(into *selection, snapshot *fleet.Snapshot) pastReader {
+	return pastReader{
+		selection: into,
+		Snapshot:  snapshot,
+		totals:    map[accountMonth]*monthTotals{},
+		users:     map[civil.Month][]fleet.UserCost{},
+	}
 }
 
 func (r pastReader) addAll() error {
@@ -50,7 +60,7 @@ func (r pastReader) knownUntil(metric *metrics.Metric, poolLabel string) civil.I
 	// Without a reading, these two follow the plan, so they wait for no source.
 	hasFallback := metric == metrics.PoolActual || metric == metrics.PoolAssumed
 	switch {
-	case slices.Contains(costMetrics, metric):
+	case slices.Contains(costMetrics, metric), slices.Contains(calendarMetrics, metric):
 		return min(r.span.To, r.Now.Floor(civil.Minute))
 	case slices.Contains(factMetrics, metric) && !hasFallback:
 		pool := r.History.Pool(catalog.NameOf(poolLabel).Key)
@@ -79,8 +89,8 @@ func (r pastReader) addPool(pool *catalog.Timeline) error {
 			return err
 		}
 	}
-	if r.wants(costMetrics...) {
-		return r.addPoolCosts(pool, span)
+	if err := r.addPoolCosts(pool, first); err != nil {
+		return err
 	}
 	return r.checkLimits()
 }

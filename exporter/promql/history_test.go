@@ -147,8 +147,9 @@ func seriesOnPage(page string) []string {
 }
 
 // seriesAt asks the query API for all series, and prints them as seriesOnPage does.
+// It leaves out the counter, which has another start on the page.
 func seriesAt(t *testing.T, api v1.API, at time.Time) []string {
-	result, _, _, err := api.Query(t.Context(), `{__name__=~"poolmeter_.*"}`, at)
+	result, _, _, err := api.Query(t.Context(), `{__name__=~"poolmeter_.*", __name__!="poolmeter_cost_total"}`, at)
 	testenv.Check(t, err)
 	var lines []string
 	for _, sample := range result.(model.Vector) {

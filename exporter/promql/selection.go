@@ -73,7 +73,7 @@ func (s *selection) read(ledger Ledger) ([]*series, error) {
 	if s.wants(historyMetrics...) {
 		err := ledger.Snapshot(s.ctx, func(snapshot *fleet.Snapshot) error {
 			s.limitTo(snapshot.History)
-			return pastReader{selection: s, Snapshot: snapshot, totals: map[accountMonth]*monthTotals{}}.addAll()
+			return newPastReader(s, snapshot).addAll()
 		})
 		if err != nil {
 			return nil, blameLedger(err)

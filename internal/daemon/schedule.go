@@ -25,6 +25,9 @@ func (j *LeaderJobs) scheduleJob() Job {
 		Run: func(ctx, timeSlice context.Context) {
 			j.reportUnknownDrivers(ctx, timeSlice)
 			watcher.logChanges(ctx)
+			if err := watcher.conditions.StoreFigures(ctx); err != nil {
+				logFailure(ctx, j.log, "storing the review's figures", err)
+			}
 		},
 	}
 }

@@ -105,6 +105,9 @@ type StatusWithCosts struct {
 	RatedUntil civil.Instant
 	Spending   []Spending
 	Forecasts  []invoice.Forecast // without their chargeback
+	// Figures and Counters are as the last review left them.
+	Figures  Figures
+	Counters CostCounters
 }
 
 // RatingLagSeconds is how far the stored costs are behind the clock. There must have been a pass.
@@ -136,6 +139,8 @@ type Snapshot struct {
 	First func(pool *catalog.Timeline) (civil.Instant, error)
 	// Hours serves costs hour by hour, and Days with the fewest periods.
 	Hours, Days pricing.Source
+	// Users returns the dearest users of a month.
+	Users func(month civil.Month) ([]UserCost, error)
 }
 
 // LagSeconds is how long after its start a minute's usage of a pool can still be on its way.

@@ -28,7 +28,7 @@ func (t *Tx) ChangeConditions(changes fleet.Changes) error {
 	}
 	for _, r := range changes.Put {
 		err := t.exec("PutCondition", string(r.Kind), r.Account.Key, r.Pool.Key, r.Detail, r.Account.Text, r.Pool.Text,
-			r.Since, r.Message, string(r.Basis), r.Started, orNull(r.GoneSince))
+			r.Since, r.Message, string(r.Basis), r.Started, orNull(r.GoneSince), string(r.Severity()))
 		if err != nil {
 			return err
 		}

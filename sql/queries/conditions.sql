@@ -3,11 +3,12 @@ SELECT kind, account_name, pool_name, detail, since, message, basis, started, go
 FROM conditions ORDER BY kind, account, pool, detail;
 
 -- name: PutCondition
-INSERT INTO conditions (kind, account, pool, detail, account_name, pool_name, since, message, basis, started, gone_since)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+INSERT INTO conditions (kind, account, pool, detail, account_name, pool_name, since, message, basis, started, gone_since, severity)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (kind, account, pool, detail) DO UPDATE
 SET account_name = excluded.account_name, pool_name = excluded.pool_name, since = excluded.since,
-    message = excluded.message, basis = excluded.basis, started = excluded.started, gone_since = excluded.gone_since;
+    message = excluded.message, basis = excluded.basis, started = excluded.started, gone_since = excluded.gone_since,
+    severity = excluded.severity;
 
 -- name: DeleteCondition
 DELETE FROM conditions WHERE kind = $1 AND account = $2 AND pool = $3 AND detail = $4;

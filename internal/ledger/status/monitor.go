@@ -45,6 +45,7 @@ func (m *Monitor) Snapshot(ctx context.Context, fn func(*fleet.Snapshot) error) 
 			First:   tx.FirstInstant,
 			Hours:   costs.SourceAt(pricing.Hourly),
 			Days:    costs.Source(),
+			Users:   func(month civil.Month) ([]fleet.UserCost, error) { return billing.DearestUsers(tx, costs, month) },
 		})
 	})
 }
@@ -55,6 +56,8 @@ type runningCosts struct {
 	version   store.CatalogVersion
 	spending  []fleet.Spending
 	forecasts []invoice.Forecast
+	figures   fleet.Figures
+	counters  fleet.CostCounters
 	broken    error
 }
 
@@ -93,13 +96,23 @@ func (m *Monitor) wholeStatus(ctx context.Context) (*fleet.StatusWithCosts, erro
 		}
 		result.Spending = costs.spending
 		result.Forecasts = costs.forecasts
+		result.Figures = costs.figures
+		result.Counters = costs.counters
 		status.Broken = errors.Join(status.Broken, costs.broken)
 		return result, nil
 	})
 }
 
 func readRunningCosts(tx *ledger.Tx, status *fleet.Status) (*runningCosts, error) {
-	costs := &runningCosts{lastPass: status.LastPass, version: tx.Version}
+	figures, err := tx.Store.Figures()
+	if err != nil {
+		return nil, err
+	}
+	counters, err := tx.Store.CostCounters()
+	if err != nil {
+		return nil, err
+	}
+	costs := &runningCosts{lastPass: status.LastPass, version: tx.Version, figures: figures, counters: counters}
 	reader := ratecache.NewStoredReader(tx)
 	if status.RatingFailure != nil {
 		reader = ratecache.NewReader(tx) // The stored hours have gaps.

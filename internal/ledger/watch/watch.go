@@ -22,6 +22,8 @@ type Watcher struct {
 	Sources []*meter.Source
 
 	lastReviewed reviewOccasion
+	// unstoredReview waits for StoreFigures.
+	unstoredReview *fleet.Review
 }
 
 // reviewOccasion changes whenever a review is due.
@@ -39,6 +41,7 @@ func (w *Watcher) Check(ctx context.Context) (*fleet.Status, fleet.Changes, erro
 	if err != nil {
 		return nil, fleet.Changes{}, err
 	}
+	w.unstoredReview = evidence.Review
 	records := fleet.Assess(evidence)
 	evidence.Conditions = fleet.Standing(records)
 	changes := fleet.ChangesBetween(evidence.Records, records)
