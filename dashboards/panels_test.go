@@ -206,8 +206,13 @@ func (s panelSuite) figuresShow(t *testing.T) {
 		testenv.Equal(t, "budgets on "+src.name, budgets.showTitled(t, "Team budgets")["Budget"], []float64{10})
 		testenv.Equal(t, "packages on "+src.name, budgets.showTitled(t, "Packages")["Size"], []float64{1000})
 	}
-	const query = "SELECT severity, detail FROM report.conditions WHERE message LIKE 'team %'"
-	testenv.Equal(t, "conditions", view{source: s.sql}.sqlOptions(t, query), map[string]string{"warning": "bi 2026-04"})
+	severities := map[string]string{}
+	for _, series := range s.open(t, s.direct, "budgets").queryInstant(t, "poolmeter_condition") {
+		severities[string(series.labels["kind"])] = string(series.labels["severity"])
+	}
+	testenv.Equal(t, "there are conditions", len(severities) > 0, true)
+	inSQL := view{source: s.sql}.sqlOptions(t, "SELECT kind, severity FROM report.conditions")
+	testenv.Equal(t, "conditions", inSQL, severities)
 }
 
 func (s panelSuite) oneUnitShows(t *testing.T) {

@@ -23,7 +23,7 @@ const costPerHour = 8
 var browserZones = []string{"America/New_York", "Asia/Shanghai", "Etc/GMT+12", "Pacific/Kiritimati", "Asia/Kathmandu"}
 
 func zonedLedger(t *testing.T, now string) *Fixture {
-	accounts := "currency: USD\ntimezone: UTC\naccounts:\n"
+	accounts := "currency: EUR\ntimezone: UTC\naccounts:\n" // The default account has no costs, and must not count.
 	pools := "pools:\n"
 	for currency, zone := range zonedAccounts {
 		accounts += fmt.Sprintf("  - {name: %s, currency: %[1]s, timezone: %q}\n", currency, zone)

@@ -59,9 +59,12 @@ func firstMonthVariable() hiddenVariable {
 func inMonthVariable(matchers []string, condition string) hiddenVariable {
 	const lastSecond = "$__to / 1000 - 1"
 	const onEarliestClock = lastSecond + " - " + mostSecondsBehind
-	latestEnd := "max(last_over_time(" + selector(monthEndMetric, matchers...) + "[32d] offset 1s))"
+	// An account without costs has no say.
+	latestEnd := "max(" + monthEnds(" offset 1s") + " and on (account) " +
+		selector("month_cost", matchers...) + " offset 1s)"
 	latestClock := "SELECT extract(epoch FROM max(to_timestamp(" + lastSecond + ") AT TIME ZONE timezone)) " +
-		"FROM report.accounts WHERE " + condition
+		"FROM report.costs WHERE incurred_at > $__timeTo()::timestamptz - interval '1 day' " +
+		"AND incurred_at < $__timeTo() AND " + condition
 	return hiddenVariable{
 		name: "in_month",
 		promQL: "clamp_min(vector(" + onEarliestClock + "), $first_month) and vector($first_month) > 0" +

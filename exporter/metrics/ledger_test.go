@@ -104,10 +104,9 @@ func TestTheCostsOfTheMonth(t *testing.T) {
 		`queue_month_cost{account="Data", currency="USD", queue="(unassigned)"} 7`,
 	)
 	// The forecast is 720 x 9.60, and the scans so far.
-	wantSeries(t, samples, "account_",
-		`account_forecast_cost{account="Data", currency="USD"} 6921`,
-		`account_budget{account="Data", currency="USD"} 900`,
-	)
+	wantSeries(t, samples, "account_forecast", `account_forecast_cost{account="Data", currency="USD"} 6921`)
+	wantSeries(t, samples, "account_budget", `account_budget{account="Data", currency="USD"} 900`)
+	wantSeries(t, samples, `account_date{account="Data"`, `account_date{account="Data", currency="USD"} 20260401`)
 }
 
 func TestTheRunningHourIsScaledUpForAPoolButNotForScans(t *testing.T) {
