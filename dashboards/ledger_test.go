@@ -12,6 +12,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/metrics"
 	"poolmeter/exporter/promql"
+	"poolmeter/internal/access"
 	"poolmeter/internal/demo"
 	"poolmeter/internal/ledger/control"
 	. "poolmeter/internal/ledger/ledgertest"
@@ -150,12 +151,16 @@ func asScraped(line, instance string, at civil.Instant) string {
 }
 
 // directSource is poolmeter's own PromQL endpoint.
-func directSource(t *testing.T, f *Fixture) source {
+func directSource(t *testing.T, f *Fixture) source { return scopedSource(t, f, access.Scope{}) }
+
+func scopedSource(t *testing.T, f *Fixture, scope access.Scope) source {
 	mux := http.NewServeMux()
 	for pattern, handler := range promql.New(status.NewMonitor(f.Ledger), slog.New(slog.DiscardHandler)).Routes() {
 		mux.Handle(pattern, handler)
 	}
-	server := httptest.NewServer(mux)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mux.ServeHTTP(w, r.WithContext(access.With(r.Context(), scope)))
+	}))
 	t.Cleanup(server.Close)
 	return promQLSource("poolmeter", server.URL)
 }

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"poolmeter/catalog"
+	"poolmeter/internal/access"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/testenv"
 )
@@ -33,6 +35,7 @@ func TestPanelsOnTheDemoLedger(t *testing.T) {
 	t.Run("the data sources agree on the month", suite.sourcesAgreeOnTheMonth)
 	t.Run("the data sources agree over time", suite.sourcesAgreeOverTime)
 	t.Run("users, packages and conditions show", suite.figuresShow)
+	t.Run("a team sees its own chargeback", suite.teamSeesItsChargeback)
 	t.Run("one unit shows at a time", suite.oneUnitShows)
 	t.Run("names stay text", suite.namesStayText)
 }
@@ -213,6 +216,16 @@ func (s panelSuite) figuresShow(t *testing.T) {
 	testenv.Equal(t, "there are conditions", len(severities) > 0, true)
 	inSQL := view{source: s.sql}.sqlOptions(t, "SELECT kind, severity FROM report.conditions")
 	testenv.Equal(t, "conditions", inSQL, severities)
+}
+
+func (s panelSuite) teamSeesItsChargeback(t *testing.T) {
+	team := scopedSource(t, s.Fixture, access.Scope{Teams: []catalog.Name{catalog.NameOf("bi")}})
+	v := s.openMarch(t, team, "chargeback", "USD")
+	testenv.Equal(t, "currencies", v.options(t, "currency"), map[string]string{"USD": "USD"})
+	all := s.openMarch(t, s.direct, "chargeback", "USD").showTitled(t, "Month by team")
+	for _, title := range []string{"Month to date", "Days by team"} {
+		checkNear(t, title, v.showTitled(t, title).total(), all["bi"][0], floatTolerance)
+	}
 }
 
 func (s panelSuite) oneUnitShows(t *testing.T) {

@@ -24,11 +24,12 @@ var (
 		plugin:          "prometheus",
 		provisionedName: "poolmeter",
 		allValue:        ".*",
-		accountsQuery: `label_values({__name__=~"poolmeter_pool_info|poolmeter_hourly_cost", account!~` +
+		accountsQuery: `label_values({__name__=~"poolmeter_pool_info|poolmeter_queue_hourly_cost", account!~` +
 			unquotableNames + `}, account)`,
-		poolsQuery:      `label_values(poolmeter_pool_info{` + accountMatcher + `, pool!~` + unquotableNames + `}, pool)`,
-		currenciesQuery: `label_values(poolmeter_hourly_cost{` + accountMatcher + `, ` + poolMatcher + `}, currency)`,
-		unitsQuery:      `label_values(poolmeter_pool_unit_info{` + poolMatcher + `, unit!~` + unquotableNames + `}, unit)`,
+		poolsQuery: `label_values(poolmeter_pool_info{` + accountMatcher + `, pool!~` + unquotableNames + `}, pool)`,
+		currenciesQuery: `label_values(poolmeter_queue_hourly_cost{` + accountMatcher + `, ` + poolMatcher +
+			`}, currency)`,
+		unitsQuery: `label_values(poolmeter_pool_unit_info{` + poolMatcher + `, unit!~` + unquotableNames + `}, unit)`,
 	}
 	timescale = backend{
 		folder:          "timescaledb",

@@ -15,6 +15,8 @@ var (
 	freshness = []*Metric{Leader, LastPass, RatingLag}
 	// queueUse is what a team sees of its queues, beside their cost.
 	queueUse = []*Metric{QueueUsed, QueueActual}
+	// calendar is what a team needs of an account to find its days and months.
+	calendar = []*Metric{AccountDate, MonthEnd, RatedUntil}
 
 	allTime = civil.NewSet(civil.Since(civil.Dawn))
 )
@@ -51,6 +53,8 @@ func (v *Viewer) Times(metric *Metric, labelValues []string) civil.Set {
 		return allTime
 	case v.scope.ByTeam() && slices.Contains(queueUse, metric):
 		return v.timesOfTeams(v.history.Pool(label("pool")))[label("queue")]
+	case v.scope.ByTeam() && slices.Contains(calendar, metric):
+		return allTimeIf(v.hasQueueIn(label("account")))
 	case v.scope.ByTeam():
 		return allTimeIf(v.scope.SeesTeam(label("team")))
 	case label("account") != "":
@@ -65,6 +69,20 @@ func allTimeIf(seen bool) civil.Set {
 		return allTime
 	}
 	return nil
+}
+
+// hasQueueIn reports whether one of the scope's teams has ever had a queue in an account.
+func (v *Viewer) hasQueueIn(account catalog.Key) bool {
+	for _, pool := range v.history.PoolsOf(account) {
+		for _, times := range v.timesOfTeams(pool) {
+			for _, tenure := range pool.Tenures {
+				if tenure.Account == account && times.Overlaps(tenure.Span) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (v *Viewer) timesOfTeams(pool *catalog.Timeline) map[catalog.Key]civil.Set {
