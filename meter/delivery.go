@@ -20,12 +20,22 @@ type Delivery struct {
 type Deliveries interface {
 	// Files names the files, in the order given.
 	Files() []string
-	// Blocks visits the facts pool by pool, and hour by hour.
+	// Size says how much Blocks will visit.
+	Size() DeliveriesSize
+	// Blocks visits the facts pool by pool, and hour by hour. It can be called again.
 	Blocks(visit func(Delivery) error) error
 	// Scans returns the scans, file by file. A job is in each file at most once.
 	Scans() []ScanFile
 	// Jobs returns the jobs, file by file and pool by pool.
 	Jobs() []JobFile
+}
+
+// DeliveriesSize is what is known of the samples and readings before they are packed.
+type DeliveriesSize struct {
+	// Pools has at least those with a block.
+	Pools []catalog.Key
+	// Blocks and Values may be counted too high.
+	Blocks, Values int64
 }
 
 // Imported is what became of the values of a file or push.

@@ -1,5 +1,5 @@
 // Package ledger is the transaction that all use cases share. Each subpackage holds the use cases of one subject.
-// A use case is one transaction, and calls nothing outside the database.
+// A use case writes in one transaction, and calls nothing outside the database.
 package ledger
 
 import (
@@ -69,18 +69,24 @@ func (l *Ledger) View(ctx context.Context, fn func(*Tx) error) error {
 	})
 }
 
-// Update runs fn as the only writer, and makes its work durable unless it fails.
+// Update runs fn as the only writer, and makes its work durable unless it fails. All other writers wait for it,
+// so work that can take long belongs in UpdateLong.
 func (l *Ledger) Update(ctx context.Context, fn func(*Tx) error) error {
 	return l.store.Write(ctx, func(stored *store.Tx) error {
-		if err := l.checkLease(stored); err != nil {
-			return err
-		}
-		tx, err := l.begin(ctx, stored)
+		tx, err := l.beginWrite(ctx, stored)
 		if err != nil {
 			return err
 		}
 		return fn(tx)
 	})
+}
+
+// beginWrite checks the lease. Taking that over locks the whole ledger, so it stands until this write has ended.
+func (l *Ledger) beginWrite(ctx context.Context, stored *store.Tx) (*Tx, error) {
+	if err := l.checkLease(stored); err != nil {
+		return nil, err
+	}
+	return l.begin(ctx, stored)
 }
 
 // Read is View for an fn with a result.

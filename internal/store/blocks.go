@@ -127,6 +127,7 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 }
 
 func (t *Tx) noteWritten(pool catalog.Key, hour civil.Span) {
+	t.NotePoolChange(pool, hour)
 	if t.writtenFacts == nil {
 		t.writtenFacts = map[catalog.Key]civil.Span{}
 	}

@@ -154,6 +154,9 @@ func (t *Tx) DiscardDamagedFacts(pool catalog.Key, span civil.Span) ([]civil.Spa
 }
 
 func (t *Tx) deleteFactRow(pool catalog.Key, row civil.Span) error {
+	if t.IsDrafting() {
+		return ErrNeedsLock // A draft replaces only whole hours.
+	}
 	t.noteWritten(pool, row.Widen(civil.Hour))
 	if row.Seconds() == meter.ChunkSeconds {
 		return t.exec("DeleteChunks", pool, row.From, row.To)

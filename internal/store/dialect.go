@@ -9,7 +9,7 @@ type dialect struct {
 	goose  goose.Dialect
 	// hasReports is true if it has the report schema.
 	hasReports bool
-	// hasRowLocks is true if the lease can be renewed beside a writer.
+	// hasRowLocks is true if writers can run side by side.
 	hasRowLocks bool
 	// canEvict is true if one client can end another's transactions.
 	canEvict bool

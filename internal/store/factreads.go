@@ -90,6 +90,9 @@ func (t *Tx) loadRows(pool catalog.Key, span civil.Span, secondsAhead int64) (*l
 	if bytesAhead > maxBytesAhead {
 		loaded.span = span
 	}
+	if err == nil {
+		err = t.showDraft(loaded)
+	}
 	loaded.sort()
 	return loaded, err
 }

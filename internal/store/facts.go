@@ -23,13 +23,36 @@ func (t *Tx) OriginName(id meter.OriginID) (string, error) {
 	return name, err
 }
 
-// Origin returns an origin's ID, and stores the origin if it is new.
-func (t *Tx) Origin(live bool, name string) (meter.OriginID, error) {
-	id, found, err := value[meter.OriginID](t, "FindOrigin", live, name)
-	if err == nil && !found {
-		id, _, err = value[meter.OriginID](t, "AddOrigin", live, name)
+// LiveOrigin returns the ID of a source or a driver, and stores it if it is new.
+func (t *Tx) LiveOrigin(name string) (meter.OriginID, error) {
+	id, found, err := value[meter.OriginID](t, "FindOrigin", true, name)
+	if err != nil || found {
+		return id, err
 	}
+	if err := t.Lock(originsSubject); err != nil {
+		return 0, err
+	}
+	// Another writer may have added it before the lock.
+	id, found, err = value[meter.OriginID](t, "FindOrigin", true, name)
+	if err != nil || found {
+		return id, err
+	}
+	id, err = t.NewOriginID()
+	if err != nil {
+		return 0, err
+	}
+	return id, t.exec("AddOrigin", id, true, name)
+}
+
+// NewOriginID returns an ID that no other write gets, whether or not an origin is ever stored under it.
+func (t *Tx) NewOriginID() (meter.OriginID, error) {
+	id, _, err := value[meter.OriginID](t, "NewOriginID")
 	return id, err
+}
+
+// AddOrigin stores the origin of an import or a retraction, under a name that no other has.
+func (t *Tx) AddOrigin(id meter.OriginID, name string) error {
+	return t.exec("AddOrigin", id, false, name)
 }
 
 // ReplacedBlock is the values of one hour that one write corrected or retracted.

@@ -14,6 +14,12 @@ func (t *Tx) LastImport() (int64, error) {
 	return number, err
 }
 
+// NewImportNumbers returns numbers for some imports, in order. On PostgreSQL they are used up even if the write fails.
+// An import takes them while it has its locks, so that of two imports to one pool the later has the higher number.
+func (t *Tx) NewImportNumbers(count int) ([]int64, error) {
+	return query(t, "NewImportNumbers", func(scan scanner, number *int64) error { return scan(number) }, count)
+}
+
 // AddImport puts an import on record.
 func (t *Tx) AddImport(im meter.Import) error {
 	row, err := importRow(im)

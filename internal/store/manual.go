@@ -39,6 +39,7 @@ func (t *Tx) TeamsOfScansAndManualLines(account catalog.Key) ([]catalog.Name, er
 
 // AddManualLine stores a manual line.
 func (t *Tx) AddManualLine(account catalog.Key, month civil.Month, amount money.Amount, note invoice.ManualNote) error {
+	t.NoteAccountChange(account, civil.Always)
 	return t.exec("AddManualLine", account, month.String(), amount.String(),
 		note.Team.Text, note.Reason, note.Author, note.Added)
 }

@@ -22,6 +22,8 @@ import (
 const (
 	writeLock     = applicationID<<32 + 1
 	migrationLock = applicationID<<32 + 2
+	// firstSubjectLock is followed by one for each other Subject.
+	firstSubjectLock = applicationID<<32 + 1000
 )
 
 type postgresBackend struct {
@@ -151,9 +153,12 @@ const settings = `;
 var beginnings = map[txMode]string{
 	reading: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`,
 	leasing: `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'`,
-	writing: fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s';
-		SELECT pg_advisory_xact_lock(%d)`, writeLock),
+	writing: fmt.Sprintf(beginWriting+`SELECT pg_advisory_xact_lock(%d)`, writeLock),
+	// Shared locks never wait for each other.
+	writingPart: fmt.Sprintf(beginWriting+`SELECT pg_advisory_xact_lock_shared(%d)`, writeLock),
 }
+
+const beginWriting = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s';`
 
 func (b *postgresBackend) begin(ctx context.Context, mode txMode) (connection, error) {
 	if !b.migrated.Load() {
@@ -161,7 +166,7 @@ func (b *postgresBackend) begin(ctx context.Context, mode txMode) (connection, e
 			return nil, err
 		}
 	}
-	if busy := b.store.options.Busy; busy != nil && mode == writing {
+	if busy := b.store.options.Busy; busy != nil && (mode == writing || mode == writingPart) {
 		defer time.AfterFunc(2*time.Second, busy).Stop()
 	}
 	tx, err := b.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: beginnings[mode] + settings})

@@ -51,6 +51,9 @@ func (t *Tx) Restore(r io.Reader, now civil.Instant) (rows int64, err error) {
 	if err == nil && backup.Format == 1 {
 		err = failed("numbering the imports", numberFormat1Imports(t.conn))
 	}
+	if err == nil && t.dialect.hasRowLocks {
+		err = t.exec("CatchUpSequences")
+	}
 	return rows, err
 }
 

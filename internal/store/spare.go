@@ -27,6 +27,7 @@ func (t *Tx) AddRepeatedBlock(pool catalog.Key, block meter.Block, by meter.Prov
 }
 
 func (t *Tx) putSpareBlock(pool catalog.Key, block meter.Block, repeatedBy string) error {
+	t.NotePoolChange(pool, block.Bounds())
 	packed := packBlock(block)
 	digest := sha256.Sum256(packed)
 	return t.exec("PutSpareBlock", pool, block.Hour, digest[:16], packed, repeatedBy)

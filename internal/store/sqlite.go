@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -60,12 +61,24 @@ func touchPrivate(path string) error {
 	return errors.Join(err, file.Chmod(0o600), file.Close())
 }
 
-func openSQLite(ctx context.Context, location url.URL, maxConnections int, options Options) (*Store, error) {
+// SQLite waits for a lock by sleeping ever longer, and so would miss the gaps between another process's short writes.
+// So writers have connections that give up at once, and try again every writeRetryInterval.
+const (
+	patientMillis      = 2000
+	writeRetryInterval = 2 * time.Millisecond
+)
+
+func connectSQLite(location url.URL, busyTimeoutMillis int) (*sql.DB, error) {
+	busyTimeout := fmt.Sprintf("busy_timeout(%d)", busyTimeoutMillis)
 	location.RawQuery = url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(2000)", "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(67108864)"},
+		"_pragma": {busyTimeout, "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(67108864)"},
 	}.Encode()
-	db, err := sql.Open("sqlite", location.String())
+	return sql.Open("sqlite", location.String())
+}
+
+func openSQLite(ctx context.Context, location url.URL, maxConnections int, options Options) (*Store, error) {
+	db, err := connectSQLite(location, patientMillis)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +98,15 @@ func openSQLite(ctx context.Context, location url.URL, maxConnections int, optio
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	s.backend = sqliteBackend{db, options.Busy}
+	backend := sqliteBackend{readers: db, writers: db, busy: options.Busy}
+	// A database in memory lives in its one connection.
+	if maxConnections != 1 {
+		backend.writers, err = connectSQLite(location, 0)
+		if err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+	}
+	s.backend = backend
 	return s, nil
 }
 
@@ -114,19 +135,27 @@ func (s *Store) migrateSQLite(ctx context.Context, db *sql.DB, migrator *goose.P
 }
 
 type sqliteBackend struct {
-	db   *sql.DB
-	busy func()
+	readers, writers *sql.DB
+	busy             func()
 }
 
-func (b sqliteBackend) close() error { return b.db.Close() }
+func (b sqliteBackend) close() error { return errors.Join(b.writers.Close(), b.readers.Close()) }
 
 func (b sqliteBackend) begin(ctx context.Context, mode txMode) (connection, error) {
+	db := b.writers
+	if mode == reading {
+		db = b.readers
+	}
+	began := time.Now()
 	for {
-		tx, err := b.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: mode == reading})
+		tx, err := db.BeginTx(ctx, &sql.TxOptions{ReadOnly: mode == reading})
 		if failure, ok := errors.AsType[*sqlite.Error](err); !ok || failure.Code()&0xff != sqlite3.SQLITE_BUSY {
 			return newSQLTx(ctx, tx), err
 		}
-		call(b.busy)
-		time.Sleep(10 * time.Millisecond)
+		if time.Since(began) > patientMillis*time.Millisecond {
+			call(b.busy)
+			began = time.Now()
+		}
+		time.Sleep(writeRetryInterval)
 	}
 }

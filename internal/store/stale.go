@@ -1,6 +1,8 @@
 package store
 
 import (
+	"maps"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 )
@@ -35,11 +37,17 @@ func (t *Tx) readStale(name string, args ...any) (StaleTimes, error) {
 		stale[catalog.Key(pool)] = set
 		return times.finish()
 	}, args...)
+	if t.draft != nil {
+		maps.Copy(stale, t.draft.stale)
+	}
 	return stale, err
 }
 
 // SetStale replaces a pool's stale time.
 func (t *Tx) SetStale(pool catalog.Key, stale civil.Set) error {
+	if t.draft != nil {
+		t.draft.stale[pool] = stale
+	}
 	packed := []byte{}
 	for _, span := range stale {
 		packed = appendVarints(packed, int64(span.From), int64(span.To))

@@ -16,15 +16,15 @@ const stallCheckInterval = 100 * time.Millisecond
 // Time in the queue behind each other does not count, since that queue moves.
 type stallClock struct {
 	mu      sync.Mutex
-	waiting bool
+	waiting int // writers
 	// since outlasts a writer that gives up, so that those behind it need not each wait as long again.
 	since time.Time
 }
 
-// time runs a step of the writer whose turn it is.
+// time runs a step of a writer whose turn it is.
 func (c *stallClock) time(step func() error) error {
 	c.mu.Lock()
-	c.waiting = true
+	c.waiting++
 	if c.since.IsZero() {
 		c.since = time.Now()
 	}
@@ -34,8 +34,12 @@ func (c *stallClock) time(step func() error) error {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.waiting = false
-	if err == nil {
+	c.waiting--
+	switch {
+	case err != nil:
+	case c.waiting > 0:
+		c.since = time.Now()
+	default:
 		c.since = time.Time{}
 	}
 	return err
@@ -45,7 +49,7 @@ func (c *stallClock) time(step func() error) error {
 func (c *stallClock) stalledFor() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.waiting {
+	if c.waiting == 0 {
 		return 0
 	}
 	return time.Since(c.since)
@@ -80,13 +84,13 @@ func (s *Store) UnlessStalled(ctx context.Context, patience time.Duration, work 
 
 // CheckWritable fails if the database is read-only, or stalls for as long as patience. It changes nothing.
 func (s *Store) CheckWritable(ctx context.Context, patience time.Duration) error {
-	if s.inWrite.Load() {
-		return nil // This process holds the lock, and would only wait for itself.
+	if s.writersAtWork.Load() > 0 && s.stall.stalledFor() == 0 {
+		return nil // This process is writing, and might only wait for itself.
 	}
 	limited, cancel := context.WithTimeout(ctx, patience+patience/2)
 	defer cancel()
 	err := s.UnlessStalled(limited, patience, func(ctx context.Context) error {
-		return s.Write(ctx, func(tx *Tx) error {
+		return s.WritePart(ctx, func(tx *Tx) error {
 			_, err := tx.count("WriteNothing")
 			return err
 		})

@@ -52,6 +52,8 @@ type Options struct {
 	// Fault, for tests, is called before each statement of a write, and before and after its commit.
 	// An error ends the write there.
 	Fault func() error
+	// BeforeTransaction, for tests, is called before each read and write begins. It may run others meanwhile.
+	BeforeTransaction func(context.Context)
 }
 
 // backend is one kind of database.
@@ -64,9 +66,10 @@ type backend interface {
 type txMode int
 
 const (
-	reading txMode = iota
-	writing        // as the only writer
-	leasing        // only to the lease, which must not wait for writers where the database allows
+	reading     txMode = iota
+	writing            // as the only writer
+	writingPart        // beside others, to what it locks
+	leasing            // only to the lease, which must not wait for writers where the database allows
 )
 
 // connection is one transaction of a backend.
@@ -90,10 +93,12 @@ type Store struct {
 	queries map[string]string
 	version int64 // of the newest migration
 	// turn lets this process's writers queue up in order, instead of competing for the database's lock.
-	turn  chan struct{}
-	stall stallClock
-	// inWrite is true while one of them has the lock, and is at its work.
-	inWrite atomic.Bool
+	turn chan struct{}
+	// partTurns does so for those that can run side by side.
+	partTurns chan struct{}
+	stall     stallClock
+	// writersAtWork counts those that have begun their transactions.
+	writersAtWork atomic.Int64
 }
 
 // Open opens the embedded database at a path, or the one at a postgres:// URL, and brings its schema up to date.
@@ -147,7 +152,10 @@ func newStore(
 	}
 	sources := migrator.ListSources()
 	newest := sources[len(sources)-1].Version
-	s := &Store{dialect: kind, options: options, queries: queries, version: newest, turn: make(chan struct{}, 1)}
+	s := &Store{
+		dialect: kind, options: options, queries: queries, version: newest,
+		turn: make(chan struct{}, 1), partTurns: make(chan struct{}, maxPartWriters),
+	}
 	return s, migrator, nil
 }
 
@@ -184,27 +192,19 @@ func (s *Store) Close() error { return s.backend.close() }
 // Read runs fn on a consistent snapshot. It never waits for a writer.
 func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error { return s.run(ctx, reading, fn) }
 
-// Write runs fn as the only writer, and makes its work durable unless it fails. It waits out other writers.
-func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return failed("waiting to write", ctx.Err())
+func (s *Store) beforeTransaction(ctx context.Context) {
+	if s.options.BeforeTransaction != nil {
+		s.options.BeforeTransaction(ctx)
 	}
-	return s.runTimed(ctx, writing, s.stall.time, func(tx *Tx) error {
-		s.inWrite.Store(true)
-		defer s.inWrite.Store(false)
-		return fn(tx)
-	})
 }
 
 func (s *Store) run(ctx context.Context, mode txMode, fn func(*Tx) error) error {
+	s.beforeTransaction(ctx)
 	untimed := func(step func() error) error { return step() }
 	return s.runTimed(ctx, mode, untimed, fn)
 }
 
-// runTimed begins and commits through timed, since those are the steps that can wait for others.
+// runTimed begins, locks and commits through timed, since those are the steps that can wait for others.
 func (s *Store) runTimed(ctx context.Context, mode txMode, timed func(func() error) error, fn func(*Tx) error) error {
 	var conn connection
 	err := timed(func() (err error) {
@@ -215,7 +215,7 @@ func (s *Store) runTimed(ctx context.Context, mode txMode, timed func(func() err
 		return failed("starting a transaction", err)
 	}
 	defer conn.rollback()
-	tx := &Tx{conn: conn, dialect: s.dialect, queries: s.queries}
+	tx := &Tx{conn: conn, mode: mode, timed: timed, dialect: s.dialect, queries: s.queries}
 	if mode != reading {
 		tx.fault = s.options.Fault
 	}
@@ -228,6 +228,9 @@ func (s *Store) runTimed(ctx context.Context, mode txMode, timed func(func() err
 		return failed("checking", err)
 	}
 	if err := fn(tx); err != nil {
+		return err
+	}
+	if err := tx.raiseVersions(); err != nil {
 		return err
 	}
 	if err := tx.injectFault(); err != nil {

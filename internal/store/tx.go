@@ -13,9 +13,18 @@ import (
 // Tx is one transaction. It lives only as long as the function that it is passed to.
 type Tx struct {
 	conn    connection
+	mode    txMode
 	dialect dialect
 	queries map[string]string
 	fault   func() error
+	// timed runs a step that can wait for other writers.
+	timed func(step func() error) error
+
+	// locked is in order.
+	locked  []Subject
+	changed map[Subject]civil.Span
+	// draft takes the writes of a transaction on a snapshot.
+	draft *Draft
 
 	// longSteps is read when it is first needed.
 	longSteps map[catalog.Key]meter.LongSteps
@@ -61,6 +70,9 @@ func plainArguments(args []any) []any {
 }
 
 func (t *Tx) exec(name string, args ...any) error {
+	if t.draft != nil {
+		return t.draft.add(name, plainArguments(args))
+	}
 	if err := t.injectFault(); err != nil {
 		return err
 	}
@@ -69,6 +81,9 @@ func (t *Tx) exec(name string, args ...any) error {
 
 // count runs a statement, and returns how many rows it changed.
 func (t *Tx) count(name string, args ...any) (int64, error) {
+	if t.draft != nil {
+		return 0, ErrNeedsLock
+	}
 	if err := t.injectFault(); err != nil {
 		return 0, err
 	}

@@ -128,6 +128,15 @@ func (im *Import) Files() []string {
 	return fileNames
 }
 
+// Size implements meter.Deliveries.
+func (im *Import) Size() meter.DeliveriesSize {
+	size := meter.DeliveriesSize{Blocks: im.spool.bucketsMade, Values: im.spool.recordsAdded}
+	for _, pool := range im.names.pools {
+		size.Pools = append(size.Pools, pool.timeline.Name.Key)
+	}
+	return size
+}
+
 // Scans implements meter.Deliveries.
 func (im *Import) Scans() []meter.ScanFile { return im.scans }
 

@@ -38,6 +38,8 @@ type spool struct {
 	limitBytes, usedBytes int
 	buckets               map[groupKey]*bucket
 	spills                []*spill
+
+	bucketsMade, recordsAdded int64
 }
 
 // add files a record, and returns its bucket. Passing that with the pool's next record saves a look-up.
@@ -48,6 +50,7 @@ func (s *spool) add(last *bucket, key groupKey, labelled bool, rec *record) *buc
 	}
 	before := cap(b.words)
 	b.add(rec)
+	s.recordsAdded++
 	s.usedBytes += (cap(b.words) - before) * wordBytes
 	return b
 }
@@ -66,6 +69,7 @@ func (s *spool) bucket(last *bucket, key groupKey, labelled bool) *bucket {
 	}
 	b := &bucket{key: key, records: records{words: make([]uint32, 0, expectedWords), labelled: labelled}}
 	s.buckets[key] = b
+	s.bucketsMade++
 	s.usedBytes += bucketBytes + expectedWords*wordBytes
 	return b
 }

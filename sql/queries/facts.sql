@@ -8,7 +8,7 @@ SELECT id, name FROM origins WHERE live = true;
 SELECT id FROM origins WHERE live = $1 AND name = $2;
 
 -- name: AddOrigin
-INSERT INTO origins (id, live, name) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM origins), $1, $2) RETURNING id;
+INSERT INTO origins (id, live, name) VALUES ($1, $2, $3);
 
 -- name: Blocks
 SELECT pool, hour, 3600, packed FROM blocks WHERE pool = $1 AND hour >= $2 AND hour < $3
@@ -43,8 +43,7 @@ DELETE FROM heads WHERE pool = $1 AND starts >= $2 AND starts < $3;
 SELECT pool, min(starts) FROM heads WHERE starts < $1 GROUP BY pool ORDER BY pool LIMIT $2;
 
 -- name: AddReplacedBlock
-INSERT INTO replaced_blocks (id, pool, hour, replaced_at, replaced_by, packed)
-VALUES ((SELECT coalesce(max(id), 0) + 1 FROM replaced_blocks), $1, $2, $3, $4, $5);
+INSERT INTO replaced_blocks (pool, hour, replaced_at, replaced_by, packed) VALUES ($1, $2, $3, $4, $5);
 
 -- name: ReplacedBlocks
 SELECT hour, replaced_at, replaced_by, packed FROM replaced_blocks
@@ -61,5 +60,8 @@ SELECT hour, packed, repeated_by FROM spare_blocks WHERE pool = $1 AND hour >= $
 SELECT pool, longest_seconds, stands_until FROM long_steps;
 
 -- name: PutLongSteps
-INSERT INTO long_steps (pool, longest_seconds, stands_until) VALUES ($1, $2, $3)
-ON CONFLICT (pool) DO UPDATE SET longest_seconds = $2, stands_until = $3;
+-- They only grow, also if the write was prepared before another.
+INSERT INTO long_steps AS known (pool, longest_seconds, stands_until) VALUES ($1, $2, $3)
+ON CONFLICT (pool) DO UPDATE
+SET longest_seconds = CASE WHEN known.longest_seconds > $2 THEN known.longest_seconds ELSE $2 END,
+    stands_until = CASE WHEN known.stands_until > $3 THEN known.stands_until ELSE $3 END;

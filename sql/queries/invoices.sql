@@ -72,8 +72,8 @@ DELETE FROM holdups;
 INSERT INTO holdups (account, month, step, cause) VALUES ($1, $2, $3, $4);
 
 -- name: AddCause
-INSERT INTO adjustment_causes AS c (id, account, month, pool, facts, origin, starts, ends, value_count)
-VALUES ((SELECT coalesce(max(id), 0) + 1 FROM adjustment_causes), $1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO adjustment_causes AS c (account, month, pool, facts, origin, starts, ends, value_count)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (account, month, pool, facts, origin) DO UPDATE
 SET starts = CASE WHEN excluded.starts < c.starts THEN excluded.starts ELSE c.starts END,
     ends = CASE WHEN excluded.ends > c.ends THEN excluded.ends ELSE c.ends END,

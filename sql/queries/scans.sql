@@ -17,8 +17,8 @@ ON CONFLICT (account, job_id) DO UPDATE
 SET ran_at = $3, bytes = $4, status = $5, team = $6, origin = $7, recorded_at = $8;
 
 -- name: KeepReplacedScan
-INSERT INTO replaced_scans (id, account, job_id, ran_at, bytes, status, team, origin, recorded_at)
-SELECT (SELECT coalesce(max(id), 0) + 1 FROM replaced_scans), account, job_id, ran_at, bytes, status, team, origin, recorded_at
+INSERT INTO replaced_scans (account, job_id, ran_at, bytes, status, team, origin, recorded_at)
+SELECT account, job_id, ran_at, bytes, status, team, origin, recorded_at
 FROM scans WHERE account = $1 AND job_id = $2;
 
 -- name: ReplacedScans

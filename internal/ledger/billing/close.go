@@ -10,6 +10,7 @@ import (
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/outbox"
 	"poolmeter/internal/refusal"
+	"poolmeter/internal/store"
 	"poolmeter/rating/invoice"
 )
 
@@ -30,17 +31,15 @@ type CloseRequest struct {
 func Close(
 	ctx context.Context, l *ledger.Ledger, request CloseRequest,
 ) (issued, earlier []*invoice.Invoice, err error) {
-	c := closing{CloseRequest: request}
-	err = l.Update(ctx, func(tx *ledger.Tx) error {
-		if err := eachAccount(tx, request.Account, c.closeAccount); err != nil {
-			return err
-		}
-		if !c.anyClosable {
-			return c.tooEarly
-		}
-		return nil
+	var c closing
+	err = l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (ledger.Publish, error) {
+		c = closing{CloseRequest: request}
+		return c.prepare(tx)
 	})
-	return c.issued, c.earlier, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return c.issued, c.earlier, nil
 }
 
 // closing is a CloseRequest under way.
@@ -50,6 +49,72 @@ type closing struct {
 	issued, earlier []*invoice.Invoice
 	anyClosable     bool
 	tooEarly        error
+
+	// firstNumber is that of the first new invoice. noNumber says why there is none.
+	firstNumber int64
+	noNumber    error
+	// monthEnds has the end of the month for each account that has not closed it.
+	monthEnds map[catalog.Key]civil.Instant
+	draft     *store.Draft
+}
+
+func (c *closing) prepare(tx *ledger.Tx) (ledger.Publish, error) {
+	c.monthEnds = map[catalog.Key]civil.Instant{}
+	c.firstNumber, c.noNumber = nextNumber(tx)
+	if ledger.Unavailable(c.noNumber) {
+		return nil, c.noNumber
+	}
+	if err := eachAccount(tx, c.Account, c.closeAccount); err != nil {
+		return nil, err
+	}
+	if !c.anyClosable {
+		return nil, c.tooEarly
+	}
+	if len(c.issued) == 0 {
+		return nil, nil
+	}
+	c.draft = tx.Store.TakeDraft()
+	if c.draft == nil {
+		return c.announce, nil
+	}
+	return c.publish, nil
+}
+
+// publish stores the invoices, unless another has taken their numbers or their facts have changed.
+func (c *closing) publish(tx *ledger.Tx, meanwhile store.Changes) error {
+	number, err := nextNumber(tx)
+	if err != nil {
+		return err
+	}
+	if number != c.firstNumber {
+		return ledger.ErrOutdated
+	}
+	for account, end := range c.monthEnds {
+		if meanwhile.ReachCostsBefore(tx.History, account, end) {
+			return ledger.ErrOutdated
+		}
+	}
+	if err := tx.Store.Publish(c.draft); err != nil {
+		return err
+	}
+	return c.announce(tx, meanwhile)
+}
+
+// announce does what follows from the new invoices, in the transaction that stores them.
+func (c *closing) announce(tx *ledger.Tx, _ store.Changes) error {
+	for _, inv := range c.issued {
+		name := tx.History.Account(inv.Account.Name.Key, tx.Now).Name
+		if err := tx.Store.EndCloseHoldup(name.Text, inv.Month); err != nil {
+			return err
+		}
+		if err := outbox.AwaitStatements(tx, inv); err != nil {
+			return err
+		}
+		if err := outbox.AddInvoice(tx, inv); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *closing) closeAccount(account *accountMonths) error {
@@ -62,7 +127,9 @@ func (c *closing) closeAccount(account *accountMonths) error {
 	tooEarly := account.checkClosable(c.CloseRequest)
 	c.tooEarly = cmp.Or(c.tooEarly, tooEarly)
 	c.anyClosable = c.anyClosable || tooEarly == nil
-	inv, err := account.invoice(InvoiceQuery{Month: c.Month, Detailed: tooEarly == nil})
+	c.monthEnds[account.key] = account.zone.Month(c.Month).To
+	obstacle := cmp.Or(tooEarly, c.noNumber)
+	inv, err := account.invoice(InvoiceQuery{Month: c.Month, Detailed: obstacle == nil})
 	if err != nil {
 		return err
 	}
@@ -70,14 +137,15 @@ func (c *closing) closeAccount(account *accountMonths) error {
 	if err != nil || !needed {
 		return err
 	}
-	if tooEarly != nil {
-		return tooEarly
+	if obstacle != nil {
+		return obstacle
 	}
 	if c.Fingerprint != nil && *c.Fingerprint != inv.Fingerprint() {
 		return refusal.Conflict.Errorf("the invoice has changed since it was shown, so it is still open; check it again")
 	}
+	number := c.firstNumber + int64(len(c.issued))
 	c.issued = append(c.issued, inv)
-	return account.issue(inv, c.Author)
+	return account.issue(inv, number, c.Author)
 }
 
 // needsIssuing reports whether a draft has a line, or else is held up by unbilled use, which only closing can accept.
@@ -112,12 +180,8 @@ func (a *accountMonths) checkClosable(request CloseRequest) error {
 	return nil
 }
 
-// issue gives a draft the next number, and freezes it.
-func (a *accountMonths) issue(inv *invoice.Invoice, author string) error {
-	number, err := nextNumber(a.Tx)
-	if err != nil {
-		return err
-	}
+// issue gives a draft its number, and freezes it.
+func (a *accountMonths) issue(inv *invoice.Invoice, number int64, author string) error {
 	inv.Number = number
 	inv.ClosedAt = a.Now
 	inv.ClosedBy = author
@@ -131,14 +195,5 @@ func (a *accountMonths) issue(inv *invoice.Invoice, author string) error {
 			return err
 		}
 	}
-	if err := a.Store.AddInvoice(inv); err != nil {
-		return err
-	}
-	if err := a.Store.EndCloseHoldup(a.name().Text, inv.Month); err != nil {
-		return err
-	}
-	if err := outbox.AwaitStatements(a.Tx, inv); err != nil {
-		return err
-	}
-	return outbox.AddInvoice(a.Tx, inv)
+	return a.Store.AddInvoice(inv)
 }

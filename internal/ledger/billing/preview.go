@@ -1,6 +1,7 @@
 package billing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/ratecache"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
 	"poolmeter/rating/impact"
 	"poolmeter/rating/invoice"
@@ -18,15 +20,37 @@ import (
 
 var errOnlyPreview = errors.New("the write was only a preview")
 
-// ChangeFacts makes a change of the facts. In a dry run it says what that does to each month, and takes it back.
-// Otherwise the preview is nil.
-func ChangeFacts(
-	ctx context.Context, l *ledger.Ledger, dryRun bool, change func(*ledger.Tx) (meter.Touched, error),
+// Preview says what a change of the facts would do to each month, and stores nothing.
+// It may call change twice: one that cannot be drafted is made under the lock, and taken back.
+func Preview(
+	ctx context.Context, l *ledger.Ledger, change func(*ledger.Tx) (meter.Touched, error),
 ) (*impact.Preview, error) {
-	var changes []impact.InvoiceChange
-	err := l.Update(ctx, func(after *ledger.Tx) error {
+	preview := &impact.Preview{}
+	err := l.Rehearse(ctx, func(after *ledger.Tx) error {
 		touched, err := change(after)
-		if err != nil || !dryRun {
+		if err != nil {
+			return err
+		}
+		before := *after
+		before.Store = after.Store.BeforeDraft()
+		preview.Invoices, err = compareMonths(&before, after, touched)
+		return err
+	})
+	if errors.Is(err, store.ErrNeedsLock) {
+		preview.Invoices, err = previewUnderLock(ctx, l, change)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return preview, nil
+}
+
+func previewUnderLock(
+	ctx context.Context, l *ledger.Ledger, change func(*ledger.Tx) (meter.Touched, error),
+) (changes []impact.InvoiceChange, err error) {
+	err = l.Update(ctx, func(after *ledger.Tx) error {
+		touched, err := change(after)
+		if err != nil {
 			return err
 		}
 		// No other write can commit meanwhile, so a second transaction sees what this one began with.
@@ -35,13 +59,10 @@ func ChangeFacts(
 			changes, err = compareMonths(before, after, touched)
 			return err
 		})
-		if err != nil {
-			return err
-		}
-		return errOnlyPreview
+		return cmp.Or(err, errOnlyPreview)
 	})
 	if errors.Is(err, errOnlyPreview) {
-		return &impact.Preview{Invoices: changes}, nil
+		return changes, nil
 	}
 	return nil, err
 }
@@ -60,23 +81,6 @@ func compareMonths(before, after *ledger.Tx, touched meter.Touched) ([]impact.In
 		return err
 	})
 	return changes, err
-}
-
-// ClosedMonths returns the closed invoices that billed some of the time that a write touched.
-func ClosedMonths(tx *ledger.Tx, touched meter.Touched) ([]meter.ClosedMonth, error) {
-	_, closedUntil, err := tx.Store.LastInvoice()
-	if err != nil || touched.Start() >= closedUntil {
-		return nil, err
-	}
-	var months []meter.ClosedMonth
-	err = eachTouchedMonth(tx, touched, func(account *accountMonths, month civil.Month) error {
-		if account.isClosed(month) {
-			number := account.closed[month].Number
-			months = append(months, meter.ClosedMonth{Account: account.name(), Month: month, Invoice: number})
-		}
-		return nil
-	})
-	return months, err
 }
 
 // eachTouchedMonth visits, by account and in order, the months up to now that bill some of the touched time.

@@ -52,6 +52,8 @@ func (file) Files() []string { return []string{"usage.csv"} }
 
 func (f file) Scans() []meter.ScanFile { return []meter.ScanFile{{From: "usage.csv", Scans: f.scans}} }
 
+func (file) Size() meter.DeliveriesSize { return meter.DeliveriesSize{Pools: []catalog.Key{"etl"}} }
+
 func (file) Jobs() []meter.JobFile { return nil }
 
 func (f file) Blocks(visit func(meter.Delivery) error) error {

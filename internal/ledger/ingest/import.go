@@ -2,12 +2,21 @@ package ingest
 
 import (
 	"context"
-	"fmt"
+	"maps"
+	"slices"
 
+	"poolmeter/catalog"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
 	"poolmeter/rating/impact"
+)
+
+// An import up to this size takes some milliseconds, and is stored in one transaction.
+const (
+	maxSmallImportBlocks = 200
+	maxSmallImportValues = 50_000
 )
 
 // ImportRequest is some files or a push, and who sent them.
@@ -19,108 +28,131 @@ type ImportRequest struct {
 
 // Import stores the facts of files or a push, all or none. A later one corrects an earlier one.
 // A dry run stores nothing, and only it has a preview.
-func Import(
-	ctx context.Context, l *ledger.Ledger, request ImportRequest,
-) (imported *meter.Imported, preview *impact.Preview, err error) {
-	preview, err = billing.ChangeFacts(ctx, l, request.DryRun, func(tx *ledger.Tx) (meter.Touched, error) {
-		imported, err = importFiles(tx, request.Files, request.Author)
-		if err != nil {
-			return meter.Touched{}, err
+func Import(ctx context.Context, l *ledger.Ledger, request ImportRequest) (*meter.Imported, *impact.Preview, error) {
+	run := &importRun{ImportRequest: request}
+	for _, file := range request.Files.Files() {
+		if !slices.Contains(run.fileNames, file) {
+			run.fileNames = append(run.fileNames, file)
 		}
-		return imported.Touched, nil
-	})
-	return imported, preview, err
+	}
+	var preview *impact.Preview
+	var err error
+	size := request.Files.Size()
+	switch {
+	case request.DryRun:
+		preview, err = billing.Preview(ctx, l, run.try)
+	case size.Blocks <= maxSmallImportBlocks && size.Values <= maxSmallImportValues:
+		err = l.UpdateAtOnce(ctx, run.locks(), run.prepareSmall)
+	default:
+		err = run.storeLarge(ctx, l)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return run.result, preview, nil
 }
 
-type importer struct {
-	*writer
-	byFile map[string]*meter.Import
+// importRun is a request through all its tries.
+type importRun struct {
+	ImportRequest
+	// fileNames has each name once, and origins an ID for each.
+	fileNames []string
+	origins   []meter.OriginID
+	// contested is nil unless the import is prepared on a snapshot, to be published.
+	contested contestedHours
+	// result is that of the last try.
 	result *meter.Imported
 }
 
-func importFiles(tx *ledger.Tx, files meter.Deliveries, author string) (*meter.Imported, error) {
-	w, err := newWriter(tx, nil)
+// locks takes the whole ledger for scans that come with pools' facts, which would otherwise lock accounts out of order.
+func (run *importRun) locks() ledger.Locks {
+	pools := run.Files.Size().Pools
+	for _, file := range run.Files.Jobs() {
+		pools = append(pools, file.Pool)
+	}
+	accounts := map[store.Subject]bool{}
+	for _, file := range run.Files.Scans() {
+		for _, scan := range file.Scans {
+			accounts[store.AccountSubject(scan.Account)] = true
+		}
+	}
+	if len(pools) > 0 && len(accounts) > 0 {
+		return nil
+	}
+	return func(tx *ledger.Tx) []store.Subject {
+		return slices.AppendSeq(store.PoolSubjects(poolsNamed(tx, pools)...), maps.Keys(accounts))
+	}
+}
+
+// poolsNamed leaves out the names that the catalog does not have.
+func poolsNamed(tx *ledger.Tx, keys []catalog.Key) []*catalog.Timeline {
+	var pools []*catalog.Timeline
+	for _, key := range keys {
+		if pool := tx.History.Pool(key); pool != nil {
+			pools = append(pools, pool)
+		}
+	}
+	return pools
+}
+
+func (run *importRun) prepareSmall(tx *ledger.Tx) (_ ledger.Publish, err error) {
+	run.origins, err = newOrigins(tx, len(run.fileNames))
 	if err != nil {
 		return nil, err
 	}
-	im := importer{writer: w, byFile: map[string]*meter.Import{}, result: &meter.Imported{}}
-	if err := im.number(files.Files(), author); err != nil {
-		return nil, err
-	}
-	for _, file := range files.Scans() {
-		if err := im.putScanFile(file); err != nil {
-			return nil, err
-		}
-	}
-	for _, file := range files.Jobs() {
-		if err := im.putJobFile(file); err != nil {
-			return nil, err
-		}
-	}
-	if err := files.Blocks(im.putDelivery); err != nil {
-		return nil, err
-	}
-	for _, record := range im.result.Imports {
-		if err := tx.Store.AddImport(*record); err != nil {
-			return nil, err
-		}
-	}
-	im.result.Add(w.counts)
-	im.result.Discarded = w.discarded
-	im.result.Touched, err = w.finish()
-	im.result.ClosedMonths = withoutOtherAccounts(tx.History, im.result.ClosedMonths)
-	return im.result, err
+	return run.prepare(tx)
 }
 
-// number gives each file the next number, and an origin of its own.
-func (im importer) number(files []string, author string) error {
-	number, err := im.Store.LastImport()
+func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) (err error) {
+	run.origins, err = reserveOrigins(ctx, l, len(run.fileNames))
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
-		if im.byFile[file] != nil {
-			continue
+	run.contested = contestedHours{}
+	return l.UpdateLong(ctx, run.locks(), run.prepare)
+}
+
+func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {
+	im, err := run.begin(tx)
+	if err != nil {
+		return nil, err
+	}
+	draft := tx.Store.TakeDraft()
+	return func(tx *ledger.Tx, meanwhile store.Changes) error {
+		defer draft.Discard()
+		if im.hours.clashWith(meanwhile) {
+			return ledger.ErrOutdated
 		}
-		number++
-		origin, err := im.Store.Origin(false, fmt.Sprintf("import %d", number))
+		if err := im.publish(tx, draft); err != nil {
+			return err
+		}
+		if err := im.putHeldBack(); err != nil {
+			return err
+		}
+		// Nothing can refuse it any more, so no number is wasted.
+		numbers, err := tx.Store.NewImportNumbers(len(run.fileNames))
 		if err != nil {
 			return err
 		}
-		im.originNames[origin] = fmt.Sprintf("import %d (%.200s, from %.200s)", number, file, author)
-		from := meter.Provenance{Origin: origin, Recorded: im.Now}
-		im.byFile[file] = &meter.Import{Number: number, From: from, File: file, Author: author}
-		im.result.Imports = append(im.result.Imports, im.byFile[file])
-	}
-	return nil
+		return im.complete(numbers)
+	}, nil
 }
 
-func (im importer) putScanFile(file meter.ScanFile) error {
-	record := im.byFile[file.From]
-	for _, scan := range file.Scans {
-		if _, err := im.History.FindAccount(string(scan.Account)); err != nil {
-			return err
-		}
-		record.AddScan(scan.Account, scan.At)
-	}
-	im.result.Repeated += file.Repeated
-	return im.putScans(file.Scans, record.From)
-}
-
-func (im importer) putDelivery(delivery meter.Delivery) error {
-	pool, err := im.History.FindPool(string(delivery.Pool))
+// try makes the import in a transaction that will not be stored.
+func (run *importRun) try(tx *ledger.Tx) (meter.Touched, error) {
+	run.origins = trialOrigins(len(run.fileNames))
+	im, err := run.begin(tx)
 	if err != nil {
-		return err
+		return meter.Touched{}, err
 	}
-	if err := checkOwnTime(im.Tx, pool, delivery.Block.Times()); err != nil {
-		return err
+	last, err := tx.Store.LastImport()
+	if err != nil {
+		return meter.Touched{}, err
 	}
-	record := im.byFile[delivery.From]
-	record.AddBlock(pool.StoredAs, delivery.Block)
-	delivery.Block.Stamp(record.From)
-	im.result.Note(pool, delivery)
-	if err := im.Store.NoteSteps(pool.StoredAs, delivery.Block); err != nil {
-		return err
+	numbers := make([]int64, len(run.fileNames))
+	for i := range numbers {
+		numbers[i] = last + 1 + int64(i)
 	}
-	return im.putBlocks(pool, []meter.Block{delivery.Block}, record.From, meter.Correcting)
+	err = im.complete(numbers)
+	return im.result.Touched, err
 }

@@ -9,7 +9,23 @@ import (
 	"poolmeter/meter"
 )
 
-func (im importer) putJobFile(file meter.JobFile) error {
+// checkJobFile counts a file's jobs, and refuses them if they have too many names.
+func (im *importer) checkJobFile(file meter.JobFile) error {
+	pool, err := im.History.FindPool(string(file.Pool))
+	if err != nil {
+		return err
+	}
+	im.byFile[file.From].AddJobs(pool.StoredAs, file)
+	im.result.NoteJobs(pool, file)
+	for _, ofDay := range meter.JobsByStart(file.Jobs, civil.Day) {
+		if err := im.queues.admitJobs(pool, ofDay); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (im *importer) putJobFile(file meter.JobFile) error {
 	pool, err := im.History.FindPool(string(file.Pool))
 	if err != nil {
 		return err
@@ -18,15 +34,10 @@ func (im importer) putJobFile(file meter.JobFile) error {
 		return err
 	}
 	record := im.byFile[file.From]
-	record.AddJobs(pool.StoredAs, file)
-	im.result.NoteJobs(pool, file)
 	if err := im.discardKnownKept(pool, file.Times()); err != nil {
 		return err
 	}
 	for _, ofDay := range meter.JobsByStart(file.Jobs, civil.Day) {
-		if err := im.queues.admitJobs(pool, ofDay); err != nil {
-			return err
-		}
 		if err := im.putJobs(pool, ofDay, record); err != nil {
 			return err
 		}

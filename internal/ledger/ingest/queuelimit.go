@@ -7,6 +7,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
 	"poolmeter/internal/refusal"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
@@ -31,8 +32,9 @@ func poolMonthOf(pool catalog.Key, hour civil.Instant) poolMonth {
 
 // unlistedQueues has the hashes of a month's names.
 type unlistedQueues struct {
-	hashes  map[int64]bool
-	changed bool
+	hashes map[int64]bool
+	// added has those that are not stored yet.
+	added []int64
 }
 
 type droppedQueue struct {
@@ -142,7 +144,10 @@ func (l *queueLimit) namesOf(key poolMonth) (*unlistedQueues, error) {
 func (u *unlistedQueues) add(queue catalog.Key) bool {
 	hasher := fnv.New64a()
 	hasher.Write([]byte(queue))
-	hash := int64(hasher.Sum64())
+	return u.addHash(int64(hasher.Sum64()))
+}
+
+func (u *unlistedQueues) addHash(hash int64) bool {
 	if u.hashes[hash] {
 		return true
 	}
@@ -150,14 +155,36 @@ func (u *unlistedQueues) add(queue catalog.Key) bool {
 		return false
 	}
 	u.hashes[hash] = true
-	u.changed = true
+	u.added = append(u.added, hash)
 	return true
+}
+
+// moveTo counts on in a later transaction, by which others may have added names too.
+func (l *queueLimit) moveTo(tx *store.Tx) error {
+	earlier := l.months
+	l.store = tx
+	l.months = map[poolMonth]*unlistedQueues{}
+	for key, counted := range earlier {
+		if len(counted.added) == 0 {
+			continue
+		}
+		names, err := l.namesOf(key)
+		if err != nil {
+			return err
+		}
+		for _, hash := range counted.added {
+			if !names.addHash(hash) {
+				return ledger.ErrOutdated // Counting afresh finds the name to refuse.
+			}
+		}
+	}
+	return nil
 }
 
 // save stores the names that were added.
 func (l *queueLimit) save() error {
 	for key, names := range l.months {
-		if !names.changed {
+		if len(names.added) == 0 {
 			continue
 		}
 		if err := l.store.PutUnlistedQueues(key.pool, key.month, slices.Collect(maps.Keys(names.hashes))); err != nil {

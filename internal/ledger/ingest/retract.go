@@ -12,6 +12,7 @@ import (
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/refusal"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
 	"poolmeter/rating/impact"
 )
@@ -34,14 +35,33 @@ type RetractRequest struct {
 func Retract(
 	ctx context.Context, l *ledger.Ledger, request RetractRequest,
 ) (retracted *meter.Retracted, preview *impact.Preview, err error) {
-	preview, err = billing.ChangeFacts(ctx, l, request.DryRun, func(tx *ledger.Tx) (meter.Touched, error) {
-		retracted, err = retract(tx, request)
+	if request.DryRun {
+		preview, err = billing.Preview(ctx, l, func(tx *ledger.Tx) (meter.Touched, error) {
+			r, err := retract(tx, request, trialOrigins(1)[0])
+			if err != nil {
+				return meter.Touched{}, err
+			}
+			retracted = r.result
+			err = r.complete()
+			return retracted.Touched, err
+		})
+		return retracted, preview, err
+	}
+	origins, err := reserveOrigins(ctx, l, 1)
+	if err != nil {
+		return nil, nil, err
+	}
+	// It locks the whole ledger, since retractions are numbered without a gap.
+	err = l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (ledger.Publish, error) {
+		r, err := retract(tx, request, origins[0])
 		if err != nil {
-			return meter.Touched{}, err
+			return nil, err
 		}
-		return retracted.Touched, nil
+		retracted = r.result
+		r.draft = tx.Store.TakeDraft()
+		return r.publish, nil
 	})
-	return retracted, preview, err
+	return retracted, nil, err
 }
 
 // retractor carries out one retraction.
@@ -50,10 +70,14 @@ type retractor struct {
 	result  *meter.Retracted
 	earlier []meter.Retraction
 	origins meter.Origins
+
+	// hoursRead are by the name that they are stored under.
+	hoursRead map[catalog.Key][]civil.Span
+	draft     *store.Draft
 }
 
-func retract(tx *ledger.Tx, request RetractRequest) (*meter.Retracted, error) {
-	r, err := newRetractor(tx, request.Author)
+func retract(tx *ledger.Tx, request RetractRequest, origin meter.OriginID) (*retractor, error) {
+	r, err := newRetractor(tx, request.Author, origin)
 	if err != nil {
 		return nil, err
 	}
@@ -62,17 +86,38 @@ func retract(tx *ledger.Tx, request RetractRequest) (*meter.Retracted, error) {
 	} else {
 		err = r.retractTime(request)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if err := tx.Store.AddRetraction(r.result.Retraction); err != nil {
-		return nil, err
-	}
-	r.result.Touched, err = r.finish()
-	return r.result, err
+	return r, err
 }
 
-func newRetractor(tx *ledger.Tx, author string) (*retractor, error) {
+func (r *retractor) publish(tx *ledger.Tx, meanwhile store.Changes) error {
+	earlier, err := tx.Store.Retractions()
+	if err != nil {
+		return err
+	}
+	if len(earlier) != len(r.earlier) {
+		return ledger.ErrOutdated
+	}
+	for name, hours := range r.hoursRead {
+		if slices.ContainsFunc(hours, meanwhile.Under(name).Overlaps) {
+			return ledger.ErrOutdated
+		}
+	}
+	if err := r.writer.publish(tx, r.draft); err != nil {
+		return err
+	}
+	return r.complete()
+}
+
+// complete puts the retraction on record, and marks what it makes out of date.
+func (r *retractor) complete() (err error) {
+	if err := r.Store.AddRetraction(r.result.Retraction); err != nil {
+		return err
+	}
+	r.result.Touched, err = r.finish()
+	return err
+}
+
+func newRetractor(tx *ledger.Tx, author string, origin meter.OriginID) (*retractor, error) {
 	w, err := newWriter(tx, nil)
 	if err != nil {
 		return nil, err
@@ -82,9 +127,8 @@ func newRetractor(tx *ledger.Tx, author string) (*retractor, error) {
 		return nil, err
 	}
 	retraction := meter.Retraction{Number: int64(len(earlier) + 1), Author: author}
-	retraction.By.Recorded = tx.Now
-	retraction.By.Origin, err = tx.Store.Origin(false, fmt.Sprintf("retraction %d, by %s", retraction.Number, author))
-	if err != nil {
+	retraction.By = meter.Provenance{Origin: origin, Recorded: tx.Now}
+	if err := tx.Store.AddOrigin(origin, fmt.Sprintf("retraction %d, by %s", retraction.Number, author)); err != nil {
 		return nil, err
 	}
 	w.originNames[retraction.By.Origin] = fmt.Sprintf("retraction %d (by %.200s)", retraction.Number, author)
@@ -100,7 +144,10 @@ func newRetractor(tx *ledger.Tx, author string) (*retractor, error) {
 	for _, origin := range live {
 		origins.Sources[origin.ID] = catalog.Key(origin.Name)
 	}
-	return &retractor{writer: w, result: &meter.Retracted{Retraction: retraction}, earlier: earlier, origins: origins}, nil
+	return &retractor{
+		writer: w, result: &meter.Retracted{Retraction: retraction}, earlier: earlier, origins: origins,
+		hoursRead: map[catalog.Key][]civil.Span{},
+	}, nil
 }
 
 func (r *retractor) retractImport(number int64) error {

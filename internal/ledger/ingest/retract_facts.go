@@ -11,6 +11,7 @@ import (
 
 // retractHours goes through the hours of a span in which facts are stored under one of a pool's names.
 func (r *retractor) retractHours(pool catalog.Key, span civil.Span) error {
+	r.hoursRead[pool] = append(r.hoursRead[pool], span.Widen(civil.Hour))
 	hours, err := r.Store.FactHours(pool, span)
 	if err != nil {
 		return err

@@ -81,10 +81,12 @@ func (w *writer) markScan(scan meter.Scan, by meter.OriginID, count int64) error
 	second := civil.Span{From: scan.At, To: scan.At + 1}
 	change := changedFacts{kind: meter.Scans, span: second, values: count, origin: by}
 	w.changedScans[scan.Account] = append(w.changedScans[scan.Account], change)
+	w.Store.NoteAccountChange(scan.Account, second)
 	return w.marker.ClosedMonths(scan.Account, second)
 }
 
 func (w *writer) storeScan(scan store.StoredScan) error {
+	w.Store.NoteAccountChange(scan.Account, civil.Span{From: scan.At, To: scan.At + 1})
 	if err := w.Store.PutScan(scan); err != nil {
 		return err
 	}

@@ -2,9 +2,12 @@ package ingest
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
 )
 
@@ -13,7 +16,13 @@ import (
 func Receive(
 	ctx context.Context, l *ledger.Ledger, source *meter.Source, sent []meter.Streamed, sources []*meter.Source,
 ) error {
-	return l.Update(ctx, func(tx *ledger.Tx) error {
+	var byPool map[catalog.Key][]meter.Streamed
+	var batches map[meter.Kind]*meter.Batch
+	screen := func(tx *ledger.Tx) []store.Subject {
+		byPool, batches = meter.ScreenStream(source, sent, tx.History, tx.Now)
+		return store.PoolSubjects(poolsNamed(tx, slices.Collect(maps.Keys(byPool)))...)
+	}
+	return l.UpdatePart(ctx, screen, func(tx *ledger.Tx) error {
 		if err := checkSent(tx, source, sent); err != nil {
 			return err
 		}
@@ -21,7 +30,6 @@ func Receive(
 		if err != nil {
 			return err
 		}
-		byPool, batches := meter.ScreenStream(source, sent, tx.History, tx.Now)
 		hadQueues := make(map[catalog.Key]bool, len(byPool))
 		for key, series := range byPool {
 			pool := tx.History.Pool(key)
@@ -31,7 +39,12 @@ func Receive(
 			}
 			hadQueues[key] = replicas.HasQueueUsage()
 		}
-		for _, batch := range batches {
+		if _, err := w.markChanged(); err != nil {
+			return err
+		}
+		// All senders share the feeds' rows, so those come last, and in one order.
+		for _, kind := range slices.Sorted(maps.Keys(batches)) {
+			batch := batches[kind]
 			w.queues.report(batch)
 			if err := checkBatch(tx, batch, hadQueues); err != nil {
 				return err
@@ -40,8 +53,7 @@ func Receive(
 				return err
 			}
 		}
-		_, err = w.markChanged()
-		return err
+		return nil
 	})
 }
 

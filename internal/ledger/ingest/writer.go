@@ -7,7 +7,6 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
-	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/invalidate"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
@@ -66,9 +65,22 @@ func newWriter(tx *ledger.Tx, sources []*meter.Source) (*writer, error) {
 	}, nil
 }
 
+// publish makes the writes that were drafted on a snapshot, and lets the writer go on in the transaction that does.
+func (w *writer) publish(tx *ledger.Tx, draft *store.Draft) error {
+	if draft == nil {
+		return nil // It has been in that transaction all along.
+	}
+	w.Tx = tx
+	w.marker = invalidate.In(tx)
+	if err := w.queues.moveTo(tx.Store); err != nil {
+		return err
+	}
+	return tx.Store.Publish(draft)
+}
+
 // newLiveWriter is newWriter for what a live origin says now.
 func newLiveWriter(tx *ledger.Tx, origin string, sources []*meter.Source) (*writer, meter.Provenance, error) {
-	id, err := tx.Store.Origin(true, origin)
+	id, err := tx.Store.LiveOrigin(origin)
 	if err != nil {
 		return nil, meter.Provenance{}, err
 	}
@@ -95,14 +107,15 @@ func (w *writer) putBlocks(pool *catalog.Timeline, blocks []meter.Block, from me
 	for _, block := range blocks {
 		hourIsOver := block.Bounds().To+meter.ChunkSeconds <= w.Now
 		span := block.Times().Widen(meter.ChunkSeconds)
-		if hourIsOver {
+		wholeHour := hourIsOver || w.Store.IsDrafting()
+		if wholeHour {
 			span = block.Bounds()
 		}
 		stored, err := w.readToWrite(w.Store, pool, span, span)
 		if err != nil {
 			return err
 		}
-		err = w.merge(stored, arrival{pool: pool, block: block, from: from, mode: mode, wholeHour: hourIsOver})
+		err = w.merge(stored, arrival{pool: pool, block: block, from: from, mode: mode, wholeHour: wholeHour})
 		if err != nil {
 			return err
 		}
@@ -158,63 +171,4 @@ func (w *writer) store(stored store.Facts, merged meter.Merged, arriving arrival
 		return w.Store.PutHour(stored, merged.Block)
 	}
 	return w.Store.PutMinutes(stored, merged.Block, allChanged)
-}
-
-// markChanged marks stale all the time whose cost the changed facts can affect, and returns it.
-func (w *writer) markChanged() (map[catalog.Key]civil.Set, error) {
-	if err := w.queues.save(); err != nil {
-		return nil, err
-	}
-	affected := make(map[catalog.Key]civil.Set, len(w.changed))
-	var times []invalidate.PoolTime
-	for pool, changes := range w.changed {
-		if pool == nil {
-			continue // No revision has it any more, so nothing is billed for it.
-		}
-		steps, err := w.LongSteps(pool)
-		if err != nil {
-			return nil, err
-		}
-		affected[pool.Name.Key] = w.affectedBy(pool, steps, changes)
-		times = append(times, invalidate.PoolTime{Pool: pool, Time: affected[pool.Name.Key]})
-	}
-	if err := w.explain(); err != nil {
-		return nil, err
-	}
-	return affected, w.marker.Pools(times...)
-}
-
-// finish is markChanged for a write whose author is told what it touched.
-func (w *writer) finish() (meter.Touched, error) {
-	pools, err := w.markChanged()
-	if err != nil {
-		return meter.Touched{}, err
-	}
-	touched := meter.Touched{Pools: pools, Scans: map[catalog.Key]civil.Set{}}
-	for account, changes := range w.changedScans {
-		var times []civil.Span
-		for _, change := range changes {
-			times = append(times, change.span)
-		}
-		touched.Scans[account] = civil.NewSet(times...)
-	}
-	touched.ClosedMonths, err = billing.ClosedMonths(w.Tx, touched)
-	return touched, err
-}
-
-func (w *writer) affectedBy(pool *catalog.Timeline, steps meter.LongSteps, changes []changedFacts) civil.Set {
-	plan := w.Plan(pool)
-	var affected []civil.Span
-	for _, kind := range []meter.Kind{meter.Used, meter.Actual, meter.Jobs} {
-		var spans []civil.Span
-		for _, change := range changes {
-			if change.kind == kind {
-				spans = append(spans, steps.Following(change.span))
-			}
-		}
-		for _, span := range civil.NewSet(spans...) {
-			affected = append(affected, plan.Affected(kind, span))
-		}
-	}
-	return civil.NewSet(affected...)
 }

@@ -65,8 +65,9 @@ func (m *Marker) Explain(changes ...Change) error {
 }
 
 type closedMonth struct {
-	month civil.Month
-	span  civil.Span
+	month   civil.Month
+	span    civil.Span
+	invoice int64
 }
 
 func (m *Marker) closedMonthsReached(change Change) ([]closedMonth, error) {
@@ -92,11 +93,10 @@ func (m *Marker) closedMonthsIn(account catalog.Key, span civil.Span) ([]closedM
 			return nil, err
 		}
 	}
-	zone := m.tx.History.Account(account, m.tx.Now).Zone
 	var months []closedMonth
 	for _, summary := range m.closed[account] {
-		if whole := zone.Month(summary.Month); whole.Overlaps(span) {
-			months = append(months, closedMonth{month: summary.Month, span: whole})
+		if whole := summary.Account.Zone.Month(summary.Month); whole.Overlaps(span) {
+			months = append(months, closedMonth{month: summary.Month, span: whole, invoice: summary.Number})
 		}
 	}
 	return months, nil

@@ -3,6 +3,8 @@
 package invalidate
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"poolmeter/catalog"
@@ -22,12 +24,15 @@ type Marker struct {
 	closed map[catalog.Key][]store.InvoiceSummary
 	// firstSteps has the History.FirstStep of the accounts that have been looked at.
 	firstSteps map[catalog.Key]civil.Instant
+	// marked has the closed months that it has marked for adjustment, by their invoices' numbers.
+	marked map[int64]meter.ClosedMonth
 }
 
 // In returns a transaction's marker.
 func In(tx *ledger.Tx) *Marker {
 	return &Marker{
 		tx: tx, closed: map[catalog.Key][]store.InvoiceSummary{}, firstSteps: map[catalog.Key]civil.Instant{},
+		marked: map[int64]meter.ClosedMonth{},
 	}
 }
 
@@ -52,11 +57,15 @@ func (m *Marker) Pools(changes ...PoolTime) error {
 	if err != nil {
 		return err
 	}
+	if err := m.closedMonthsOfPools(changes); err != nil {
+		return err
+	}
 	for _, change := range changes {
-		if err := m.ClosedMonthsOfPool(change); err != nil {
-			return err
-		}
 		key := change.Pool.Name.Key
+		// Even time that is stale already may be being rated from a snapshot.
+		for _, span := range change.Time {
+			m.tx.Store.NotePoolChange(key, span)
+		}
 		marked := stale[key].With(change.Time...)
 		if slices.Equal(marked, stale[key]) {
 			continue
@@ -71,12 +80,26 @@ func (m *Marker) Pools(changes ...PoolTime) error {
 // ClosedMonthsOfPool marks for adjustment the closed months that billed some of a pool's time,
 // and the later ones that it reaches through a package.
 func (m *Marker) ClosedMonthsOfPool(change PoolTime) error {
-	for account, span := range change.Pool.BilledTo(change.Time) {
-		reach, err := m.reach(account, change.Pool, span)
-		if err != nil {
-			return err
+	return m.closedMonthsOfPools([]PoolTime{change})
+}
+
+func (m *Marker) closedMonthsOfPools(changes []PoolTime) error {
+	var reached []Change
+	for _, change := range changes {
+		for account, span := range change.Pool.BilledTo(change.Time) {
+			reach, err := m.reach(account, change.Pool, span)
+			if err != nil {
+				return err
+			}
+			reached = append(reached, Change{Account: account, Affected: reach})
 		}
-		if err := m.ClosedMonths(account, reach); err != nil {
+	}
+	inOrderOfLocks := func(a, b Change) int {
+		return cmp.Compare(store.AccountSubject(a.Account), store.AccountSubject(b.Account))
+	}
+	slices.SortFunc(reached, inOrderOfLocks)
+	for _, change := range reached {
+		if err := m.ClosedMonths(change.Account, change.Affected); err != nil {
 			return err
 		}
 	}
@@ -95,16 +118,35 @@ func (m *Marker) reach(account catalog.Key, pool *catalog.Timeline, span civil.S
 // ClosedMonths marks for adjustment an account's closed months that overlap span.
 // It also has the report schema's past months priced again, closed or not.
 func (m *Marker) ClosedMonths(account catalog.Key, span civil.Span) error {
-	if m.mayReachSettledMonth(account, span) {
+	closed, err := m.closedMonthsIn(account, span)
+	unsettles := m.mayReachSettledMonth(account, span)
+	if err != nil || len(closed) == 0 && !unsettles {
+		return err
+	}
+	// Live facts do not get this far, so the pools of one account do not wait for each other.
+	if err := m.tx.Store.Lock(store.AccountSubject(account)); err != nil {
+		return err
+	}
+	if unsettles {
 		if err := m.tx.Store.UnsettlePricedMonths(account, span); err != nil {
 			return err
 		}
 	}
-	reaches, err := m.MayReachClosedMonth(span.From)
-	if err != nil || !reaches {
-		return err
+	if len(closed) == 0 {
+		return nil
+	}
+	name := m.tx.History.Account(account, m.tx.Now).Name
+	for _, month := range closed {
+		m.marked[month.invoice] = meter.ClosedMonth{Account: name, Month: month.month, Invoice: month.invoice}
 	}
 	return m.tx.Store.MarkForAdjustment(account, span)
+}
+
+// Marked returns the closed months that have been marked so far, by account and month.
+func (m *Marker) Marked() []meter.ClosedMonth {
+	return slices.SortedFunc(maps.Values(m.marked), func(a, b meter.ClosedMonth) int {
+		return cmp.Or(cmp.Compare(a.Account.Key, b.Account.Key), cmp.Compare(a.Month, b.Month))
+	})
 }
 
 // mayReachSettledMonth is false for a running month, and for an account that has only list prices.

@@ -8,6 +8,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
 	"poolmeter/rating/pricing"
 )
 
@@ -76,37 +77,25 @@ func (a accountMonth) in(tx *ledger.Tx) (month pricing.Month, hasSteps bool) {
 	return month, month.HasSteps()
 }
 
-// price works out a running month before it takes the write lock, since that is priced again with every pass anyway.
-// A past month is worked out under the lock, so that no change of its facts goes unnoticed.
+// price stores a running month whatever has changed meanwhile, since that is priced again with every pass.
 func (a accountMonth) price(ctx context.Context, l *ledger.Ledger) error {
-	var running *pricing.Month
-	var rates pricing.Rates
-	err := l.View(ctx, func(tx *ledger.Tx) error {
-		month, hasSteps := a.in(tx)
-		if !hasSteps || month.Elapsed == month.Whole {
-			return nil
-		}
-		running = &month
-		var err error
-		// The views multiply the stored hours, some of which may be waiting for their turn.
-		rates, err = month.Rates(NewStoredReader(tx).Source())
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return l.Update(ctx, func(tx *ledger.Tx) error {
-		if running != nil {
-			return tx.Store.PutPricedMonth(*running, rates)
-		}
+	return l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (ledger.Publish, error) {
 		month, hasSteps := a.in(tx)
 		if !hasSteps {
-			return tx.Store.DeletePricedMonth(a.account, a.month)
+			return func(tx *ledger.Tx, _ store.Changes) error { return tx.Store.DeletePricedMonth(a.account, a.month) }, nil
 		}
-		rates, err := month.Rates(NewReader(tx).Source())
-		if err != nil {
-			return err
+		isOver := month.Elapsed == month.Whole
+		costs := NewReader(tx)
+		if !isOver {
+			// The views multiply the stored hours, some of which may be waiting for their turn.
+			costs = NewStoredReader(tx)
 		}
-		return tx.Store.PutPricedMonth(month, rates)
+		rates, err := month.Rates(costs.Source())
+		return func(tx *ledger.Tx, meanwhile store.Changes) error {
+			if isOver && meanwhile.ReachCostsBefore(tx.History, a.account, month.Whole.To) {
+				return ledger.ErrOutdated
+			}
+			return tx.Store.PutPricedMonth(month, rates)
+		}, err
 	})
 }

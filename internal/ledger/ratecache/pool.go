@@ -16,10 +16,16 @@ const daysPerRound = 16
 
 // poolRater rates one pool in one transaction.
 type poolRater struct {
-	tx    *ledger.Tx
-	plan  scheduler.Plan
-	facts rating.Facts
-	stale civil.Set
+	tx     *ledger.Tx
+	plan   scheduler.Plan
+	facts  rating.Facts
+	stale  civil.Set
+	budget *budget
+
+	// rated is the time that is stale no longer, unless it is unsettled.
+	rated []civil.Span
+	// summed has the days whose sums were made, which depend on all their hours.
+	summed []civil.Span
 }
 
 // dayPart is the hours of a day that are to be rated.
@@ -32,37 +38,37 @@ type dayPart struct {
 	staleAfter bool
 }
 
-// rate rates wanted time, as many days as daysLeft allows, and returns what remains of it.
-func (r *poolRater) rate(wanted civil.Set, daysLeft *int) (civil.Set, error) {
-	staleBefore := r.stale
-	if err := r.skipTimeBeforePool(); err != nil {
+// rate rates wanted time, as much as the budget allows, and returns what remains of it.
+func (r *poolRater) rate(wanted civil.Set) (civil.Set, error) {
+	empty, err := r.skipTimeBeforePool()
+	if err != nil {
 		return nil, err
 	}
 	wanted = wanted.Clip(civil.Until(r.tx.Now.Floor(civil.Minute))).Intersect(r.stale)
-
-	// Sparse samples leave thousands of stale spans, so that set is changed only once, at the end.
-	var rated []civil.Span
-	for *daysLeft > 0 && len(wanted) > 0 {
+	if !empty.Empty() {
+		wanted = dropBefore(wanted, empty.To)
+		r.rated = append(r.rated, empty)
+	}
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	workPerDay := 24 * (workPerHour + len(r.plan.Near(wanted[0].From).Queues))
+	for r.budget.workLeft > 0 && len(wanted) > 0 {
+		dayCount := min(daysPerRound, 1+r.budget.workLeft/workPerDay)
 		var parts []dayPart
-		for len(parts) < min(daysPerRound, *daysLeft) && len(wanted) > 0 {
+		for len(parts) < dayCount && len(wanted) > 0 {
 			part := r.firstPart(wanted)
 			parts = append(parts, part)
-			rated = append(rated, part.Span)
+			r.rated = append(r.rated, part.Span)
 			wanted = dropBefore(wanted, part.To)
 		}
-		*daysLeft -= len(parts)
+		workLeftBefore := r.budget.workLeft
 		if err := r.replace(parts); err != nil {
 			return nil, err
 		}
+		workPerDay = (workLeftBefore - r.budget.workLeft) / len(parts)
 	}
-	if len(rated) > 0 {
-		notRated := civil.NewSet(rated...).Gaps(civil.Always)
-		r.stale = notRated.Intersect(r.stale).With(unsettled(r.plan, r.tx.Now))
-	}
-	if slices.Equal(r.stale, staleBefore) {
-		return wanted, nil
-	}
-	return wanted, r.tx.Store.SetStale(r.plan.Name.Key, r.stale)
+	return wanted, nil
 }
 
 // dropBefore is Clip in place, which takes no time for the spans that stay.
@@ -74,18 +80,17 @@ func dropBefore(set civil.Set, t civil.Instant) civil.Set {
 	return set
 }
 
-// skipTimeBeforePool marks the time before the pool existed, and before its first fact, as rated.
-func (r *poolRater) skipTimeBeforePool() error {
+// skipTimeBeforePool returns the time before the pool existed and before its first fact, unless that is rated already.
+func (r *poolRater) skipTimeBeforePool() (civil.Span, error) {
 	if len(r.stale) == 0 || r.stale[0].From >= civil.Earliest {
-		return nil
+		return civil.Span{}, nil
 	}
 	first, err := r.tx.FirstInstant(r.plan.Timeline)
 	if err != nil {
-		return err
+		return civil.Span{}, err
 	}
 	empty := civil.Until(first - 2*civil.Day)
-	r.stale = r.stale.Without(empty)
-	return r.tx.Store.DeleteRated(r.plan.Name.Key, empty)
+	return empty, r.tx.Store.DeleteRated(r.plan.Name.Key, empty)
 }
 
 // firstPart returns the wanted hours of the first day that has any.
@@ -128,6 +133,7 @@ func (r *poolRater) store(part dayPart) error {
 		return err
 	}
 	hours := pricing.Hours(rated)
+	r.budget.spend(hours)
 	for _, hour := range hours {
 		if err := r.tx.Store.AddRatedHour(key, part.whole, hour); err != nil {
 			return err
@@ -141,8 +147,9 @@ func (r *poolRater) store(part dayPart) error {
 	if !part.completesDay {
 		return nil
 	}
+	r.summed = append(r.summed, part.whole.Span)
 	if part.Span != part.whole.Span {
-		hours, err = r.tx.Store.Periods(key, pricing.Hourly, part.whole.Span)
+		hours, err = r.withStoredHours(part, hours)
 		if store.IsDamage(err) {
 			return nil // The day gets its sum when the damaged hour has been found, and rated again.
 		}
@@ -158,6 +165,22 @@ func (r *poolRater) store(part dayPart) error {
 		sum.Profile = pricing.NewProfile(hours, part.Zone)
 	}
 	return r.tx.Store.AddDaySum(key, sum)
+}
+
+// withStoredHours puts the rest of the day around a part's hours.
+func (r *poolRater) withStoredHours(part dayPart, hours []pricing.Period) ([]pricing.Period, error) {
+	for _, rest := range (civil.Set{part.whole.Span}).Without(part.Span) {
+		stored, err := r.tx.Store.Periods(r.plan.Name.Key, pricing.Hourly, rest)
+		if err != nil {
+			return nil, err
+		}
+		if rest.From < part.From {
+			hours = slices.Concat(stored, hours)
+		} else {
+			hours = slices.Concat(hours, stored)
+		}
+	}
+	return hours, nil
 }
 
 func sumOfDay(day rating.Day, hours []pricing.Period) pricing.Period {

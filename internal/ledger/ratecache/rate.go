@@ -16,10 +16,6 @@ import (
 )
 
 const (
-	// These keep a long re-rating from locking out other writers.
-	daysPerTransaction  = 500
-	poolsPerTransaction = 500
-
 	// maxBrokenPools is how many pools can fail before the cause is taken to be the database, such as a full disk.
 	maxBrokenPools = 100
 
@@ -89,14 +85,13 @@ func Rate(ctx context.Context, l *ledger.Ledger, wanted Wanted) error {
 	// A write's error can surface with a later pool. So after a failure, pools go singly until the cause is found.
 	singly := false
 	for len(waiting) > 0 && len(failures) < maxBrokenPools {
-		group := waiting[:min(len(waiting), poolsPerTransaction)]
+		group := waiting[:min(len(waiting), poolsPerStep)]
 		if singly {
 			group = waiting[:1]
 		}
-		left, err := ledger.Write(ctx, l, func(tx *ledger.Tx) (Wanted, error) { return rateSome(tx, group, wanted) })
+		err := rateOneStep(ctx, l, group, wanted)
 		switch {
 		case err == nil:
-			maps.Copy(wanted, left)
 			for len(waiting) > 0 && len(wanted[waiting[0]]) == 0 {
 				waiting = waiting[1:]
 			}
@@ -116,41 +111,6 @@ func Rate(ctx context.Context, l *ledger.Ledger, wanted Wanted) error {
 func isReadable(ctx context.Context, l *ledger.Ledger) bool {
 	_, err := l.Catalog(ctx)
 	return err == nil
-}
-
-// rateSome rates pools in turn for as long as one transaction may last. It returns what is left of those that it began.
-func rateSome(tx *ledger.Tx, keys []catalog.Key, wanted Wanted) (Wanted, error) {
-	stale, err := tx.Store.Stale(keys...)
-	if err != nil {
-		return nil, err
-	}
-	left := Wanted{}
-	var pools []*catalog.Timeline
-	for _, key := range keys {
-		pool := tx.History.Pool(key)
-		if pool == nil || pool.Name.Key != key {
-			// It was removed or renamed meanwhile. The next rating finds it under its new name.
-			left[key] = nil
-			continue
-		}
-		pools = append(pools, pool)
-	}
-	facts := tx.FactBatch(pools, func(pool *catalog.Timeline) civil.Span {
-		return shortNeed(tx, pool, wanted[pool.Name.Key].Intersect(stale[pool.Name.Key]))
-	})
-	daysLeft := daysPerTransaction
-	for _, pool := range pools {
-		if daysLeft <= 0 {
-			break
-		}
-		key := pool.Name.Key
-		rater := poolRater{tx: tx, plan: tx.Plan(pool), facts: tx.FactsFrom(facts, pool), stale: stale[key]}
-		left[key], err = rater.rate(wanted[key], &daysLeft)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return left, nil
 }
 
 // shortNeed returns the time that must be measured to rate a pool, if only a little of it is due, as in a live minute.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"poolmeter/catalog"
@@ -41,16 +42,27 @@ var ErrStale = refusal.Conflict.Errorf("the catalog has changed meanwhile")
 
 // Apply stores a revision of the catalog, unless it breaks a rule.
 func Apply(ctx context.Context, l *ledger.Ledger, request ApplyRequest) (*impact.Impact, error) {
-	apply := func(tx *ledger.Tx) (*impact.Impact, error) { return apply(tx, request) }
 	if request.DryRun {
-		return ledger.Read(ctx, l, apply)
+		return ledger.Read(ctx, l, func(tx *ledger.Tx) (*impact.Impact, error) {
+			_, result, err := examine(tx, request)
+			return result, err
+		})
 	}
 	if request.At == nil {
 		if err := awaitNewSecond(ctx, l); err != nil {
 			return nil, err
 		}
 	}
-	return ledger.Write(ctx, l, apply)
+	var result *impact.Impact
+	err := l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (ledger.Publish, error) {
+		p, described, err := examine(tx, request)
+		result = described
+		return func(tx *ledger.Tx, meanwhile store.Changes) error { return p.publish(tx, meanwhile, result) }, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
 }
 
 // awaitNewSecond keeps a script's revision from taking the place of the one that it made just before.
@@ -76,33 +88,45 @@ type proposal struct {
 	closed []store.InvoiceSummary
 }
 
-func apply(tx *ledger.Tx, request ApplyRequest) (*impact.Impact, error) {
+// examine checks a request, and says what it would change.
+func examine(tx *ledger.Tx, request ApplyRequest) (*proposal, *impact.Impact, error) {
 	p, err := propose(tx, request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := p.check(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	result, err := p.describe()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if lost := p.discardedEdits(); request.Base == nil && len(lost) > 0 {
 		warning := "the file undoes edits that were made in the console: " + scheduler.Brief(lost)
 		if !request.DryRun && !request.DiscardEdits {
-			return nil, refusal.Invalid.Errorf("%s; start from the stored catalog", warning).
+			return nil, nil, refusal.Invalid.Errorf("%s; start from the stored catalog", warning).
 				With(refusal.Remedy{Purpose: "to discard the edits", Option: refusal.DiscardEdits})
 		}
 		result.Warnings = append(result.Warnings, warning)
 	}
-	if request.DryRun {
-		return result, nil
+	return p, result, nil
+}
+
+// publish stores the revisions, unless the invoices, scans or manual lines that were checked have changed.
+func (p *proposal) publish(tx *ledger.Tx, meanwhile store.Changes, result *impact.Impact) error {
+	closed, err := tx.Store.InvoiceSummaries()
+	if err != nil {
+		return err
 	}
+	hasChanged := func(account catalog.Key) bool { return len(meanwhile.OfAccount(account)) > 0 }
+	if len(closed) != len(p.closed) || slices.ContainsFunc(p.History.Accounts(), hasChanged) {
+		return ledger.ErrOutdated
+	}
+	p.Tx = tx
 	if err := p.store(result); err != nil {
-		return nil, err
+		return err
 	}
-	return result, p.followUp()
+	return p.followUp()
 }
 
 func propose(tx *ledger.Tx, request ApplyRequest) (*proposal, error) {

@@ -6,7 +6,6 @@ import (
 
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
-	"poolmeter/internal/ledger/invalidate"
 	"poolmeter/internal/ledger/ratecache"
 )
 
@@ -69,12 +68,4 @@ func Verify(ctx context.Context, l *ledger.Ledger) (*Verified, error) {
 		return err
 	})
 	return verified, err
-}
-
-// Rebuild throws away all that is derived, and derives it again.
-func Rebuild(ctx context.Context, l *ledger.Ledger) error {
-	if err := l.Update(ctx, func(tx *ledger.Tx) error { return invalidate.In(tx).Everything() }); err != nil {
-		return err
-	}
-	return ratecache.RateAll(ctx, l)
 }

@@ -1,0 +1,170 @@
+package ratecache
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
+	"poolmeter/rating/pricing"
+)
+
+// A step is as much as one short write can store. Its work is counted in shares, of which an hour has one for each
+// queue, and workPerHour more for its row.
+const (
+	poolsPerStep = 500
+	workPerStep  = 40_000
+	workPerHour  = 20
+)
+
+type budget struct{ workLeft int }
+
+// spend counts a day, even one with no hours.
+func (b *budget) spend(hours []pricing.Period) {
+	b.workLeft -= workPerHour
+	for _, hour := range hours {
+		b.workLeft -= workPerHour + len(hour.Shares)
+	}
+}
+
+// step rates some pools in turn, until its budget is spent.
+type step struct {
+	// keys are cut down to the pools that it has begun.
+	keys   []catalog.Key
+	wanted Wanted
+
+	// left has what is still wanted of the pools that need no more of this step.
+	left    Wanted
+	ratings []poolRating
+	// outdated has the pools that changed while they were being rated.
+	outdated []catalog.Key
+}
+
+// poolRating is a pool's rated time that has yet to be published.
+type poolRating struct {
+	pool  *catalog.Timeline
+	draft *store.Draft
+	left  civil.Set
+	// staleBefore is the stale time that it began with, and read the time whose facts and hours it rests on.
+	staleBefore, rated, read civil.Set
+	unsettled                civil.Span
+}
+
+// rateOneStep rates from a snapshot, and takes what it has rated out of wanted.
+// Pools that change meanwhile are rated again under their locks, so that even the busiest gets rated.
+func rateOneStep(ctx context.Context, l *ledger.Ledger, keys []catalog.Key, wanted Wanted) error {
+	first := &step{keys: keys, wanted: wanted}
+	if err := l.UpdateLong(ctx, first.locks, first.prepare); err != nil {
+		return err
+	}
+	maps.Copy(wanted, first.left)
+	if len(first.outdated) == 0 {
+		return nil
+	}
+	again := &step{keys: first.outdated, wanted: wanted}
+	if err := l.UpdateAtOnce(ctx, again.locks, again.prepare); err != nil {
+		return err
+	}
+	maps.Copy(wanted, again.left)
+	return nil
+}
+
+// pools leaves out those that were removed or renamed meanwhile. The next rating finds them under their new names.
+func (s *step) pools(tx *ledger.Tx) []*catalog.Timeline {
+	var pools []*catalog.Timeline
+	for _, key := range s.keys {
+		if pool := tx.History.Pool(key); pool != nil && pool.Name.Key == key {
+			pools = append(pools, pool)
+		}
+	}
+	return pools
+}
+
+func (s *step) locks(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(s.pools(tx)...) }
+
+func (s *step) prepare(tx *ledger.Tx) (ledger.Publish, error) {
+	s.ratings = nil
+	stale, err := tx.Store.Stale(s.keys...)
+	if err != nil {
+		return nil, err
+	}
+	pools := s.pools(tx)
+	facts := tx.FactBatch(pools, func(pool *catalog.Timeline) civil.Span {
+		return shortNeed(tx, pool, s.wanted[pool.Name.Key].Intersect(stale[pool.Name.Key]))
+	})
+	work := &budget{workLeft: workPerStep}
+	for _, pool := range pools {
+		key := pool.Name.Key
+		if work.workLeft <= 0 {
+			s.keys = s.keys[:slices.Index(s.keys, key)]
+			break
+		}
+		rater := poolRater{tx: tx, plan: tx.Plan(pool), facts: tx.FactsFrom(facts, pool), stale: stale[key], budget: work}
+		if err := s.ratePool(&rater); err != nil {
+			return nil, err
+		}
+	}
+	s.left = make(Wanted, len(s.keys))
+	for _, key := range s.keys {
+		s.left[key] = nil
+	}
+	if len(s.ratings) == 0 {
+		return nil, nil
+	}
+	return s.publish, nil
+}
+
+func (s *step) ratePool(rater *poolRater) error {
+	left, err := rater.rate(s.wanted[rater.plan.Name.Key])
+	if err != nil || len(rater.rated) == 0 {
+		return err
+	}
+	rated := civil.NewSet(rater.rated...)
+	s.ratings = append(s.ratings, poolRating{
+		pool: rater.plan.Timeline, draft: rater.tx.Store.TakeDraft(), left: left,
+		staleBefore: rater.stale, rated: rated, read: rated.With(rater.summed...),
+		unsettled: unsettled(rater.plan, rater.tx.Now),
+	})
+	return nil
+}
+
+func (s *step) publish(tx *ledger.Tx, meanwhile store.Changes) error {
+	stale, err := tx.Store.Stale(s.keys...)
+	if err != nil {
+		return err
+	}
+	for _, rating := range s.ratings {
+		key := rating.pool.Name.Key
+		if rating.isOutdated(stale[key], meanwhile) {
+			delete(s.left, key)
+			s.outdated = append(s.outdated, key)
+			continue
+		}
+		s.left[key] = rating.left
+		if err := rating.publish(tx.Store, stale[key]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isOutdated is also true if another has rated some of the pool meanwhile, since a run can reach from its hours
+// into these.
+func (r poolRating) isOutdated(stale civil.Set, meanwhile store.Changes) bool {
+	ratedByAnother := !slices.Equal(r.staleBefore.Intersect(stale), r.staleBefore)
+	return ratedByAnother || len(meanwhile.OfPool(r.pool).Intersect(r.read)) > 0
+}
+
+func (r poolRating) publish(tx *store.Tx, stale civil.Set) error {
+	if err := tx.Publish(r.draft); err != nil {
+		return err
+	}
+	stillStale := r.rated.Gaps(civil.Always).Intersect(stale).With(r.unsettled)
+	if slices.Equal(stillStale, stale) {
+		return nil
+	}
+	return tx.SetStale(r.pool.Name.Key, stillStale)
+}

@@ -1,0 +1,219 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+)
+
+// A snapshot cannot be written to. So work on one keeps its statements in a Draft, for a later write to run.
+
+// ErrNeedsLock is what work on a snapshot gets for a statement that cannot wait in a Draft.
+var ErrNeedsLock = errors.New("the write cannot be prepared on a snapshot")
+
+// draftable has the statements that can wait. Reads on the snapshot see what a draft does to samples, readings, long
+// steps and stale time. They do not see the rest, so add a statement only if no work reads its rows back.
+var draftable = map[string]bool{
+	"AddBlock": true, "ReplaceBlock": true, "DeleteBlock": true, "DeleteChunks": true,
+	"AddReplacedBlock": true, "PutSpareBlock": true, "PutLongSteps": true,
+	"DeleteUnlistedQueues": true, "AddOrigin": true,
+
+	// Only dry runs draft these. A real write makes them as it publishes, from what is stored by then.
+	"AddImport": true, "AddRetraction": true, "PutUnlistedQueues": true,
+	"PutStale": true, "MarkForAdjustment": true, "AddCause": true, "UnsettlePricedMonths": true,
+
+	"DeleteRatedHours": true, "DeleteDaySums": true, "DeleteMinutes": true, "DeleteJobHours": true, "DeleteRuns": true,
+	"AddRatedHour": true, "AddDaySum": true, "AddMinutes": true, "AddJobHour": true, "PutRun": true,
+
+	"AddInvoice": true, "AddInvoiceLine": true, "ClearCauses": true, "ClearAdjustmentMark": true,
+}
+
+// maxDraftBytes is how much of a draft's packed values stays in memory. The rest goes to a temporary file.
+const maxDraftBytes = 24 << 20
+
+// Draft is writes that have not been made yet.
+type Draft struct {
+	statements []draftedStatement
+	changed    map[Subject]civil.Span
+	// hours has the packed facts of each hour that the draft replaces. They are empty for one that it deletes.
+	hours map[poolHour]draftedBytes
+	stale StaleTimes
+
+	bytesInMemory int
+	file          *os.File
+	bytesInFile   int64
+}
+
+type draftedStatement struct {
+	name string
+	args []any
+}
+
+type poolHour struct {
+	pool catalog.Key
+	hour civil.Instant
+}
+
+// draftedBytes are either in memory, or at an offset in the draft's file.
+type draftedBytes struct {
+	inMemory []byte
+	offset   int64
+	length   int
+}
+
+func newDraft() *Draft { return &Draft{hours: map[poolHour]draftedBytes{}, stale: StaleTimes{}} }
+
+// Prepare is Read for an fn that writes. Its writes go into a draft, and nothing is stored.
+func (s *Store) Prepare(ctx context.Context, fn func(*Tx) error) error {
+	return s.Read(ctx, func(tx *Tx) error {
+		tx.draft = newDraft()
+		defer func() { tx.draft.Discard() }()
+		return fn(tx)
+	})
+}
+
+// IsDrafting reports whether the transaction is one of Prepare.
+func (t *Tx) IsDrafting() bool { return t.draft != nil }
+
+// TakeDraft returns the writes so far, which the transaction then sees no longer.
+// In a real write they have been made already, and it returns nil.
+func (t *Tx) TakeDraft() *Draft {
+	taken := t.draft
+	if taken != nil {
+		taken.changed = t.changed
+		t.changed = nil
+		t.draft = newDraft()
+	}
+	return taken
+}
+
+// BeforeDraft returns the same snapshot as it is without the draft.
+func (t *Tx) BeforeDraft() *Tx {
+	return &Tx{conn: t.conn, mode: reading, dialect: t.dialect, queries: t.queries}
+}
+
+// Publish makes the writes of a draft, which may be nil. A draft can be published once.
+func (t *Tx) Publish(draft *Draft) error {
+	if draft == nil {
+		return nil
+	}
+	defer draft.Discard()
+	for _, drafted := range draft.statements {
+		if err := draft.loadArguments(drafted.args); err != nil {
+			return err
+		}
+		if err := t.exec(drafted.name, slices.Clone(drafted.args)...); err != nil {
+			return err
+		}
+		clear(drafted.args)
+	}
+	for subject, span := range draft.changed {
+		t.noteChange(subject, span)
+	}
+	t.readAhead = nil
+	t.longSteps = nil
+	return nil
+}
+
+// Discard frees the temporary file of a draft, which may be nil.
+func (d *Draft) Discard() {
+	if d != nil && d.file != nil {
+		_ = d.file.Close() // Nothing in it is needed any more.
+	}
+}
+
+func (d *Draft) add(name string, args []any) error {
+	if !draftable[name] {
+		return fmt.Errorf("%s: %w", name, ErrNeedsLock)
+	}
+	var packed draftedBytes
+	for i, arg := range args {
+		content, isBytes := arg.([]byte)
+		if !isBytes {
+			continue
+		}
+		var err error
+		packed, err = d.keep(content)
+		if err != nil {
+			return fmt.Errorf("preparing a write in a temporary file (TMPDIR sets its folder): %w", err)
+		}
+		args[i] = packed
+	}
+	switch name {
+	case "AddBlock", "ReplaceBlock", "DeleteBlock", "DeleteChunks":
+		d.hours[poolHour{pool: catalog.Key(args[0].(string)), hour: args[1].(civil.Instant)}] = packed
+	}
+	d.statements = append(d.statements, draftedStatement{name: name, args: args})
+	return nil
+}
+
+func (d *Draft) keep(content []byte) (kept draftedBytes, err error) {
+	if d.bytesInMemory+cap(content) <= maxDraftBytes {
+		d.bytesInMemory += cap(content)
+		return draftedBytes{inMemory: content}, nil
+	}
+	if d.file == nil {
+		d.file, err = os.CreateTemp("", "poolmeter-draft-")
+		if err != nil {
+			return kept, err
+		}
+		// Without a name, the file cannot outlast the process.
+		if err := os.Remove(d.file.Name()); err != nil {
+			return kept, err
+		}
+	}
+	kept = draftedBytes{offset: d.bytesInFile, length: len(content)}
+	d.bytesInFile += int64(len(content))
+	_, err = d.file.Write(content)
+	return kept, err
+}
+
+func (d *Draft) load(kept draftedBytes) ([]byte, error) {
+	if kept.length == 0 {
+		return kept.inMemory, nil
+	}
+	content := make([]byte, kept.length)
+	_, err := d.file.ReadAt(content, kept.offset)
+	return content, err
+}
+
+func (d *Draft) loadArguments(args []any) (err error) {
+	for i, arg := range args {
+		kept, isKept := arg.(draftedBytes)
+		if !isKept {
+			continue
+		}
+		args[i], err = d.load(kept)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// showDraft puts the hours of the transaction's draft in place of the stored ones.
+func (t *Tx) showDraft(loaded *loadedRows) error {
+	hours := loaded.span.Widen(civil.Hour).Clip(t.writtenFacts[loaded.pool])
+	if t.draft == nil || hours.Empty() {
+		return nil
+	}
+	loaded.rows = slices.DeleteFunc(loaded.rows, func(row factRow) bool {
+		_, replaced := t.draft.hours[poolHour{pool: loaded.pool, hour: row.From.Floor(civil.Hour)}]
+		return replaced
+	})
+	for hour := hours.From; hour < hours.To; hour += civil.Hour {
+		packed, err := t.draft.load(t.draft.hours[poolHour{pool: loaded.pool, hour: hour}])
+		if err != nil {
+			return err
+		}
+		if len(packed) > 0 {
+			loaded.rows = append(loaded.rows, factRow{Span: civil.Span{From: hour, To: hour + civil.Hour}, packed: packed})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"hash/crc32"
+	"slices"
+
+	"poolmeter/catalog"
+)
+
+// The locking rule:
+//
+//   - Write locks the whole ledger. It is right for any change, and is the only way to change the catalog, the lease,
+//     the invoices or anything else that belongs to no one pool or account. It must be short.
+//   - WritePart runs beside others of its kind. It locks each pool and account that it changes, with Tx.Lock.
+//   - Locks are taken in one order: the ledger, pools, the list of origins, accounts. So no two writers can deadlock.
+//   - Long work takes no lock until it is done: see UpdateLong in package ledger.
+//
+// SQLite has one writer, so there every write locks the whole ledger. Tx.Lock checks the rule all the same.
+
+// Subject is what a lock and a version stand for. Names are hashed into a fixed number of subjects, so that a large
+// fleet neither fills PostgreSQL's table of locks, nor adds a row for each pool to every live minute.
+type Subject int64
+
+const (
+	poolSubjects    = 256
+	accountSubjects = 64
+
+	originsSubject      Subject = poolSubjects
+	firstAccountSubject         = originsSubject + 1
+	lastSubject                 = firstAccountSubject + accountSubjects - 1
+)
+
+func poolSubject(name catalog.Key) Subject {
+	return Subject(crc32.ChecksumIEEE([]byte(name)) % poolSubjects)
+}
+
+// PoolSubjects returns the subjects of some pools, under all their names.
+func PoolSubjects(pools ...*catalog.Timeline) []Subject {
+	var subjects []Subject
+	for _, pool := range pools {
+		for _, name := range pool.Names {
+			subjects = append(subjects, poolSubject(name.Key))
+		}
+	}
+	return subjects
+}
+
+// AccountSubject stands for an account's scans and manual lines, and for the marks on its past months.
+func AccountSubject(account catalog.Key) Subject {
+	return firstAccountSubject + Subject(crc32.ChecksumIEEE([]byte(account))%accountSubjects)
+}
+
+var (
+	errLockOrder = errors.New("a write took its locks out of order")
+	errNotLocked = errors.New("a write changed a pool or an account that it had not locked")
+)
+
+// maxPartWriters leaves most of a process's connections to readers.
+const maxPartWriters = 4
+
+// Write runs fn as the only writer, and makes its work durable unless it fails. It waits out other writers.
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	return s.writeInTurn(ctx, s.turn, writing, fn)
+}
+
+// WritePart is Write for an fn that locks what it changes.
+func (s *Store) WritePart(ctx context.Context, fn func(*Tx) error) error {
+	if !s.dialect.hasRowLocks {
+		return s.writeInTurn(ctx, s.turn, writingPart, fn)
+	}
+	return s.writeInTurn(ctx, s.partTurns, writingPart, fn)
+}
+
+func (s *Store) writeInTurn(ctx context.Context, turns chan struct{}, mode txMode, fn func(*Tx) error) error {
+	s.beforeTransaction(ctx)
+	select {
+	case turns <- struct{}{}:
+		defer func() { <-turns }()
+	case <-ctx.Done():
+		return failed("waiting to write", ctx.Err())
+	}
+	return s.runTimed(ctx, mode, s.stall.time, func(tx *Tx) error {
+		s.writersAtWork.Add(1)
+		defer s.writersAtWork.Add(-1)
+		return fn(tx)
+	})
+}
+
+// Lock waits until no other writer has any of some subjects, and keeps them to the end of the transaction.
+// Those that it does not have yet must come later in the order than all that it has.
+// Outside WritePart there is nothing to do.
+func (t *Tx) Lock(subjects ...Subject) error {
+	if t.mode != writingPart {
+		return nil
+	}
+	wanted := slices.Compact(slices.Sorted(slices.Values(subjects)))
+	wanted = slices.DeleteFunc(wanted, t.hasLocked)
+	if len(wanted) == 0 {
+		return nil
+	}
+	if len(t.locked) > 0 && wanted[0] < t.locked[len(t.locked)-1] {
+		return errLockOrder
+	}
+	t.locked = append(t.locked, wanted...)
+	if !t.dialect.hasRowLocks {
+		return nil
+	}
+	ids := make([]int64, len(wanted))
+	for i, subject := range wanted {
+		ids[i] = firstSubjectLock + int64(subject)
+	}
+	return t.timed(func() error {
+		_, _, err := value[int64](t, "LockSubjects", ids)
+		return err
+	})
+}
+
+func (t *Tx) hasLocked(subject Subject) bool {
+	_, found := slices.BinarySearch(t.locked, subject)
+	return found || t.mode == writing
+}
