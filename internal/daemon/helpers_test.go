@@ -16,6 +16,11 @@ import (
 	"poolmeter/meter"
 )
 
+func TestMain(m *testing.M) {
+	defer testenv.StopShared()
+	m.Run()
+}
+
 const simulatedCatalog = `
 currency: USD
 timezone: UTC

@@ -55,7 +55,7 @@ func (s *simulation) backUp() []byte {
 // A daemon is serving the new database before that is restored.
 func (s *simulation) checkRestore(backup []byte) {
 	lost := s.observer.Show("2026-10")[0]
-	s.observer = Open(s.t, testenv.NewDatabase(s.t, testenv.SQLite), s.observer.Clock, store.Options{})
+	s.observer = Open(s.t, testenv.NewDatabase(s.t, s.flavor), s.observer.Clock, store.Options{})
 	s.published = nil
 	n := s.startNode()
 	letHoursPass := func() {

@@ -23,8 +23,9 @@ import (
 	"poolmeter/scheduler"
 )
 
-// The simulation runs the real elector, all jobs, the ledger and SQLite over the end of a month, one step at a time,
-// so that a seed replays. SEEDS sets the number of histories, and -run 'Simulation/^17$' replays one.
+// The simulation runs the real elector, all jobs, the ledger and its database over the end of a month, one transaction
+// at a time, so that a seed replays. SEEDS sets the number of histories on SQLite, and POSTGRES_SEEDS on PostgreSQL.
+// -run 'SimulationEnds/^17$' replays one.
 
 // platformCount is how many different platforms the histories share, as each needs an undisturbed run.
 const platformCount = 8
@@ -42,6 +43,7 @@ var (
 
 type simulation struct {
 	t            *testing.T
+	flavor       testenv.Flavor
 	observer     *Fixture // on the true clock
 	platform     *platform
 	outbox       *testOutbox
@@ -86,12 +88,13 @@ func (n *node) beforeStatement() error {
 	return nil
 }
 
-func newSimulation(t *testing.T, platformSeed uint64, isDown func() bool) *simulation {
-	f := New(t, testenv.SQLite, simulationStart.String())
+func newSimulation(t *testing.T, flavor testenv.Flavor, platformSeed uint64, isDown func() bool) *simulation {
+	f := New(t, flavor, simulationStart.String())
 	drivenCatalog := strings.Replace(simulatedCatalog, "name: p,", "name: p, driver: main,", 1)
 	f.MustApply(drivenCatalog, simulationStart.String())
 	s := &simulation{
 		t:        t,
+		flavor:   flavor,
 		observer: f,
 		platform: &platform{seed: platformSeed, clock: f.Clock, isDown: isDown, settings: scheduler.Settings{}},
 		outbox:   newOutbox(t),
@@ -115,7 +118,8 @@ func (s *simulation) startNode() *node { return s.startNodeWithClockError(0) }
 
 func (s *simulation) startNodeWithClockError(seconds int64) *node {
 	n := &node{clockErrorSeconds: seconds}
-	n.store = testenv.Must(store.Open(s.t.Context(), s.observer.Location, store.Options{Fault: n.beforeStatement}))
+	options := store.Options{Fault: n.beforeStatement, BeforeTransaction: pauseBeforeTransaction}
+	n.store = testenv.Must(store.Open(s.t.Context(), s.observer.Location, options))
 	s.t.Cleanup(func() { testenv.Check(s.t, n.store.Close()) })
 	hostClock := func() civil.Instant { return s.observer.Now().Add(n.clockErrorSeconds) }
 	uptime := func() int64 { return int64(s.observer.Now()) }
@@ -150,23 +154,23 @@ func (s *simulation) run(jobs ...daemon.Job) {
 	s.published = append(s.published, s.outbox.takePublished()...)
 }
 
-// runSomeJobs runs some of a node's jobs in a random order, whether or not it still holds the lease.
+// runSomeJobs runs some or all of a node's jobs side by side, whether or not it still holds the lease.
 func (s *simulation) runSomeJobs(n *node, random *rand.Rand) {
 	if n.jobs == nil {
 		return
 	}
 	order := random.Perm(len(n.jobs.All))
-	count := random.IntN(len(order) + 1)
+	count := min(len(order), random.IntN(len(order)*3/2))
 	var jobs []daemon.Job
 	for _, i := range order[:count] {
 		jobs = append(jobs, n.jobs.All[i])
 	}
 	if s.currentLease().Term == n.lease.Term {
-		s.run(jobs...)
+		s.runAsLeader(jobs, random)
 		return
 	}
 	before := s.leadersState()
-	s.run(jobs...)
+	s.interleave(jobs, random, func() {})
 	testenv.Equal(s.t, "the state after a former leader's work", s.leadersState(), before)
 }
 
@@ -176,8 +180,15 @@ func (s *simulation) currentLease() control.Lease {
 
 // leadersState describes what only the lease's holder may change.
 func (s *simulation) leadersState() string {
+	return fmt.Sprint(s.storedState(), s.platform.settings, s.sendAttempts())
+}
+
+// storedState is the part of that which is in the ledger.
+func (s *simulation) storedState() string {
 	current := statusOf(s.t, s.observer)
-	return fmt.Sprint(s.currentLease(), current.Feeds, current.Drift, s.platform.settings, s.sendAttempts())
+	closed := testenv.Must(ledger.ReadStore(s.t.Context(), s.observer.Ledger, (*store.Tx).InvoiceSummaries))
+	stale := testenv.Must(ledger.ReadStore(s.t.Context(), s.observer.Ledger, (*store.Tx).AllStale))
+	return fmt.Sprint(s.currentLease(), current.Feeds, current.Drift, len(closed), stale)
 }
 
 // finish lets a healthy node take over and do all that is left.
@@ -207,7 +218,7 @@ func (s *simulation) finish(n *node) outcome {
 
 // undisturbed runs one healthy node every minute.
 func undisturbed(t *testing.T, platformSeed uint64) outcome {
-	s := newSimulation(t, platformSeed, func() bool { return false })
+	s := newSimulation(t, testenv.SQLite, platformSeed, func() bool { return false })
 	n := s.startNode()
 	s.elect(n)
 	for now := simulationStart; now < simulationEnd; now += civil.Minute {
@@ -228,10 +239,10 @@ func undisturbed(t *testing.T, platformSeed uint64) outcome {
 }
 
 // disturbed runs two nodes through crashes, pauses, wrong clocks and outages of the platform.
-func disturbed(t *testing.T, seed uint64) outcome {
+func disturbed(t *testing.T, flavor testenv.Flavor, seed uint64) outcome {
 	random := rand.New(rand.NewPCG(seed, 1))
 	outage := false
-	s := newSimulation(t, seed%platformCount, func() bool { return outage && !oneIn(4, random) })
+	s := newSimulation(t, flavor, seed%platformCount, func() bool { return outage && !oneIn(4, random) })
 	nodes := []*node{s.startNode(), s.startNode()}
 	// Once in some histories the clock is far ahead, and in others a backup is taken that is later restored.
 	eventAt := simulationStart.Add(random.Int64N(90 * civil.Minute))
@@ -288,18 +299,30 @@ func oneIn(n int, random *rand.Rand) bool { return random.IntN(n) == 0 }
 
 func pick(values []int64, random *rand.Rand) int64 { return values[random.IntN(len(values))] }
 
-func TestSimulationEndsAsIfUndisturbed(t *testing.T) {
-	seeds, _ := strconv.Atoi(os.Getenv("SEEDS"))
-	var undisturbedRuns [platformCount]struct {
-		once    sync.Once
-		outcome outcome
-	}
-	for seed := range uint64(cmp.Or(seeds, 2*platformCount)) {
+// undisturbedRuns has each platform's outcome, which is the same on every database.
+var undisturbedRuns [platformCount]struct {
+	once    sync.Once
+	outcome outcome
+}
+
+func simulate(t *testing.T, flavor testenv.Flavor, seeds int) {
+	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			want := &undisturbedRuns[seed%platformCount]
 			want.once.Do(func() { want.outcome = undisturbed(t, seed%platformCount) })
-			testenv.Equal(t, "the outcome", disturbed(t, seed), want.outcome)
+			testenv.Equal(t, "the outcome", disturbed(t, flavor, seed), want.outcome)
 		})
 	}
+}
+
+func TestSimulationEndsAsIfUndisturbed(t *testing.T) {
+	seeds, _ := strconv.Atoi(os.Getenv("SEEDS"))
+	simulate(t, testenv.SQLite, cmp.Or(seeds, 2*platformCount))
+}
+
+func TestSimulationOnPostgreSQL(t *testing.T) {
+	seeds, _ := strconv.Atoi(os.Getenv("POSTGRES_SEEDS"))
+	const oneForEachRareEvent = 4
+	simulate(t, testenv.PostgreSQL, cmp.Or(seeds, oneForEachRareEvent))
 }

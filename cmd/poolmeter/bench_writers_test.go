@@ -1,0 +1,130 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger/auth"
+	"poolmeter/internal/ledger/control"
+	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/store"
+	"poolmeter/internal/testenv"
+	"poolmeter/scheduler"
+)
+
+// laterInApril is when March can be closed.
+const laterInApril = "2026-04-05T00:00:00Z"
+
+// BenchmarkWaitsDuringLongWork runs long commands in processes of their own. Meanwhile it keeps making a push to one of
+// their pools, a sign-in and the write of a scaling action. Each figure is the longest that one of those took, in
+// milliseconds and over what is allowed: a twentieth of the command's time, or a quarter of a second.
+func BenchmarkWaitsDuringLongWork(b *testing.B) {
+	base := newBaseline(b)
+	small, large := fleet{20, 10}, fleet{2000, 2}
+	path := small.file(b, march)
+	lastDays := civil.Span{From: march.To - 2*civil.Day, To: march.To}
+	base.eachLedger(func(b *testing.B, location string) {
+		small.apply(b, location, laterInApril, march.From)
+		waits := newWaitMeter(b, location)
+		waits.during("dry-run", "import", "--dry-run", path)
+		waits.during("import", "import", path)
+		waits.during("import-again", "import", path)
+		waits.during("repair", "verify", "--repair")
+
+		location = base.another(b, location)
+		large.apply(b, location, laterInApril, lastDays.From)
+		waits = newWaitMeter(b, location)
+		waits.ledger.MustRate()
+		waits.during("close", "invoice", "close", "--month", "2026-03")
+	})
+}
+
+type waitMeter struct {
+	b      *testing.B
+	ledger *Fixture
+	token  string
+	pushes int
+}
+
+func newWaitMeter(b *testing.B, location string) *waitMeter {
+	l := Open(b, location, NewClock(At(laterInApril)), store.Options{})
+	token := testenv.Must(auth.CreateToken(b.Context(), l.Ledger, catalog.NameOf("bench"), auth.Admin, "test"))
+	return &waitMeter{b: b, ledger: l, token: token}
+}
+
+func (m *waitMeter) push() {
+	m.pushes++
+	m.ledger.MustImport(fmt.Sprintf("2026-04-04T23:%02d:00Z,pool-00000,queue-00,%d,", m.pushes%60, m.pushes%31))
+}
+
+func (m *waitMeter) signIn() { testenv.Must(auth.SignIn(m.b.Context(), m.ledger.Ledger, m.token)) }
+
+func (m *waitMeter) recordSize() {
+	pool := &control.DrivenPool{Desired: &scheduler.Desired{Pool: catalog.NameOf("pool-00001")}}
+	pool.State.Driver = "bench"
+	testenv.Check(m.b, control.RecordSize(m.b.Context(), m.ledger.Ledger, pool, scheduler.Size{CU: 64_000}, nil))
+}
+
+func (m *waitMeter) during(name string, args ...string) {
+	var longest time.Duration
+	cmd := command(laterInApril, append(args, "--db", m.ledger.Location)...)
+	took := timed(func() {
+		process := testenv.Start(m.b, cmd)
+		for ; !process.Ended(); time.Sleep(20 * time.Millisecond) {
+			longest = max(longest, timed(m.push), timed(m.signIn), timed(m.recordSize))
+		}
+		testenv.Equal(m.b, "the exit code of "+strings.Join(args, " "), process.ProcessState.ExitCode(), 0)
+	})
+	m.b.ReportMetric(took.Seconds(), name+"-s")
+	m.b.ReportMetric(float64(longest.Milliseconds()), name+"-wait-ms")
+	m.b.ReportMetric(ratio(longest, max(took/20, 250*time.Millisecond)), name+"-x-allowed")
+}
+
+// BenchmarkEightClientsPushing compares the pushes a second of 8 clients, each to a pool of its own, with those of one.
+func BenchmarkEightClientsPushing(b *testing.B) {
+	const clients, rounds, roundTime = 8, 3, 2 * time.Second
+	location := newBaseline(b).server.NewDatabase(b)
+	f := fleet{clients, 10}
+	f.apply(b, location, laterInApril, march.From)
+	l := Open(b, location, NewClock(At(laterInApril)), store.Options{})
+	var minutesSent [clients]int64
+	pushesPerSecond := func(clientCount int) float64 {
+		var pushes atomic.Int64
+		var running sync.WaitGroup
+		began := time.Now()
+		for client := range clientCount {
+			running.Go(func() {
+				for time.Since(began) < roundTime {
+					l.MustImport(f.minuteOfPool(client, march.From.Add(minutesSent[client]*civil.Minute))...)
+					minutesSent[client]++
+					pushes.Add(1)
+				}
+			})
+		}
+		running.Wait()
+		return float64(pushes.Load()) / time.Since(began).Seconds()
+	}
+	var one, all float64
+	for range rounds {
+		one = max(one, pushesPerSecond(1))
+		all = max(all, pushesPerSecond(clients))
+	}
+	b.ReportMetric(one, "one-client-pushes/s")
+	b.ReportMetric(all/one, "x-one-client")
+}
+
+// minuteOfPool has a row for each of a pool's queues.
+func (f fleet) minuteOfPool(pool int, at civil.Instant) []string {
+	rows := make([]string, f.queuesPerPool)
+	for i := range rows {
+		poolName, queueName := f.names(pool*f.queuesPerPool + i)
+		rows[i] = fmt.Sprintf("%s,%s,%s,%d,", at, poolName, queueName, i)
+	}
+	return rows
+}
