@@ -15,6 +15,9 @@ func (im *importer) checkJobFile(file meter.JobFile) error {
 	if err != nil {
 		return err
 	}
+	if err := checkOwnTime(im.Tx, pool, file.Times()); err != nil {
+		return err
+	}
 	im.byFile[file.From].AddJobs(pool.StoredAs, file)
 	im.result.NoteJobs(pool, file)
 	for _, ofDay := range meter.JobsByStart(file.Jobs, civil.Day) {
@@ -28,9 +31,6 @@ func (im *importer) checkJobFile(file meter.JobFile) error {
 func (im *importer) putJobFile(file meter.JobFile) error {
 	pool, err := im.History.FindPool(string(file.Pool))
 	if err != nil {
-		return err
-	}
-	if err := checkOwnTime(im.Tx, pool, file.Times()); err != nil {
 		return err
 	}
 	record := im.byFile[file.From]
