@@ -19,8 +19,8 @@ type confirmPage struct {
 	Refusal string
 }
 
-// confirm shows the page, or on a POST acts and goes back. Done is a key of noticeOfAction.
-func (v *visit) confirm(p confirmPage, done string, act func() error) error {
+// confirm shows the page, or on a POST acts and goes back with a notice.
+func (v *visit) confirm(p confirmPage, notice string, act func() error) error {
 	if !v.isPost() {
 		return v.show(http.StatusOK, "confirm", p)
 	}
@@ -37,7 +37,7 @@ func (v *visit) confirm(p confirmPage, done string, act func() error) error {
 		p.Refusal = message
 		return v.show(status, "confirm", p)
 	}
-	return v.redirect(p.Back + "&done=" + done)
+	return v.finish(p.Back, notice)
 }
 
 func (v *visit) stop() error {
@@ -67,7 +67,7 @@ func (v *visit) stop() error {
 	if pool.plan.Driver.Key == "" {
 		p.Paragraphs = append(p.Paragraphs, report.LedgerOnly(pool.Name))
 	}
-	return v.confirm(p, "stop", func() error {
+	return v.confirm(p, "The run is stopped.", func() error {
 		_, err := control.Stop(v.ctx, v.Ledger, pool.Name, nil, v.caller.Author())
 		return err
 	})
@@ -95,7 +95,7 @@ func (v *visit) resume() error {
 		Back:   pool.Link("/pool"),
 		Shown:  digest(driver.Paused),
 	}
-	return v.confirm(p, "resume", func() error {
+	return v.confirm(p, "The driver is resumed.", func() error {
 		_, err := control.ResumeDriver(v.ctx, v.Ledger, pool.Name)
 		return err
 	})

@@ -42,7 +42,7 @@ func (v *visit) boost() error {
 		p.Fields[0].Focus = true
 		return v.show(http.StatusOK, "boost", p)
 	}
-	return v.reviewOrChangeBoosts(p, "boost", func(dryRun bool) (*impact.Boosted, error) {
+	return v.reviewOrChangeBoosts(p, "The boost is stored.", func(dryRun bool) (*impact.Boosted, error) {
 		request, err := v.postedBoost(pool)
 		if err != nil {
 			return nil, err
@@ -114,14 +114,14 @@ func (v *visit) endBoost() error {
 		p.Heading = fmt.Sprint("Take back boost ", number)
 		p.Button = "Take it back, for the past too"
 	}
-	return v.reviewOrChangeBoosts(p, "boost-ended", func(dryRun bool) (*impact.Boosted, error) {
+	return v.reviewOrChangeBoosts(p, "The boost's end is stored.", func(dryRun bool) (*impact.Boosted, error) {
 		request.DryRun = dryRun
 		return control.EndBoosts(v.ctx, v.Ledger, request)
 	})
 }
 
-// reviewOrChangeBoosts makes the change if the button under its review was pressed. Done is a key of noticeOfAction.
-func (v *visit) reviewOrChangeBoosts(p *boostPage, done string, change boostChange) error {
+// reviewOrChangeBoosts makes the change if the button under its review was pressed.
+func (v *visit) reviewOrChangeBoosts(p *boostPage, notice string, change boostChange) error {
 	agreed := v.isPost() && v.posted("step") == "apply"
 	result, err := change(!agreed)
 	if isServerFault(err) {
@@ -133,7 +133,7 @@ func (v *visit) reviewOrChangeBoosts(p *boostPage, done string, change boostChan
 		return v.show(status, "boost", p)
 	}
 	if agreed {
-		return v.redirect(p.Link("/exceptions") + "&done=" + done)
+		return v.finish(p.Link("/exceptions"), notice)
 	}
 	p.Review = new(report.NewBoosted(result))
 	return v.show(http.StatusOK, "boost", p)

@@ -84,7 +84,7 @@ func (e *poolEdit) takeStep(p *editPage, typed url.Values) error {
 	if stored == nil {
 		return e.showPage(p)
 	}
-	return e.redirect(fmt.Sprintf("%s&done=%d", p.Back, stored.Number))
+	return e.finish(p.Back, fmt.Sprintf("Stored as revision %d.", stored.Number))
 }
 
 // reviewOrStore gives the page its review. If the user has agreed to that very review, it stores the revision.

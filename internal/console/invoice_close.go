@@ -48,7 +48,7 @@ func (v *visit) closeMonth() error {
 	}
 	refused := v.issue(draft)
 	if refused == nil {
-		return v.redirect(back + "&done=close")
+		return v.finish(back, "The invoice is closed.")
 	}
 	if isServerFault(refused) {
 		return refused

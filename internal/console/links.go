@@ -16,7 +16,6 @@ type address struct {
 func (a address) With(pairs ...string) string {
 	query := url.Values{}
 	maps.Copy(query, a.Query)
-	query.Del("done") // A notice shows only once.
 	query.Del(keptParameter)
 	for pair := range slices.Chunk(pairs, 2) {
 		key := pair[0]

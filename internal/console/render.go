@@ -5,11 +5,9 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"net/http"
-	"strconv"
 	"sync"
 
 	"poolmeter/internal/ledger/auth"
@@ -72,25 +70,9 @@ func (v *visit) frame(section, title string) frame {
 		Title:   title,
 		Section: section,
 		Caller:  v.caller,
-		Notice:  notice(v.query.Get("done")),
+		Notice:  v.takeNotice(),
 		Here:    v.here(),
 	}
-}
-
-var noticeOfAction = map[string]string{
-	"stop":        "The run is stopped.",
-	"boost":       "The boost is stored.",
-	"boost-ended": "The boost's end is stored.",
-	"resume":      "The driver is resumed.",
-	"close":       "The invoice is closed.",
-}
-
-// notice words the parameter "done", which is a revision's number or an action. No text of a link reaches the page.
-func notice(done string) string {
-	if number, err := strconv.ParseUint(done, 10, 63); err == nil {
-		return fmt.Sprintf("Stored as revision %d.", number)
-	}
-	return noticeOfAction[done]
 }
 
 // show renders a whole page before it sends any, so that a failure is never half a page.

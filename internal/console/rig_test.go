@@ -153,7 +153,12 @@ func (r *rig) get(path string) answer {
 // follow gets the page that an answer redirects to.
 func (r *rig) follow(redirect answer) answer {
 	r.t.Helper()
-	return r.get(redirect.want(http.StatusSeeOther).header.Get("Location"))
+	location := redirect.want(http.StatusSeeOther).header.Get("Location")
+	var cookies []string
+	for _, cookie := range redirect.cookies {
+		cookies = append(cookies, cookie.Name+"="+cookie.Value)
+	}
+	return r.send(location, nil, "Authorization", "Bearer "+r.tokens[auth.Admin], "Cookie", strings.Join(cookies, "; "))
 }
 
 // signIn returns the value of a Cookie header.
