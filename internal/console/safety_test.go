@@ -1,11 +1,14 @@
 package console
 
 import (
+	"fmt"
 	"html"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +21,14 @@ import (
 
 var linkPattern = regexp.MustCompile(`<a\s[^>]*href="(/[^"]*)`)
 
-// crawl follows every link from the overview, to one page of each path and set of keys for each pool.
+// kindOfPage keeps an address's path, its keys and its pool. Other values, such as dates and filters, have no end.
+func kindOfPage(link string) string {
+	target := testenv.Must(url.Parse(link))
+	query := target.Query()
+	return fmt.Sprint(target.Path, slices.Sorted(maps.Keys(query)), query["pool"])
+}
+
+// crawl follows the links from the overview, to one page of each kind.
 func (r *rig) crawl(role auth.Role) (pages []answer) {
 	seen := map[string]bool{}
 	toVisit := []string{"/"}
@@ -29,11 +39,7 @@ func (r *rig) crawl(role auth.Role) (pages []answer) {
 		for _, link := range linkPattern.FindAllStringSubmatch(page.body, -1) {
 			target := testenv.Must(url.Parse(html.UnescapeString(link[1])))
 			target.Fragment = ""
-			query := target.Query()
-			for _, key := range []string{"date", "resizes", "runs", "reasons"} {
-				query.Del(key)
-			}
-			kind := target.Path + query.Encode()
+			kind := kindOfPage(target.String())
 			if !seen[kind] {
 				seen[kind] = true
 				toVisit = append(toVisit, target.String())
@@ -48,7 +54,7 @@ func TestEveryLinkWorksAndNeedsTheRightToken(t *testing.T) {
 	r := newRig(t)
 	readable := map[string]bool{}
 	for _, page := range r.crawl(auth.Read) {
-		readable[page.want(http.StatusOK).path] = true
+		readable[kindOfPage(page.want(http.StatusOK).path)] = true
 		if strings.Count(page.body, `method="post"`) > 1 {
 			t.Errorf("a reader gets a control besides signing out on %s", page.path)
 		}
@@ -60,7 +66,7 @@ func TestEveryLinkWorksAndNeedsTheRightToken(t *testing.T) {
 		}
 		r.send(page.path, nil).want(http.StatusUnauthorized, `name="token"`)
 		r.as(auth.Ingest, page.path, nil).want(http.StatusForbidden)
-		if !readable[page.path] {
+		if !readable[kindOfPage(page.path)] {
 			controls++
 			r.as(auth.Read, page.path, nil).want(http.StatusForbidden)
 			r.as(auth.Read, page.path, url.Values{"step": {"apply"}, "base": {"1"}}).want(http.StatusForbidden)
