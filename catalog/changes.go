@@ -76,6 +76,9 @@ func (c *Catalog) Equal(other *Catalog) bool {
 	return maps.EqualFunc(c.poolsByKey(), other.poolsByKey(), samePool)
 }
 
+// Equal reports whether two versions of a pool say the same.
+func (p *Pool) Equal(other *Pool) bool { return samePool(p, other) }
+
 func (c Change) withNote(note string) Change {
 	c.Note = note
 	return c

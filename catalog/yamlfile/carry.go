@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/internal/refusal"
@@ -47,10 +46,13 @@ func Diff(base, edited *Document, history *catalog.History) (*Patch, error) {
 	return &Patch{edits: differ{history: history}.mappings(before, after), defaults: defaults}, nil
 }
 
+// IsEmpty reports whether the patch changes nothing.
+func (p *Patch) IsEmpty() bool { return len(p.edits) == 0 }
+
 // CarryTo returns a file with the patch's changes, and with its own comments and layout. It checks no rule.
 // A value is set whatever the file had. A change to an item that the file lacks is refused.
 func (p *Patch) CarryTo(target *Document) (*Document, error) {
-	if len(p.edits) == 0 {
+	if p.IsEmpty() {
 		return target, nil
 	}
 	top, err := target.outline(p.defaults)
@@ -61,11 +63,7 @@ func (p *Patch) CarryTo(target *Document) (*Document, error) {
 	if err := applyAll(p.edits, editor, spot{outline: top}); err != nil {
 		return nil, err
 	}
-	text, err := editor.Text()
-	if err != nil {
-		return nil, err
-	}
-	return Read(target.file, strings.NewReader(text))
+	return target.edited(editor)
 }
 
 func applyAll(edits []edit, e *Editor, target spot) error {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"poolmeter/catalog"
-	"poolmeter/catalog/yamlfile"
+	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger/revisions"
 	"poolmeter/rating/impact"
 )
@@ -19,7 +19,9 @@ import (
 type editPage struct {
 	frame
 	*form
+	// Pool is nil unless the form is about one.
 	Pool *catalog.Pool
+	Zone *civil.Zone
 	// Base is the last revision that the user has seen.
 	Base int64
 	// Stale says which other revision came in between, if one did.
@@ -34,12 +36,15 @@ type editPage struct {
 
 // WithoutPool drops the pool's name from the start of a message, since the page has it.
 func (p *editPage) WithoutPool(message string) string {
+	if p.Pool == nil {
+		return message
+	}
 	pool := "pool " + catalog.Quote(p.Pool.Name.Text)
 	message = strings.TrimPrefix(message, pool+", ")
 	return strings.TrimPrefix(message, pool+": ")
 }
 
-// editWith takes a form through its steps: fill in, review, apply. The button that was pressed posts the next step.
+// editWith serves a form about the pool that the query names.
 func editWith(build formBuilder) handler {
 	return func(v *visit) error {
 		e, err := v.startEdit()
@@ -50,31 +55,55 @@ func editWith(build formBuilder) handler {
 		if err != nil {
 			return err
 		}
-		typed := v.typedValues()
-		for _, input := range f.Fields {
-			input.Value = input.Was
-			if typed != nil {
-				input.read(typed)
-			}
+		if err := e.dateEdit(f); err != nil {
+			return err
 		}
-		p := &editPage{frame: v.frame("overview", f.Heading), form: f, Pool: e.pool, Base: int64(len(e.log))}
-		if f.Upload != nil && v.isPost() {
-			if err := f.Upload.take(v.request); err != nil {
-				return e.showRefusal(p, err)
-			}
-		}
-		return e.takeStep(p, typed)
+		return e.serveForm(f, "overview")
 	}
 }
 
-func (e *poolEdit) takeStep(p *editPage, typed url.Values) error {
-	if typed != nil && typed.Get("base") != strconv.FormatInt(p.Base, 10) {
+// editCatalogWith serves a form about anything else in the catalog.
+func editCatalogWith(build func(*catalogEdit) (*form, error)) handler {
+	return func(v *visit) error {
+		e, err := v.startCatalogEdit()
+		if err != nil {
+			return err
+		}
+		f, err := build(e)
+		if err != nil {
+			return err
+		}
+		return e.serveForm(f, "settings")
+	}
+}
+
+// serveForm takes a form through its steps: fill in, review, apply. The button that was pressed posts the next step.
+func (e *catalogEdit) serveForm(f *form, section string) error {
+	typed := e.typedValues()
+	for _, input := range f.Inputs() {
+		input.Value = input.Was
+		if typed != nil {
+			input.read(typed)
+		}
+	}
+	p := &editPage{frame: e.frame(section, f.Heading), form: f, Pool: e.pool, Zone: e.zone, Base: int64(len(e.log))}
+	if f.Upload != nil && e.isPost() {
+		if err := f.Upload.take(e.request); err != nil {
+			return e.showRefusal(p, err)
+		}
+	}
+	return e.takeStep(p, typed)
+}
+
+func (e *catalogEdit) takeStep(p *editPage, typed url.Values) error {
+	if typed != nil && len(e.log) > 0 && typed.Get("base") != strconv.FormatInt(p.Base, 10) {
 		last := e.log[len(e.log)-1]
 		p.Stale = fmt.Sprintf("Revision %d, by %s, was stored after this page was opened.", last.Number, last.Author)
 	}
-	wantsFields := !e.isPost() || e.posted("step") == "edit" || p.Stale != ""
-	if wantsFields && len(p.Fields) > 0 {
-		p.Fields[0].Focus = p.Stale == ""
+	// A form that has only a date shows that on request.
+	beginsWithFields := len(p.Fields) > 0 && (!e.isPost() || p.Stale != "")
+	if inputs := p.Inputs(); len(inputs) > 0 && (beginsWithFields || e.posted("step") == "edit") {
+		inputs[0].Focus = p.Stale == ""
 		return e.showPage(p)
 	}
 	stored, err := e.reviewOrStore(p)
@@ -84,32 +113,45 @@ func (e *poolEdit) takeStep(p *editPage, typed url.Values) error {
 	if stored == nil {
 		return e.showPage(p)
 	}
-	return e.finish(p.Back, fmt.Sprintf("Stored as revision %d.", stored.Number))
+	next := p.Back
+	if p.next != nil {
+		next = p.next()
+	}
+	return e.finish(next, fmt.Sprintf("Stored as revision %d.", stored.Number))
 }
 
 // reviewOrStore gives the page its review. If the user has agreed to that very review, it stores the revision.
 // Otherwise it returns nil.
-func (e *poolEdit) reviewOrStore(p *editPage) (*impact.Impact, error) {
+func (e *catalogEdit) reviewOrStore(p *editPage) (*impact.Impact, error) {
 	text, err := p.rewrite(e.catalogText)
 	if err != nil {
 		return nil, err
 	}
-	document, err := yamlfile.Read("the catalog", strings.NewReader(text))
+	document, err := readCatalog(text)
+	if err != nil {
+		return nil, err
+	}
+	at, err := e.countsFrom(p.dating, document)
 	if err != nil {
 		return nil, err
 	}
 	request := revisions.ApplyRequest{
 		Document: document,
+		At:       at,
+		Carry:    at != nil,
 		Author:   e.caller.Author(),
 		Via:      catalog.ViaConsole,
 		Base:     &p.Base,
 		DryRun:   true,
 	}
+	if p.adjust != nil {
+		p.adjust(&request)
+	}
 	tried, err := revisions.Apply(e.ctx, e.Ledger, request)
 	if err != nil {
 		return nil, err
 	}
-	p.Review = newReview(text, tried, e.pool, p.Shared)
+	p.Review = newReview(text, tried, e.zone, e.pool)
 
 	agreedTo := e.posted("digest")
 	if e.posted("step") != "apply" || agreedTo == "" || p.Stale != "" {
@@ -123,7 +165,7 @@ func (e *poolEdit) reviewOrStore(p *editPage) (*impact.Impact, error) {
 	return revisions.Apply(e.ctx, e.Ledger, request)
 }
 
-func (e *poolEdit) showPage(p *editPage) error {
+func (e *catalogEdit) showPage(p *editPage) error {
 	if p.Stale != "" || p.Outdated {
 		return e.show(http.StatusConflict, "edit", p)
 	}
@@ -131,7 +173,7 @@ func (e *poolEdit) showPage(p *editPage) error {
 }
 
 // showRefusal shows the form again, with the reason why the edit cannot be stored.
-func (e *poolEdit) showRefusal(p *editPage, err error) error {
+func (e *catalogEdit) showRefusal(p *editPage, err error) error {
 	if isServerFault(err) {
 		return err
 	}
@@ -142,7 +184,7 @@ func (e *poolEdit) showRefusal(p *editPage, err error) error {
 	}
 	if broken, ok := errors.AsType[*catalog.ProblemList](err); ok {
 		p.placeProblems(broken)
-	} else {
+	} else if !errors.Is(err, errInField) {
 		p.Problems = []string{wording.Message(err)}
 	}
 	return e.show(http.StatusUnprocessableEntity, "edit", p)
@@ -152,6 +194,9 @@ func (e *poolEdit) showRefusal(p *editPage, err error) error {
 func (p *editPage) placeProblems(broken *catalog.ProblemList) {
 	for _, problem := range broken.Problems {
 		message := p.WithoutPool(problem.Worded(wording))
+		if broken.File != catalogFile {
+			message = "in " + broken.File + ", which the earlier date reaches: " + message
+		}
 		i := slices.IndexFunc(p.Fields, func(f *field) bool { return f.concerns(problem.Path) })
 		if i < 0 {
 			p.Problems = append(p.Problems, message)

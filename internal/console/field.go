@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/catalog/yamlfile"
+	"poolmeter/internal/refusal"
 )
 
 // fieldKind says how a field is entered and written.
@@ -24,6 +26,9 @@ const (
 	choiceField fieldKind = "choice"
 	periodField fieldKind = "period"
 	daysField   fieldKind = "days"
+	// linesField is text in several lines, and namesField a list with a line for each name.
+	linesField fieldKind = "lines"
+	namesField fieldKind = "names"
 )
 
 var weekdays = []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}
@@ -39,6 +44,14 @@ type field struct {
 	Optional bool
 	// Long gives it several lines.
 	Long bool
+	// OptionLabels has the words for those options that need some, and for "".
+	OptionLabels map[string]string
+	// Wide gives the field a row of its own.
+	Wide bool
+	// Aside is true for a field that is no key of the catalog, but says how the edit is made.
+	Aside bool
+	// write, if set, turns what was typed into the key's value, in the place of the kind's own way.
+	write func(typed string) yamlfile.Value
 	// Placeholder is the value that counts while the field is empty.
 	Placeholder string
 	// Was is the value in the catalog, and Value what the user made of it.
@@ -68,6 +81,35 @@ func (f *field) Parts() []string {
 	return parts
 }
 
+// HasLines reports whether the field takes several lines.
+func (f *field) HasLines() bool { return f.Kind == linesField || f.Kind == namesField }
+
+// OptionLabel is what a choice calls an option.
+func (f *field) OptionLabel(option string) string {
+	return cmp.Or(f.OptionLabels[option], option, "None")
+}
+
+// lines returns the lines that hold something, without the space around them.
+func lines(text string) []string {
+	var found []string
+	for line := range strings.Lines(text) {
+		if trimmed := strings.TrimSpace(line); trimmed != "" {
+			found = append(found, trimmed)
+		}
+	}
+	return found
+}
+
+// errInField is the refusal of a form in which a field says what is wrong.
+var errInField = refusal.Invalid.Errorf("a field cannot be read")
+
+// refuse notes a problem that the catalog's rules do not know of.
+func (f *field) refuse(format string, args ...any) error {
+	f.Problems = append(f.Problems, fmt.Sprintf(format, args...))
+	f.Focus = true
+	return errInField
+}
+
 // Has reports whether a box of the field is ticked.
 func (f *field) Has(option string) bool { return slices.Contains(f.Parts(), option) }
 
@@ -77,9 +119,11 @@ func (f *field) read(posted url.Values) {
 	if f.Kind == periodField {
 		separator = "-"
 	}
-	typed := strings.TrimSpace(strings.Join(posted[f.Key], separator))
+	// A browser ends lines in its own way.
+	tidy := func(text string) string { return strings.Join(lines(text), "\n") }
+	typed := tidy(strings.Join(posted[f.Key], separator))
 	shownKey := "was:" + f.Key
-	leftAlone := posted.Has(shownKey) && posted.Get(shownKey) == typed
+	leftAlone := posted.Has(shownKey) && tidy(posted.Get(shownKey)) == typed
 	if !leftAlone {
 		f.Value = typed
 	}
@@ -92,6 +136,10 @@ func (f *field) yamlValue() yamlfile.Value {
 		return yamlfile.Texts(f.Parts()...)
 	case f.Kind == daysField || f.Value == "":
 		return yamlfile.Value{}
+	case f.write != nil:
+		return f.write(f.Value)
+	case f.Kind == namesField:
+		return yamlfile.Texts(lines(f.Value)...)
 	case f.Kind == datesField:
 		return yamlfile.Texts(f.Parts()...)
 	case f.Kind == numberField || f.Kind == dateField:
@@ -102,17 +150,11 @@ func (f *field) yamlValue() yamlfile.Value {
 
 // concerns reports whether a problem is about this key: here, or in an item that the edit has put in the wrong.
 func (f *field) concerns(path catalog.Path) bool {
+	if f.HasLines() && strings.Contains(string(path), "/"+f.Key+"/") {
+		return true
+	}
 	withoutIndex := strings.TrimRight(string(path), "/0123456789")
 	return strings.HasSuffix(withoutIndex, "/"+f.Key)
-}
-
-// locationIn returns where the field's key stands below an item.
-func (f *field) locationIn(item yamlfile.Location) yamlfile.Location {
-	location := item
-	for key := range strings.SplitSeq(f.Key, "/") {
-		location = location.Key(key)
-	}
-	return location
 }
 
 func nameField() *field { return &field{Key: "name", Label: "Name", Kind: textField} }
@@ -170,17 +212,33 @@ func (all fields) areEmpty() bool {
 // setIn writes the fields that changed, so that a key which was left out stays so and keeps following its default.
 func (all fields) setIn(editor *yamlfile.Editor, item yamlfile.Location) {
 	for _, f := range all {
-		if f.Value != f.Was {
-			editor.Set(f.locationIn(item), f.yamlValue())
+		if f.Value != f.Was && !f.Aside {
+			editor.Set(item.Path(f.Key), f.yamlValue())
 		}
 	}
 }
 
+// showFrom gives the fields the values of an item, as the file has them.
+func (all fields) showFrom(document *yamlfile.Document, item yamlfile.Location) {
+	for _, f := range all {
+		if !f.Aside {
+			f.Was = document.Written(item.Path(f.Key))
+		}
+	}
+}
+
+// item returns the fields as one item of a list.
+func (all fields) item() yamlfile.Value {
+	var entries []yamlfile.Field
+	for _, f := range all {
+		if !f.Aside {
+			entries = append(entries, yamlfile.Field{Key: f.Key, Value: f.yamlValue()})
+		}
+	}
+	return yamlfile.Nested(entries...)
+}
+
 // addTo writes the fields as a new item of a list.
 func (all fields) addTo(editor *yamlfile.Editor, list yamlfile.Location) {
-	entries := make([]yamlfile.Field, len(all))
-	for i, f := range all {
-		entries[i] = yamlfile.Field{Key: f.Key, Value: f.yamlValue()}
-	}
-	editor.Add(list, yamlfile.Fields(entries...))
+	editor.Add(list, all.item())
 }

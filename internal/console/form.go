@@ -1,29 +1,48 @@
 package console
 
 import (
+	"slices"
+	"strings"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/catalog/yamlfile"
 	"poolmeter/internal/ledger/revisions"
 )
 
-// form is one edit of a pool. One without fields goes straight to its review.
+// form is one edit of the catalog. One without fields goes straight to its review.
 type form struct {
 	Heading, Intro string
 	// Back is where the edit began, and ends.
 	Back string
 	// Deletes makes the button red.
 	Deletes bool
-	// Shared is true if the edit can reach other pools too.
-	Shared bool
-	Fields fields
-	Upload *upload // or nil
+	Fields  fields
+	Upload  *upload // or nil
+	// Undated is true for an edit that acts on dates of its own, or for all time.
+	Undated bool
+	// dating, if set, lets the edit count from an earlier date. Every form about a pool gets one, unless it is Undated.
+	dating *dating
+	// addsQueue is true for the form that does.
+	addsQueue bool
+	// adjust, if set, gives the request the options that the edit needs.
+	adjust func(*revisions.ApplyRequest)
+	// next, if set, returns where the edit ends instead of Back.
+	next func() string
 	// rewrite returns the catalog's text with the edit made.
 	rewrite func(text string) (string, error)
 }
 
 // formBuilder makes the form for what a visit's query names.
 type formBuilder func(*poolEdit) (*form, error)
+
+// Inputs are the fields, and the date from which they count.
+func (f *form) Inputs() fields {
+	if f.dating == nil {
+		return f.Fields
+	}
+	return append(slices.Clone(f.Fields), f.dating.field)
+}
 
 // editText returns a catalog's text after a change.
 func editText(text string, change func(*yamlfile.Editor)) (string, error) {
@@ -54,18 +73,23 @@ func (f *form) removes(item yamlfile.Location) *form {
 	return f.changes(func(editor *yamlfile.Editor) { editor.Remove(item) })
 }
 
-// poolEdit is a visit to a form, with the pool and the catalog as the newest revision has them.
-type poolEdit struct {
+// catalogEdit is a visit to a form, with the catalog as the newest revision has it.
+type catalogEdit struct {
 	*visit
-	log         catalog.Log
+	log     catalog.Log
+	history *catalog.History
+	// catalog and document are nil in an empty ledger.
 	catalog     *catalog.Catalog
-	pool        *catalog.Pool
-	currency    catalog.Currency
+	document    *yamlfile.Document
 	catalogText string
+	// pool is nil unless the form is about one.
+	pool *catalog.Pool
+	// zone is the clock of the page.
+	zone *civil.Zone
 }
 
-// startEdit reads what a form about the query's pool starts from.
-func (v *visit) startEdit() (*poolEdit, error) {
+// startCatalogEdit reads what a form starts from.
+func (v *visit) startCatalogEdit() (*catalogEdit, error) {
 	// The log comes first: if the catalog moves on after that, the base is stale and Apply refuses.
 	log, err := revisions.Log(v.ctx, v.Ledger)
 	if err != nil {
@@ -75,17 +99,44 @@ func (v *visit) startEdit() (*poolEdit, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool := listedPool(history, v.nameKey("pool"))
-	if pool == nil || len(log) == 0 {
-		return nil, notFound("the catalog has no pool %s", catalog.Quote(v.query.Get("pool")))
+	e := &catalogEdit{visit: v, log: log, history: history, zone: history.Zone()}
+	if len(log) == 0 {
+		return e, nil
 	}
-	text, err := revisions.YAML(v.ctx, v.Ledger, log.At(civil.Never).Number)
+	e.catalog = history.At(civil.Never).Catalog
+	e.catalogText, err = revisions.YAML(v.ctx, v.Ledger, log.At(civil.Never).Number)
 	if err != nil {
 		return nil, err
 	}
-	currency := history.Account(pool.Account, v.now).Currency
-	newest := history.At(civil.Never).Catalog
-	return &poolEdit{visit: v, log: log, catalog: newest, pool: pool, currency: currency, catalogText: text}, nil
+	e.document, err = readCatalog(e.catalogText)
+	return e, err
+}
+
+// catalogFile is what messages call the edited catalog.
+const catalogFile = "the catalog"
+
+func readCatalog(text string) (*yamlfile.Document, error) {
+	return yamlfile.Read(catalogFile, strings.NewReader(text))
+}
+
+// poolEdit is a visit to a form about a pool.
+type poolEdit struct {
+	*catalogEdit
+	currency catalog.Currency
+}
+
+// startEdit reads what a form about the query's pool starts from.
+func (v *visit) startEdit() (*poolEdit, error) {
+	e, err := v.startCatalogEdit()
+	if err != nil {
+		return nil, err
+	}
+	e.pool = listedPool(e.history, v.nameKey("pool"))
+	if e.pool == nil || len(e.log) == 0 {
+		return nil, notFound("the catalog has no pool %s", catalog.Quote(v.query.Get("pool")))
+	}
+	e.zone = e.pool.Zone
+	return &poolEdit{catalogEdit: e, currency: e.history.Account(e.pool.Account, v.now).Currency}, nil
 }
 
 // poolLocation is where the pool stands in the catalog's text.
@@ -106,17 +157,7 @@ func (e *poolEdit) lacks(parameter string) error {
 // the field is emptied, so that typing that same value counts as a change and writes it.
 func (e *poolEdit) showInherited(f *field, item yamlfile.Location, inherited string) {
 	f.Placeholder = inherited
-	if f.Was == inherited && e.leavesOut(item.Key(f.Key)) {
+	if f.Was == inherited && !e.document.Has(item.Key(f.Key)) {
 		f.Was = ""
 	}
-}
-
-// leavesOut reports whether the catalog's text lacks a key: then removing it changes nothing.
-func (e *poolEdit) leavesOut(key yamlfile.Location) bool {
-	untouched, err := editText(e.catalogText, func(*yamlfile.Editor) {})
-	if err != nil {
-		return false
-	}
-	removed, err := editText(e.catalogText, func(editor *yamlfile.Editor) { editor.Remove(key) })
-	return err == nil && removed == untouched
 }

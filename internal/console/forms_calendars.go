@@ -28,9 +28,9 @@ func calendarForm(e *poolEdit) (*form, error) {
 		Hint: "As YYYY-MM-DD, with commas or spaces between.",
 	}
 	f := &form{
-		Intro:  "Every pool can name it under Except on, in a schedule or a policy.",
-		Back:   e.link("/exceptions"),
-		Shared: true,
+		Intro:   "Every pool can name it under Except on, in a schedule or a policy.",
+		Back:    e.link("/exceptions"),
+		Undated: true,
 		Upload: &upload{
 			Label: "Or take them from an iCalendar file", Accept: ".ics,text/calendar",
 			Hint: "Its whole-day events take the place of the dates above.",
@@ -61,7 +61,7 @@ func deleteCalendarForm(e *poolEdit) (*form, error) {
 		Heading: "Delete calendar " + calendar.Name.Text,
 		Intro:   "A calendar can go once no schedule or policy names it.",
 		Back:    e.link("/exceptions"),
-		Shared:  true,
+		Undated: true,
 	}
 	return f.removes(location), nil
 }

@@ -41,6 +41,7 @@ func addQueueForm(e *poolEdit) *form {
 		Back:    e.link("/queues"),
 		Fields:  append(fields{nameField()}, e.queueFields(suggested)...),
 	}
+	f.addsQueue = true
 	return f.addsTo(e.poolLocation().Key("queues"))
 }
 

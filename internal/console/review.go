@@ -12,7 +12,9 @@ import (
 // review is what an edit would do.
 type review struct {
 	Changes []reviewedChange
-	// Costs are only those of the pool's account, unless the edit is shared.
+	// Backdated is true if the edit counts from an earlier time.
+	Backdated bool
+	// Costs are those of the pool's account, and any other that changes.
 	Costs    []reviewedCost
 	CostNote string
 	Warnings []string
@@ -33,16 +35,20 @@ type reviewedCost struct {
 	Text  report.CostChange
 }
 
-// newReview describes the dry run of a catalog's text in which one pool was edited.
-func newReview(catalogText string, tried *impact.Impact, pool *catalog.Pool, shared bool) *review {
-	worded := report.NewApplied(tried, pool.Zone)
-	r := &review{Warnings: tried.Warnings, CostNote: worded.CostNote()}
+// newReview describes the dry run of a catalog's text after an edit. The pool is nil unless the edit is about one.
+func newReview(catalogText string, tried *impact.Impact, zone *civil.Zone, pool *catalog.Pool) *review {
+	worded := report.NewApplied(tried, zone)
+	r := &review{Warnings: tried.Warnings, CostNote: worded.CostNote(), Backdated: tried.At < tried.AppliedAt}
 	for i, change := range tried.Changes {
 		when := worded.Changes[i].When(worded.At)
-		r.Changes = append(r.Changes, reviewedChange{Change: change, When: when, AtOnce: change.At == tried.At})
+		if r.Backdated {
+			when = "from " + worded.Changes[i].Acts.Zoned()
+		}
+		atOnce := change.At == tried.At && !r.Backdated
+		r.Changes = append(r.Changes, reviewedChange{Change: change, When: when, AtOnce: atOnce})
 	}
 	for i, cost := range tried.Costs {
-		if cost.Account.Key == pool.Account || shared && cost.Differs() {
+		if cost.Differs() || pool != nil && cost.Account.Key == pool.Account {
 			r.Costs = append(r.Costs, reviewedCost{Month: cost.Month, Text: worded.Costs[i]})
 		}
 	}

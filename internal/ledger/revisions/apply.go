@@ -29,6 +29,9 @@ type ApplyRequest struct {
 	// Carry and Whole say what backdating past a later revision means. With Carry, only what the file changes in the
 	// newest catalog is backdated, and is made to every later revision too. With Whole, the file counts until the next.
 	Carry, Whole bool
+	// BeginPool names a pool that is to begin At, whatever revisions lie after that. It is the Document's new pool.
+	// Without a Document it is a pool of the ledger, which begins earlier than it did.
+	BeginPool string
 	// SamePrices lets a pool's prices stay the same numbers in another currency.
 	SamePrices bool
 	// Base, if set, is the number of the last revision that the author has seen, or 0 for none.
@@ -101,7 +104,7 @@ func examine(tx *ledger.Tx, request ApplyRequest) (*proposal, *impact.Impact, er
 	if err != nil {
 		return nil, nil, err
 	}
-	if lost := p.discardedEdits(); request.Base == nil && len(lost) > 0 {
+	if lost := p.discardedEdits(); request.Base == nil && request.Document != nil && len(lost) > 0 {
 		warning := "the file undoes edits that were made in the console: " + scheduler.Brief(lost)
 		if !request.DryRun && !request.DiscardEdits {
 			return nil, nil, refusal.Invalid.Errorf("%s; start from the stored catalog", warning).
@@ -138,7 +141,7 @@ func propose(tx *ledger.Tx, request ApplyRequest) (*proposal, error) {
 		return nil, fmt.Errorf("%w: its last revision is %d, not %d; read it again, and redo your edit",
 			ErrStale, last, *request.Base)
 	}
-	if wouldBeUndoneLater(tx, request) {
+	if request.BeginPool != "" || wouldBeUndoneLater(tx, request) {
 		request.Carry = true
 	}
 	p := &proposal{Tx: tx, request: request, span: civil.Since(at)}

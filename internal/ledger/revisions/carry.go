@@ -22,6 +22,9 @@ func draftsFor(tx *ledger.Tx, request ApplyRequest, at civil.Instant) ([]draft, 
 	if request.Carry && request.Whole {
 		return nil, refusal.Invalid.Errorf("either the file's changes are carried or it counts whole, but not both")
 	}
+	if request.BeginPool != "" {
+		return beginEarlier(tx, request, at)
+	}
 	later := tx.History.After(at)
 	if later != nil && request.Carry {
 		return carry(tx, request.Document, at)
@@ -65,18 +68,6 @@ func check(tx *ledger.Tx, document *yamlfile.Document, at civil.Instant) (draft,
 // carry makes what a file changes in the newest catalog to the revision in force at a time, and to each later one.
 // The file itself takes the place of the newest.
 func carry(tx *ledger.Tx, file *yamlfile.Document, from civil.Instant) ([]draft, error) {
-	if tx.History.At(from) == nil {
-		return nil, refusal.Invalid.Errorf(
-			"no revision counts at %s, so there is none to carry a change to", onCatalogClock(tx, from),
-		).With(
-			refusal.Remedy{
-				Purpose: "to carry it from the first revision on",
-				Option:  refusal.Backdate,
-				Value:   tx.History.After(from).At.String(),
-			},
-			countWhole,
-		)
-	}
 	newest := tx.History.At(civil.Never)
 	last, err := check(tx, file, newest.At)
 	if err != nil {
@@ -95,6 +86,9 @@ func carry(tx *ledger.Tx, file *yamlfile.Document, from civil.Instant) ([]draft,
 	var drafts []draft
 	for at := from; at < newest.At; at = tx.History.After(at).At {
 		carried, err := carryTo(tx, patch, at)
+		if tx.History.At(at) == nil && (err != nil || patch.IsEmpty()) {
+			return nil, nothingToCarryTo(tx, at)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -108,9 +102,21 @@ func carry(tx *ledger.Tx, file *yamlfile.Document, from civil.Instant) ([]draft,
 	return drafts, nil
 }
 
+// nothingToCarryTo refuses a change before the first revision, where only something new can begin.
+func nothingToCarryTo(tx *ledger.Tx, at civil.Instant) error {
+	fromFirst := refusal.Remedy{
+		Purpose: "to carry it from the first revision on",
+		Option:  refusal.Backdate,
+		Value:   tx.History.After(at).At.String(),
+	}
+	return refusal.Invalid.Errorf(
+		"no revision counts at %s, so there is none to carry a change to", onCatalogClock(tx, at),
+	).With(fromFirst, countWhole)
+}
+
 // carryTo patches the revision in force at a time.
 func carryTo(tx *ledger.Tx, patch *yamlfile.Patch, at civil.Instant) (draft, error) {
-	target, err := storedFile(tx, at)
+	target, err := fileOrBlank(tx, at)
 	if err != nil {
 		return draft{}, err
 	}
@@ -128,6 +134,9 @@ func carryTo(tx *ledger.Tx, patch *yamlfile.Patch, at civil.Instant) (draft, err
 // notCarried says in which revision a carried change is refused.
 func notCarried(tx *ledger.Tx, at civil.Instant, err error) error {
 	entry := tx.Log.At(at)
+	if entry == nil {
+		return fmt.Errorf("the change cannot count from %s: %w", onCatalogClock(tx, at), err)
+	}
 	return fmt.Errorf("the change cannot be carried to revision %d, which counts from %s: %w",
 		entry.Number, onCatalogClock(tx, entry.At), err)
 }

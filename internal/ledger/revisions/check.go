@@ -48,7 +48,7 @@ func (p *proposal) checkSuccession(rules catalog.Succession, d draft) error {
 	if err != nil {
 		return err
 	}
-	if len(problems) > 0 && p.carries() {
+	if len(problems) > 0 && p.carries() && p.History.At(d.At) != nil {
 		problems, err = p.withoutAccepted(rules, problems, d.At)
 		if err != nil {
 			return err

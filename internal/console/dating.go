@@ -1,0 +1,77 @@
+package console
+
+import (
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/catalog/yamlfile"
+	"poolmeter/internal/ledger/revisions"
+)
+
+// dating lets an edit count from an earlier date. The change is then carried through the later revisions.
+type dating struct {
+	*field
+	// began is the start of what is edited, or 0 if that has none. Its date stands for that very instant.
+	began civil.Instant
+	// zoneIn finds the date's clock in the edited catalog. If it is nil, that is the page's.
+	zoneIn func(*catalog.Catalog) *civil.Zone
+}
+
+func newDating(group, label, hint string) *dating {
+	return &dating{field: &field{
+		Key: "counts_from", Group: group, Label: label, Hint: hint,
+		Kind: dateField, Optional: true, Aside: true, Wide: true,
+	}}
+}
+
+func newChangeDating() *dating {
+	return newDating("When", "Counts from",
+		"If empty, from now on. An earlier date corrects the past too, and the changes made since then stay.")
+}
+
+// dateEdit lets a form about a pool count from an earlier date. While the pool is being set up, that is its
+// beginning unless the user says otherwise: what is added piece by piece was there from the start.
+func (e *poolEdit) dateEdit(f *form) error {
+	if f.Undated || f.dating != nil {
+		return nil
+	}
+	beginning, err := revisions.BeginningOf(e.ctx, e.Ledger, e.pool.Name.Text)
+	if err != nil {
+		return err
+	}
+	f.dating = newChangeDating()
+	f.dating.began = beginning.At
+	if beginning.InSetup || beginning.AwaitsQueues && f.addsQueue {
+		f.dating.Was = e.pool.Zone.Date(beginning.At).String()
+		f.dating.Hint = "The pool is being set up, so this counts from the day it began. Empty it to count from now on."
+	}
+	return nil
+}
+
+// countsFrom returns the time from which an edit counts, or nil for now.
+func (e *catalogEdit) countsFrom(d *dating, edited *yamlfile.Document) (*civil.Instant, error) {
+	if d == nil || d.Value == "" {
+		return nil, nil
+	}
+	date, err := civil.ParseDate(d.Value, civil.UnknownOrder)
+	if err != nil {
+		return nil, d.refuse("%s %v", catalog.Quote(d.Value), err)
+	}
+	zone := e.zone
+	if d.zoneIn != nil {
+		checked, err := edited.Check(e.now, e.history.Currencies())
+		if err != nil {
+			return nil, err
+		}
+		zone = d.zoneIn(checked)
+	}
+	switch {
+	case date > zone.Date(e.now):
+		return nil, d.refuse("%s is in the future, but a change can only count from now or from an earlier day", date)
+	case date < zone.Date(civil.Earliest):
+		return nil, d.refuse("%s is before 1990", date)
+	case d.began != 0 && date < zone.Date(d.began):
+		return nil, d.refuse("the pool began on %s; to reach further back, backdate it first, under Settings",
+			zone.Date(d.began))
+	}
+	return new(max(zone.At(date, 0), d.began)), nil
+}
