@@ -86,6 +86,11 @@ func CompareJobClaims(a, b Job) int {
 	return cmp.Or(cmp.Compare(a.Import, b.Import), cmp.Compare(a.To, b.To), cmp.Compare(a.CU, b.CU))
 }
 
+// StartsOf spans the starts of some jobs, which are in order.
+func StartsOf(jobs []Job) civil.Span {
+	return civil.Span{From: jobs[0].From, To: jobs[len(jobs)-1].From + 1}
+}
+
 // StandingJobs sorts versions of jobs in place, and keeps the one that stands of each job.
 func StandingJobs(versions []Job) []Job {
 	slices.SortFunc(versions, func(a, b Job) int {

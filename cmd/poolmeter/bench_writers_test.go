@@ -28,6 +28,7 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 	base := newBaseline(b)
 	small, large := fleet{20, 10}, fleet{2000, 2}
 	path := small.file(b, march)
+	jobsPath, _ := writeJobLog(b, 500_000)
 	lastDays := civil.Span{From: march.To - 2*civil.Day, To: march.To}
 	base.eachLedger(func(b *testing.B, location string) {
 		small.apply(b, location, laterInApril, march.From)
@@ -36,6 +37,10 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 		waits.during("import", "import", path)
 		waits.during("import-again", "import", path)
 		waits.during("repair", "verify", "--repair")
+
+		withCluster := small.catalog(57) + "- {name: hpc, sizing: usage, on_demand_price: 0.04}"
+		waits.ledger.MustApply(withCluster, march.From.String())
+		waits.during("jobs", "import", jobsPath)
 
 		location = base.another(b, location)
 		large.apply(b, location, laterInApril, lastDays.From)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -322,5 +324,92 @@ func TestAWriteThatBreaksTheLockingRuleFailsOnEveryDatabase(t *testing.T) {
 		account := func(*ledger.Tx) []store.Subject { return []store.Subject{store.AccountSubject("default")} }
 		err = f.UpdatePart(t.Context(), account, func(tx *ledger.Tx) error { return tx.Store.Lock(lockingPool("etl")(tx)...) })
 		refused(t, err, "out of order")
+	})
+}
+
+// manyJobs is a file with enough jobs to be staged, one every 20 seconds from the start of March.
+func manyJobs() string {
+	rows := []string{"job_id,pool,start,end,cu,queue"}
+	for i := range int64(9000) {
+		start := At("2026-03-01T00:00:00Z").Add(20 * i)
+		rows = append(rows, fmt.Sprintf("j%d,etl,%s,%s,2,a", i, start, start+civil.Minute))
+	}
+	return strings.Join(rows, "\n")
+}
+
+// jobsByImport counts the jobs of the pool etl that readers see. A backup must have as many.
+func jobsByImport(t *testing.T, f *Fixture) map[int32]int {
+	counts := map[int32]int{}
+	testenv.Check(t, f.View(t.Context(), func(tx *ledger.Tx) error {
+		jobs, err := tx.Jobs(tx.History.Pool("etl"), civil.Span{From: At("2026-03-01T00:00:00Z"), To: tx.Now}, true)
+		for _, job := range jobs {
+			counts[job.Import]++
+		}
+		return err
+	}))
+	var want []string
+	for _, number := range slices.Sorted(maps.Keys(counts)) {
+		want = append(want, fmt.Sprintf("%d|%d", number, counts[number]))
+	}
+	inBackup := lines(t, f.DB(), "SELECT import, count(*) FROM published_jobs GROUP BY 1 ORDER BY 1")
+	testenv.Equal(t, "jobs for a backup", inBackup, want)
+	return counts
+}
+
+func TestStagedJobsShowAllAtOnceAndGiveWayToAPush(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withMarchOver(t, flavor)
+		const push = "job_id,pool,start,end,cu,queue\n" +
+			"j0,etl,2026-03-01T00:00:00Z,2026-03-01T00:01:00Z,9,a\n" +
+			"pushed,etl,2026-03-01T00:00:01Z,2026-03-01T00:01:00Z,9,a"
+		visible := map[int32]int{}
+		slow := interrupted(t, f, func(int) {
+			if lines(t, f.DB(), "SELECT count(*) FROM staged_ranges")[0] == "0" {
+				return
+			}
+			testenv.Equal(t, "jobs while some are staged", jobsByImport(t, f), visible)
+			if len(visible) == 0 {
+				testenv.Equal(t, "the push's counts", testenv.Must(f.TryImport(push)).Counts, meter.Counts{New: 2})
+				visible[1] = 2
+			}
+			f.MustRate()
+		})
+		imported := testenv.Must(slow.TryImport(manyJobs()))
+		testenv.Equal(t, "counts", imported.Counts, meter.Counts{New: 8999, Corrected: 1})
+		testenv.Equal(t, "jobs", jobsByImport(t, f), map[int32]int{1: 1, 2: 9000})
+		f.MustVerify()
+
+		_, _, err := ingest.Retract(t.Context(), f.Ledger, ingest.RetractRequest{Import: 2, Author: "test"})
+		testenv.Check(t, err)
+		testenv.Equal(t, "jobs after the retraction", jobsByImport(t, f), map[int32]int{1: 2})
+	})
+}
+
+func TestStagedJobsOfAFailedImportNeverCount(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withMarchOver(t, flavor)
+		rowsOfJobs := func() string { return lines(t, f.DB(), "SELECT count(*) FROM jobs")[0] }
+		clash := []string{"2026-03-01T09:00:00Z,etl,a,1,", "2026-03-01T09:00:00Z,etl,a,2,"}
+		request := requestOf(t, f, clash, func() {})
+		testenv.Check(t, request.Files.(watchedFiles).Read("jobs.csv", strings.NewReader(manyJobs())))
+		_, _, err := ingest.Import(t.Context(), f.Ledger, request)
+		refused(t, err, "rows 2 and 3")
+		testenv.Equal(t, "rows after a refusal", rowsOfJobs(), "0")
+
+		statements := 0
+		crashing := Open(t, f.Location, f.Clock, store.Options{Fault: func() error {
+			statements++
+			if statements > 6000 {
+				return errors.New("crashed")
+			}
+			return nil
+		}})
+		_, err = crashing.TryImport(manyJobs())
+		refused(t, err, "crashed")
+		testenv.Equal(t, "rows after a crash", rowsOfJobs(), "4320")
+		testenv.Equal(t, "jobs after a crash", jobsByImport(t, f), map[int32]int{})
+
+		testenv.Equal(t, "counts of the next try", testenv.Must(f.TryImport(manyJobs())).Counts, meter.Counts{New: 9000})
+		testenv.Equal(t, "jobs", jobsByImport(t, f), map[int32]int{1: 9000})
 	})
 }

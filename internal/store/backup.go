@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -56,7 +57,8 @@ func (t *Tx) Backup(w io.Writer, now civil.Instant) (rows int64, err error) {
 }
 
 func (t *Tx) eachBackupRow(table backupTable, visit func(row []any) error) error {
-	selectAll := fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", table.columnList(), table.name, table.orderBy)
+	source := cmp.Or(table.readFrom, table.name)
+	selectAll := fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", table.columnList(), source, table.orderBy)
 	return t.conn.query(statement{text: selectAll}, nil, func(scan scanner) error {
 		row := make([]any, len(table.columns))
 		for i, column := range table.columns {

@@ -10,9 +10,11 @@ import (
 
 // backupTable is a table that cannot be derived. A row of a backup has its columns in this order.
 type backupTable struct {
-	name    string
-	orderBy string
-	columns []backupColumn
+	name string
+	// readFrom is a view to back up in the table's place, if it has one.
+	readFrom string
+	orderBy  string
+	columns  []backupColumn
 	// merged is true if rows that are there before a restore stay, and win over those of the backup.
 	merged bool
 }
@@ -132,7 +134,7 @@ var backupTables = []backupTable{
 		{"account", asText}, {"job_id", asText}, {"ran_at", asTime}, {"bytes", asNumber}, {"status", asText},
 		{"team", asText}, {"origin", asNumber}, {"recorded_at", asTime},
 	}},
-	{name: "jobs", orderBy: "pool, starts, job_id", columns: []backupColumn{
+	{name: "jobs", readFrom: "published_jobs", orderBy: "pool, starts, job_id", columns: []backupColumn{
 		{"pool", asText}, {"starts", asNumber}, {"job_id", asText}, {"ends", asNumber}, {"running", asFlag},
 		{"millicu", asNumber}, {"queue", asText}, {"team", asText}, {"user_name", asText}, {"labels", asText},
 		{"import", asNumber},

@@ -36,7 +36,7 @@ func (r *jobReader) owner(queue, team, user string) *meter.Owner {
 	return owner
 }
 
-func (t *Tx) readJobs(name string, detail JobDetail, args ...any) ([]meter.Job, error) {
+func (t *Tx) readJobs(name string, detail JobDetail, pool catalog.Key, args ...any) ([]meter.Job, error) {
 	var (
 		reader                        = jobReader{owners: map[[3]string]*meter.Owner{}}
 		jobs                          []meter.Job
@@ -57,8 +57,11 @@ func (t *Tx) readJobs(name string, detail JobDetail, args ...any) ([]meter.Job, 
 			ID: id, Labels: meter.Labels(labels), Running: running, Import: int32(number),
 		})
 		return nil
-	}, args...)
-	return jobs, err
+	}, append([]any{pool}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	return t.publishedOf(pool, jobs)
 }
 
 func secondsSpan(from, to int64) civil.Span {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"slices"
+	"time"
 
 	"poolmeter/catalog"
 )
@@ -71,6 +72,14 @@ func (s *Store) WritePart(ctx context.Context, fn func(*Tx) error) error {
 		return s.writeInTurn(ctx, s.turn, writingPart, fn)
 	}
 	return s.writeInTurn(ctx, s.partTurns, writingPart, fn)
+}
+
+// GiveWay belongs between writes that follow each other at once. SQLite has no queue, so without it a writer in
+// another process might never find the lock free.
+func (s *Store) GiveWay() {
+	if !s.dialect.hasRowLocks {
+		time.Sleep(writeRetryInterval + writeRetryInterval/2)
+	}
 }
 
 func (s *Store) writeInTurn(ctx context.Context, turns chan struct{}, mode txMode, fn func(*Tx) error) error {

@@ -30,6 +30,8 @@ type Tx struct {
 	longSteps map[catalog.Key]meter.LongSteps
 	// jobBounds is too.
 	jobBounds map[catalog.Key]civil.Span
+	// staged is too, and has each pool's in order.
+	staged    map[catalog.Key][]StagedRange
 	readAhead *loadedRows
 	// writtenFacts spans, for each pool, the hours for which what was read ahead is out of date.
 	writtenFacts map[catalog.Key]civil.Span

@@ -23,7 +23,7 @@ SELECT starts, ends, millicu, queue, team, user_name, job_id, labels, running, i
 FROM jobs WHERE pool = $1 AND starts = $2 AND job_id = $3;
 
 -- name: TeamsOfJobs
-SELECT DISTINCT team FROM jobs WHERE pool = $1 AND starts >= $2 AND starts < $3 AND team <> '' ORDER BY team;
+SELECT DISTINCT team FROM published_jobs WHERE pool = $1 AND starts >= $2 AND starts < $3 AND team <> '' ORDER BY team;
 
 -- name: FirstJobStart
 SELECT starts FROM jobs WHERE pool = $1 ORDER BY starts LIMIT 1;

@@ -41,7 +41,7 @@ func Import(ctx context.Context, l *ledger.Ledger, request ImportRequest) (*mete
 	switch {
 	case request.DryRun:
 		preview, err = billing.Preview(ctx, l, run.try)
-	case size.Blocks <= maxSmallImportBlocks && size.Values <= maxSmallImportValues:
+	case size.Blocks <= maxSmallImportBlocks && size.Values <= maxSmallImportValues && !run.hasManyJobs():
 		err = l.UpdateAtOnce(ctx, run.locks(), run.prepareSmall)
 	default:
 		err = run.storeLarge(ctx, l)
@@ -109,6 +109,14 @@ func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) (err err
 		return err
 	}
 	run.contested = contestedHours{}
+	if !run.hasManyJobs() {
+		return l.UpdateLong(ctx, run.locks(), run.prepare)
+	}
+	// Staged jobs that this fails to drop count for nothing, and give way to the next import of their time.
+	defer func() { _ = run.dropStagedJobs(ctx, l) }()
+	if err := run.stageJobs(ctx, l); err != nil {
+		return err
+	}
 	return l.UpdateLong(ctx, run.locks(), run.prepare)
 }
 

@@ -37,8 +37,17 @@ func (im *importer) putJobFile(file meter.JobFile) error {
 	if err := im.discardKnownKept(pool, file.Times()); err != nil {
 		return err
 	}
-	for _, ofDay := range meter.JobsByStart(file.Jobs, civil.Day) {
-		if err := im.putJobs(pool, ofDay, record); err != nil {
+	staged, err := im.Store.PublishStagedJobs(pool.StoredAs, record.From.Origin)
+	if err != nil {
+		return err
+	}
+	for _, batch := range batchesOf(file.Jobs) {
+		if staged[meter.StartsOf(batch)] {
+			err = im.noteNewJobs(pool, batch, record)
+		} else {
+			err = im.putJobs(pool, batch, record)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -48,10 +57,24 @@ func (im *importer) putJobFile(file meter.JobFile) error {
 	return im.Store.WidenJobBounds(pool.StoredAs, file.Times())
 }
 
+// noteNewJobs is putJobs for jobs that were staged.
+func (w *writer) noteNewJobs(pool *catalog.Timeline, jobs []meter.Job, by *meter.Import) error {
+	change := changedFacts{kind: meter.Jobs, origin: by.From.Origin}
+	for i := range jobs {
+		change.addJob(jobs[i].Span)
+	}
+	w.counts.New += int64(len(jobs))
+	return w.noteJobChange(pool.StoredAs, change)
+}
+
 // putJobs merges jobs that start on one day into the stored ones. Each version that does not stand is kept.
 func (w *writer) putJobs(pool *catalog.Timeline, arriving []meter.Job, by *meter.Import) error {
 	key := pool.StoredAs
-	stored, err := w.Store.JobsStarting(key, civil.Span{From: arriving[0].From, To: arriving[len(arriving)-1].From + 1})
+	starts := meter.StartsOf(arriving)
+	if err := w.Store.DropStagedJobs(key, starts); err != nil {
+		return err
+	}
+	stored, err := w.Store.JobsStarting(key, starts)
 	if err != nil {
 		return err
 	}

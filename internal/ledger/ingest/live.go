@@ -132,6 +132,7 @@ func PackFinishedHours(ctx context.Context, l *ledger.Ledger) error {
 		if err != nil || packed == 0 {
 			return err
 		}
+		l.Store().GiveWay()
 	}
 }
 

@@ -27,6 +27,7 @@ func Rebuild(ctx context.Context, l *ledger.Ledger) error {
 		if err := l.Update(ctx, func(tx *ledger.Tx) error { return markAllTime(tx, pools) }); err != nil {
 			return err
 		}
+		l.Store().GiveWay()
 	}
 	for _, account := range history.Accounts() {
 		if err := priceScansAgain(ctx, l, account); err != nil {
@@ -68,6 +69,7 @@ func priceScansAgain(ctx context.Context, l *ledger.Ledger, account catalog.Key)
 		if err != nil {
 			return err
 		}
+		l.Store().GiveWay()
 	}
 	return nil
 }

@@ -23,3 +23,21 @@ $$;
 -- +goose StatementEnd
 
 SELECT catch_up_sequences();
+
+CREATE TABLE staged_ranges (
+    pool   text COLLATE "C" NOT NULL,
+    starts bigint NOT NULL,
+    ends   bigint NOT NULL,
+    origin integer NOT NULL,
+    PRIMARY KEY (pool, starts)
+);
+
+-- The jobs that count, each with its import's number.
+CREATE VIEW published_jobs AS
+SELECT pool, starts, job_id, ends, running, millicu, queue, team, user_name, labels,
+       CASE WHEN import < 0 THEN (SELECT number FROM imports WHERE origin = -import) ELSE import END AS import
+FROM jobs j
+WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s WHERE s.pool = j.pool AND s.starts <= j.starts AND j.starts < s.ends);
+
+CREATE OR REPLACE VIEW report.stored_jobs AS
+SELECT pool AS stored_as, job_id, starts, ends, millicu, queue, team, user_name, labels FROM published_jobs;

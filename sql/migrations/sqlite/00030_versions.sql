@@ -12,3 +12,19 @@ CREATE TABLE origin_ids (
     last INTEGER NOT NULL
 ) STRICT;
 INSERT INTO origin_ids VALUES (0);
+
+-- The start times of the jobs that an unfinished import has stored. internal/store/staged_jobs.go explains them.
+CREATE TABLE staged_ranges (
+    pool   TEXT NOT NULL,
+    starts INTEGER NOT NULL,
+    ends   INTEGER NOT NULL,
+    origin INTEGER NOT NULL,
+    PRIMARY KEY (pool, starts)
+) STRICT, WITHOUT ROWID;
+
+-- The jobs that count, each with its import's number.
+CREATE VIEW published_jobs AS
+SELECT pool, starts, job_id, ends, running, millicu, queue, team, user_name, labels,
+       CASE WHEN import < 0 THEN (SELECT number FROM imports WHERE origin = -import) ELSE import END AS import
+FROM jobs j
+WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s WHERE s.pool = j.pool AND s.starts <= j.starts AND j.starts < s.ends);
