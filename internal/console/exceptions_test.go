@@ -8,6 +8,9 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/testenv"
 )
@@ -72,4 +75,31 @@ func TestACalendarIsUploadedAndNamedByAPolicy(t *testing.T) {
 		want(http.StatusUnprocessableEntity, "is not listed under calendars")
 	r.edit(href("/edit/calendar", "pool", "etl", "calendar", "days off"), "dates", "2026-05-08\r\n2026-05-15")
 	r.get("/exceptions?pool=etl").want(http.StatusOK, "2026-05-08, 2026-05-15")
+}
+
+func TestExceptionsInABrowser(t *testing.T) {
+	r := newRig(t)
+	b := r.browse()
+	file := testenv.WriteFile(t, "c.ics", "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20260415\nEND:VEVENT\nEND:VCALENDAR\n")
+	b.open(href("/edit/calendar", "pool", planned))
+	b.inspect("exceptions-calendar-form")
+	b.do(chromedp.SetUploadFiles(chromedp.ID("field-file"), []string{file}))
+	b.load(chromedp.SendKeys(chromedp.ID("field-name"), "holidays"+kb.Enter))
+	b.load(chromedp.Click(chromedp.CSS("button[value=apply]")))
+	r.wantInCatalog("holidays", "2026-04-15")
+	r.edit(aboutNoon("/edit/schedule"), "except", "holidays")
+
+	b.open(href("/boost", "pool", planned))
+	b.inspect("exceptions-boost-form")
+	b.eval(`[document.getElementById("field-until").value = "2026-04-13T18:00"]`)
+	b.do(chromedp.SendKeys(chromedp.ID("field-cu"), "15"))
+	b.load(chromedp.SendKeys(chromedp.ID("field-reason"), "Quarter end"+kb.Enter))
+	b.inspect("exceptions-boost-review")
+	b.load(chromedp.Click(chromedp.CSS("button[value=apply]")))
+	r.Clock.Set(r.Clock.Now() + 120)
+	r.get(href("/exceptions", "pool", planned)).want(http.StatusOK, "In effect", "Quarter end")
+	b.inspectAll("exceptions", map[string]string{
+		"list": href("/exceptions", "pool", planned),
+		"week": href("/calendar", "pool", planned),
+	})
 }
