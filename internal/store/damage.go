@@ -176,7 +176,8 @@ func (t *Tx) DiscardDamagedKept(pool catalog.Key, span civil.Span) error {
 	damaged := slices.DeleteFunc(rows, func(row factRow) bool { return checkBlock(row.packed) == nil })
 	for _, row := range damaged {
 		for _, name := range []string{"DeleteReplacedBlock", "DeleteSpareBlock"} {
-			if err := t.exec(name, pool, row.From, row.packed); err != nil {
+			// Counting sends it at once, ahead of the rows that take its place.
+			if _, err := t.count(name, pool, row.From, row.packed); err != nil {
 				return err
 			}
 		}

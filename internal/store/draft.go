@@ -30,7 +30,7 @@ var draftable = map[string]bool{
 	"DeleteRatedHours": true, "DeleteDaySums": true, "DeleteMinutes": true, "DeleteJobHours": true, "DeleteRuns": true,
 	"AddRatedHour": true, "AddDaySum": true, "AddMinutes": true, "AddJobHour": true, "PutRun": true,
 
-	"AddInvoice": true, "AddInvoiceLine": true, "ClearCauses": true, "ClearAdjustmentMark": true,
+	"AddInvoice": true, "AddInvoiceLines": true, "ClearCauses": true, "ClearAdjustmentMark": true,
 }
 
 // maxDraftBytes is how much of a draft's packed values stays in memory. The rest goes to a temporary file.

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -97,15 +99,24 @@ func (t *Tx) AddInvoice(inv *invoice.Invoice) error {
 	if err != nil {
 		return err
 	}
+	return t.addInvoiceLines(inv)
+}
+
+// addInvoiceLines takes one statement, since every other writer waits for it.
+func (t *Tx) addInvoiceLines(inv *invoice.Invoice) error {
+	rows := make([][]string, len(inv.Lines))
 	for i, line := range inv.Lines {
 		text := line.Text()
-		err := t.exec("AddInvoiceLine", inv.Number, i+1, line.Pool.Text, line.Kind.String(), text.Quantity,
-			text.UnitPrice, line.Amount.String(), line.TaxPercent.String(), text.ForMonth, text.Reason)
-		if err != nil {
-			return err
+		rows[i] = []string{
+			line.Pool.Text, line.Kind.String(), text.Quantity, text.UnitPrice, line.Amount.String(),
+			line.TaxPercent.String(), text.ForMonth, strings.ReplaceAll(text.Reason, "\x00", "\ufffd"),
 		}
 	}
-	return nil
+	encoded, err := json.Marshal(rows)
+	if err != nil {
+		return err
+	}
+	return t.exec("AddInvoiceLines", inv.Number, string(encoded))
 }
 
 // Adjusters returns the numbers of an account's invoices that have an adjustment for a month.

@@ -34,6 +34,7 @@ var bulkStatements = []bulkStatement{
 	{name: "DeleteChunks", method: byTimes, stage: 1},
 	{name: "AddBlock", method: byCopy, stage: 2},
 	{name: "AddJob", method: byCopy, stage: 2},
+	{name: "PutSpareBlock", method: byArrays, stage: 2},
 	{name: "PutChunk", method: byArrays, stage: 3},
 	{name: "DeleteMinutes", method: byTimes, stage: 4},
 	{name: "DeleteJobHours", method: byTimes, stage: 4},

@@ -26,10 +26,6 @@ INSERT INTO invoices (number, account, month, starts, ends, name, timezone, curr
     closed_at, closed_by, document, detail)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
 
--- name: AddInvoiceLine
-INSERT INTO invoice_lines (number, line, pool, kind, quantity, unit_price, amount, tax_percent, for_month, reason)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
-
 -- name: MarkForAdjustment
 INSERT INTO disturbed (account, month) SELECT account, month FROM invoices WHERE account = $1 AND ends > $2 AND starts < $3
 ON CONFLICT DO NOTHING;

@@ -55,3 +55,19 @@ FROM STDIN (FORMAT binary);
 
 -- name: PutStaleInBulk
 INSERT INTO stale (pool, spans) SELECT * FROM unnest($1::text[], $2::bytea[]) ON CONFLICT (pool) DO UPDATE SET spans = excluded.spans;
+
+-- name: PutSpareBlockInBulk
+-- Two files of one import can repeat the same values.
+INSERT INTO spare_blocks (pool, hour, digest, packed, repeated_by)
+SELECT pool, hour, digest, (array_agg(packed))[1], string_agg(repeated_by, '' ORDER BY place)
+FROM unnest($1::text[], $2::timestamptz[], $3::bytea[], $4::bytea[], $5::text[])
+    WITH ORDINALITY AS spare (pool, hour, digest, packed, repeated_by, place)
+GROUP BY pool, hour, digest
+ON CONFLICT (pool, hour, digest) DO UPDATE SET repeated_by = spare_blocks.repeated_by || excluded.repeated_by;
+
+-- name: AddInvoiceLines
+-- The setting keeps the checks of each line from being planned anew.
+INSERT INTO invoice_lines (number, line, pool, kind, quantity, unit_price, amount, tax_percent, for_month, reason)
+SELECT $1, line, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7
+FROM jsonb_array_elements($2::text::jsonb) WITH ORDINALITY AS lines (value, line)
+WHERE (SELECT set_config('plan_cache_mode', 'auto', true)) IS NOT NULL;

@@ -15,3 +15,8 @@ WHERE pool IN (SELECT value FROM json_each($1)) AND starts >= $2 AND starts < $3
 
 -- name: StaleOfPools
 SELECT pool, spans FROM stale WHERE pool IN (SELECT value FROM json_each($1));
+
+-- name: AddInvoiceLines
+INSERT INTO invoice_lines (number, line, pool, kind, quantity, unit_price, amount, tax_percent, for_month, reason)
+SELECT $1, key + 1, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7
+FROM json_each($2) ORDER BY key;
