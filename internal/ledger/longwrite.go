@@ -73,7 +73,11 @@ func (l *Ledger) tryOnSnapshot(ctx context.Context, locks Locks, prepare Prepare
 	var publish Publish
 	var catalogSeen *CatalogSnapshot
 	var versionsSeen store.Versions
-	err := l.Rehearse(ctx, func(tx *Tx) (err error) {
+	err := l.store.Prepare(ctx, func(stored *store.Tx) error {
+		tx, err := l.begin(ctx, stored)
+		if err != nil {
+			return err
+		}
 		catalogSeen = tx.CatalogSnapshot
 		versionsSeen, err = tx.Store.Versions()
 		if err != nil {
@@ -98,9 +102,9 @@ func (l *Ledger) tryOnSnapshot(ctx context.Context, locks Locks, prepare Prepare
 	})
 }
 
-// Rehearse is View for an fn that writes. Its writes are only a store.Draft.
+// Rehearse is View for an fn that writes. Only its own reads see its writes, and nothing is stored.
 func (l *Ledger) Rehearse(ctx context.Context, fn func(*Tx) error) error {
-	return l.store.Prepare(ctx, func(stored *store.Tx) error {
+	return l.store.Try(ctx, func(stored *store.Tx) error {
 		tx, err := l.begin(ctx, stored)
 		if err != nil {
 			return err

@@ -23,6 +23,7 @@ import (
 	"poolmeter/internal/testenv"
 	"poolmeter/meter"
 	"poolmeter/meter/usagefile"
+	"poolmeter/rating/impact"
 )
 
 // These tests put one process's writes between another's transactions, or inside one, and need no timing.
@@ -173,7 +174,8 @@ func TestADryRunHoldsUpNobodyAndSaysWhatTheImportDoes(t *testing.T) {
 		f.MustImport(rows...)
 		after := f.Show("2026-03")[0].Total
 		march := preview.Invoices[0]
-		testenv.Equal(t, "preview", []string{march.Before.Total.String(), march.After.Total.String()}, []string{before, after})
+		testenv.Equal(t, "the preview's total before", march.Before.Total.String(), before)
+		testenv.Equal(t, "the preview's total after", march.After.Total.String(), after)
 		testenv.Equal(t, "the import changes the total", before != after, true)
 	})
 }
@@ -322,7 +324,8 @@ func TestAWriteThatBreaksTheLockingRuleFailsOnEveryDatabase(t *testing.T) {
 		refused(t, err, "had not locked")
 
 		account := func(*ledger.Tx) []store.Subject { return []store.Subject{store.AccountSubject("default")} }
-		err = f.UpdatePart(t.Context(), account, func(tx *ledger.Tx) error { return tx.Store.Lock(lockingPool("etl")(tx)...) })
+		thenThePool := func(tx *ledger.Tx) error { return tx.Store.Lock(lockingPool("etl")(tx)...) }
+		err = f.UpdatePart(t.Context(), account, thenThePool)
 		refused(t, err, "out of order")
 	})
 }
@@ -411,5 +414,44 @@ func TestStagedJobsOfAFailedImportNeverCount(t *testing.T) {
 
 		testenv.Equal(t, "counts of the next try", testenv.Must(f.TryImport(manyJobs())).Counts, meter.Counts{New: 9000})
 		testenv.Equal(t, "jobs", jobsByImport(t, f), map[int32]int{1: 9000})
+	})
+}
+
+func TestADryRunOfJobsAndScansNeedsNoWriteAndSaysWhatTheRealOneDoes(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		ctx := t.Context()
+		f := New(t, flavor, "2026-04-05T00:00:00Z")
+		f.MustApply(`{currency: USD, timezone: UTC, accounts: [{name: default, scan_price: 2}],
+  pools: [{name: hpc, sizing: usage, on_demand_price: 1}]}`, "2026-03-01T00:00:00Z")
+		readOnly := Open(t, f.Location, f.Clock, store.Options{Fault: func() error { return errors.New("a write") }})
+		// check makes a dry run on the ledger that takes no write, and the real one on the other.
+		check := func(what string, change func(l *ledger.Ledger, dryRun bool) (*impact.Preview, error)) {
+			f.MustRate()
+			march := testenv.Must(change(readOnly.Ledger, true)).Invoices[0]
+			testenv.Must(change(f.Ledger, false))
+			testenv.Equal(t, "the total after "+what, march.After.Total.String(), f.Show("2026-03")[0].Total)
+			testenv.Equal(t, what+" changes it", march.After.Total.String() != march.Before.Total.String(), true)
+		}
+		const jobs, scans = "job_id,pool,start,end,cu\n", "time,job_id,bytes,status\n"
+		for i, file := range []string{
+			jobs + "a,hpc,2026-03-02T00:00:00Z,2026-03-05T00:00:00Z,2\nb,hpc,2026-03-02T01:00:00Z,2026-03-02T02:00:00Z,3",
+			jobs + "a,hpc,2026-03-02T00:00:00Z,2026-03-04T00:00:00Z,5\nc,hpc,2026-03-09T01:00:00Z,2026-03-09T02:00:00Z,7",
+			scans + "2026-03-02T00:00:00Z,a,5000000000000,succeeded\n2026-03-03T00:00:00Z,b,7000000000000,succeeded",
+			scans + "2026-03-04T00:00:00Z,a,9000000000000,succeeded\n2026-03-05T00:00:00Z,c,1000000000000,succeeded",
+		} {
+			check(fmt.Sprint("import ", i+1), func(l *ledger.Ledger, dryRun bool) (*impact.Preview, error) {
+				files := usagefile.New(testenv.Must(f.Catalog(ctx)), f.Now(), usagefile.Options{})
+				defer files.Close()
+				testenv.Check(t, files.Read("file.csv", strings.NewReader(file)))
+				_, preview, err := ingest.Import(ctx, l, ingest.ImportRequest{Files: files, DryRun: dryRun})
+				return preview, err
+			})
+		}
+		for _, number := range []int64{4, 2} {
+			check(fmt.Sprint("retracting ", number), func(l *ledger.Ledger, dryRun bool) (*impact.Preview, error) {
+				_, preview, err := ingest.Retract(ctx, l, ingest.RetractRequest{Import: number, DryRun: dryRun})
+				return preview, err
+			})
+		}
 	})
 }

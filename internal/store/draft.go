@@ -16,16 +16,12 @@ import (
 // ErrNeedsLock is what work on a snapshot gets for a statement that cannot wait in a Draft.
 var ErrNeedsLock = errors.New("the write cannot be prepared on a snapshot")
 
-// draftable has the statements that can wait. Reads on the snapshot see what a draft does to samples, readings, long
-// steps and stale time. They do not see the rest, so add a statement only if no work reads its rows back.
+// draftable has the statements that can wait. Reads on the snapshot see what a draft does to samples, readings and
+// long steps. They do not see the rest, so add a statement only if no work reads its rows back.
 var draftable = map[string]bool{
 	"AddBlock": true, "ReplaceBlock": true, "DeleteBlock": true, "DeleteChunks": true,
 	"AddReplacedBlock": true, "PutSpareBlock": true, "PutLongSteps": true,
 	"DeleteUnlistedQueues": true, "AddOrigin": true,
-
-	// Only dry runs draft these. A real write makes them as it publishes, from what is stored by then.
-	"AddImport": true, "AddRetraction": true, "PutUnlistedQueues": true,
-	"PutStale": true, "MarkForAdjustment": true, "AddCause": true, "UnsettlePricedMonths": true,
 
 	"DeleteRatedHours": true, "DeleteDaySums": true, "DeleteMinutes": true, "DeleteJobHours": true, "DeleteRuns": true,
 	"AddRatedHour": true, "AddDaySum": true, "AddMinutes": true, "AddJobHour": true, "PutRun": true,
@@ -42,7 +38,9 @@ type Draft struct {
 	changed    map[Subject]civil.Span
 	// hours has the packed facts of each hour that the draft replaces. They are empty for one that it deletes.
 	hours map[poolHour]draftedBytes
-	stale StaleTimes
+	// forTrial is true if it will not be published, and so keeps only what reads need: those hours, and stale time.
+	forTrial bool
+	stale    StaleTimes
 
 	bytesInMemory int
 	file          *os.File
@@ -128,6 +126,10 @@ func (d *Draft) Discard() {
 }
 
 func (d *Draft) add(name string, args []any) error {
+	replacesHour := slices.Contains([]string{"AddBlock", "ReplaceBlock", "DeleteBlock", "DeleteChunks"}, name)
+	if d.forTrial && !replacesHour {
+		return nil
+	}
 	if !draftable[name] {
 		return fmt.Errorf("%s: %w", name, ErrNeedsLock)
 	}
@@ -144,8 +146,7 @@ func (d *Draft) add(name string, args []any) error {
 		}
 		args[i] = packed
 	}
-	switch name {
-	case "AddBlock", "ReplaceBlock", "DeleteBlock", "DeleteChunks":
+	if replacesHour {
 		d.hours[poolHour{pool: catalog.Key(args[0].(string)), hour: args[1].(civil.Instant)}] = packed
 	}
 	d.statements = append(d.statements, draftedStatement{name: name, args: args})

@@ -75,6 +75,7 @@ func (t *Tx) JobsStarting(pool catalog.Key, span civil.Span) ([]meter.Job, error
 		return nil, err
 	}
 	jobs, err := t.readJobs("JobsStarting", WholeJobs, pool, int64(span.From), int64(span.To))
+	jobs = t.trial.showJobs(pool, jobs, span, civil.Dawn)
 	slices.SortFunc(jobs, meter.CompareJobs)
 	return jobs, err
 }
@@ -85,11 +86,15 @@ func (t *Tx) JobsRunning(pool catalog.Key, span civil.Span, detail JobDetail) ([
 	if err != nil || !bounds.Overlaps(span) {
 		return nil, err
 	}
+	if t.trial.hasJobs(pool) {
+		detail = WholeJobs
+	}
 	name := "UseOfJobsRunning"
 	if detail == WholeJobs {
 		name = "JobsRunning"
 	}
-	return t.readJobs(name, detail, pool, int64(span.From), int64(span.To), int64(span.From-longJobSeconds))
+	jobs, err := t.readJobs(name, detail, pool, int64(span.From), int64(span.To), int64(span.From-longJobSeconds))
+	return t.trial.showJobs(pool, jobs, civil.Until(span.To), span.From), err
 }
 
 // FindJob returns the version of a job that is stored under a pool's name, or none.
@@ -98,7 +103,9 @@ func (t *Tx) FindJob(pool catalog.Key, like meter.Job) ([]meter.Job, error) {
 	if err != nil || !bounds.Contains(like.From) {
 		return nil, err
 	}
-	return t.readJobs("FindJob", WholeJobs, pool, int64(like.From), like.ID)
+	jobs, err := t.readJobs("FindJob", WholeJobs, pool, int64(like.From), like.ID)
+	jobs = t.trial.showJobs(pool, jobs, civil.Span{From: like.From, To: like.From + 1}, civil.Dawn)
+	return slices.DeleteFunc(jobs, func(job meter.Job) bool { return job.ID != like.ID }), err
 }
 
 // TeamsOfJobs returns those that the jobs under a pool's name give, which start in a span.
@@ -133,16 +140,19 @@ func jobRow(pool catalog.Key, job *meter.Job) []any {
 
 // AddJob stores a job of which no version is stored. Widen the pool's bounds to it before it is read.
 func (t *Tx) AddJob(pool catalog.Key, job *meter.Job) error {
+	t.trial.putJob(pool, job, job)
 	return t.exec("AddJob", jobRow(pool, job)...)
 }
 
 // ReplaceJob stores a job in place of its stored version.
 func (t *Tx) ReplaceJob(pool catalog.Key, job *meter.Job) error {
+	t.trial.putJob(pool, job, job)
 	return t.exec("ReplaceJob", jobRow(pool, job)...)
 }
 
 // DeleteJob leaves a job without a version that counts.
 func (t *Tx) DeleteJob(pool catalog.Key, job *meter.Job) error {
+	t.trial.putJob(pool, job, nil)
 	return t.exec("DeleteJob", pool, int64(job.From), job.ID)
 }
 
@@ -191,12 +201,13 @@ func (t *Tx) JobCoverage(pool catalog.Key, span civil.Span) ([]JobCoverage, erro
 	if err != nil || !bounds.Overlaps(span) {
 		return nil, err
 	}
-	return query(t, "JobCoverage", func(scan scanner, coverage *JobCoverage) error {
+	found, err := query(t, "JobCoverage", func(scan scanner, coverage *JobCoverage) error {
 		var from, to int64
 		err := scan(&from, &to, &coverage.Import)
 		coverage.Span = secondsSpan(from, to)
 		return err
 	}, pool, int64(span.From), int64(span.To))
+	return t.trial.showCoverage(pool, found, span), err
 }
 
 // AddJobCoverage stores a coverage, unless it is empty.
@@ -204,10 +215,12 @@ func (t *Tx) AddJobCoverage(pool catalog.Key, coverage JobCoverage) error {
 	if coverage.Empty() {
 		return nil
 	}
+	t.trial.putCoverage(pool, coverage, true)
 	return t.exec("AddJobCoverage", pool, int64(coverage.From), int64(coverage.To), coverage.Import)
 }
 
 // DeleteJobCoverage removes a stored coverage.
 func (t *Tx) DeleteJobCoverage(pool catalog.Key, coverage JobCoverage) error {
+	t.trial.putCoverage(pool, coverage, false)
 	return t.exec("DeleteJobCoverage", pool, int64(coverage.From), int64(coverage.To), coverage.Import)
 }

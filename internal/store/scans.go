@@ -29,11 +29,17 @@ func scanScan(account catalog.Key) func(scanner, *StoredScan) error {
 
 // FindScan returns a job's scan.
 func (t *Tx) FindScan(account catalog.Key, jobID string) (scan StoredScan, found bool, err error) {
+	if tried := t.trial.scansOf(account)[jobID]; tried != nil {
+		return *tried, true, nil
+	}
 	return first(t, "FindScan", scanScan(account), account, jobID)
 }
 
 // Scans visits an account's scans in span, in order of time.
 func (t *Tx) Scans(account catalog.Key, span civil.Span, visit func(meter.Scan) error) error {
+	if len(t.trial.scansOf(account)) > 0 {
+		return t.scansInTrial(account, span, visit)
+	}
 	read := scanScan(account)
 	return t.each("Scans", func(scan scanner) error {
 		var stored StoredScan
@@ -56,7 +62,10 @@ func (t *Tx) FirstScan(account catalog.Key) (civil.Instant, error) {
 }
 
 // PutScan stores a scan in place of its job's.
-func (t *Tx) PutScan(s StoredScan) error { return t.exec("PutScan", s.row()...) }
+func (t *Tx) PutScan(s StoredScan) error {
+	t.trial.putScan(s.Account, s.JobID, &s)
+	return t.exec("PutScan", s.row()...)
+}
 
 // DeleteScan leaves a job without a scan.
 func (t *Tx) DeleteScan(s meter.Scan) error {
@@ -65,6 +74,7 @@ func (t *Tx) DeleteScan(s meter.Scan) error {
 			return err
 		}
 	}
+	t.trial.putScan(s.Account, s.JobID, nil)
 	return t.exec("DeleteScan", s.Account, s.JobID)
 }
 

@@ -72,7 +72,7 @@ func (t *Tx) StageJobs(pool catalog.Key, jobs []meter.Job, origin meter.OriginID
 // DropStagedJobs deletes the staged ranges that overlap a span, with their jobs. It must come before any AddJob.
 func (t *Tx) DropStagedJobs(pool catalog.Key, span civil.Span) error {
 	all, err := t.stagedRangesOf(pool)
-	if err != nil {
+	if err != nil || t.trial != nil {
 		return err
 	}
 	for _, staged := range civil.Within(all, span) {

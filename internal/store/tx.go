@@ -25,6 +25,8 @@ type Tx struct {
 	changed map[Subject]civil.Span
 	// draft takes the writes of a transaction on a snapshot.
 	draft *Draft
+	// trial is nil outside a dry run.
+	trial *trial
 
 	// longSteps is read when it is first needed.
 	longSteps map[catalog.Key]meter.LongSteps

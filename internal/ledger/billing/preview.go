@@ -21,7 +21,7 @@ import (
 var errOnlyPreview = errors.New("the write was only a preview")
 
 // Preview says what a change of the facts would do to each month, and stores nothing.
-// It may call change twice: one that cannot be drafted is made under the lock, and taken back.
+// It may call change twice: one that mends damaged rows is made under the lock, and taken back.
 func Preview(
 	ctx context.Context, l *ledger.Ledger, change func(*ledger.Tx) (meter.Touched, error),
 ) (*impact.Preview, error) {

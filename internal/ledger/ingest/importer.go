@@ -24,7 +24,9 @@ func (run *importRun) begin(tx *ledger.Tx) (*importer, error) {
 		return nil, err
 	}
 	run.result = &meter.Imported{}
-	im := &importer{writer: w, files: run.Files, author: run.Author, byFile: map[string]*meter.Import{}, result: run.result}
+	im := &importer{
+		writer: w, files: run.Files, author: run.Author, byFile: map[string]*meter.Import{}, result: run.result,
+	}
 	if run.contested != nil && tx.Store.IsDrafting() {
 		im.hours = newDraftedHours(run.contested, tx.Now)
 	}
