@@ -14,6 +14,8 @@ type Change struct {
 	At      civil.Instant
 	Zone    *civil.Zone
 	Note    string // what At does not say
+	// Key, Before and After are the parts of What, if one value gave way to another.
+	Key, Before, After string
 }
 
 // Changes describes the revision that turned before into after, against the one that counted at its time.
@@ -96,6 +98,9 @@ type changeList []Change
 func (l *changeList) add(change Change, differences ...difference) {
 	for _, d := range differences {
 		change.What = d.text
+		change.Key = d.key
+		change.Before = d.before
+		change.After = d.after
 		*l = append(*l, change)
 	}
 }

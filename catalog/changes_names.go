@@ -1,7 +1,5 @@
 package catalog
 
-import "fmt"
-
 // NameChanges describes what the revision that turned before into after does to the names of pools and queues.
 // Changes leaves that out.
 func NameChanges(before, after *History, revision Revision) []Change {
@@ -41,19 +39,15 @@ func listedName(pool *Pool, names []Name) Name {
 
 // nameDifferences takes lists that begin with the current name.
 func nameDifferences(before, after []Name) []difference {
-	var texts []string
+	var found []difference
 	if before[0].Key != after[0].Key {
-		texts = append(texts, fmt.Sprintf("name %s → %s", before[0], after[0]))
+		found = append(found, replacement("name", before[0].Text, after[0].Text))
 	}
 	for _, gained := range namesMissingFrom(before, after[1:]) {
-		texts = append(texts, "also known as "+gained.Text)
+		found = append(found, difference{key: "name", text: "also known as " + gained.Text})
 	}
 	for _, lost := range namesMissingFrom(after, before) {
-		texts = append(texts, "no longer known as "+lost.Text)
-	}
-	found := make([]difference, len(texts))
-	for i, text := range texts {
-		found[i] = difference{key: "name", text: text}
+		found = append(found, difference{key: "name", text: "no longer known as " + lost.Text})
 	}
 	return found
 }

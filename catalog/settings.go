@@ -16,7 +16,11 @@ import (
 type setting struct{ key, value string }
 
 // difference is one thing that differs. It has no key if a whole item was added or removed.
-type difference struct{ key, text string }
+type difference struct {
+	key, text string
+	// before and after are set if one value gave way to another.
+	before, after string
+}
 
 // differences compares settings by key: first those of after, then those that only before has.
 func differences(before, after []setting) []difference {
@@ -27,12 +31,16 @@ func differences(before, after []setting) []difference {
 		if oldValue == newValue {
 			continue
 		}
-		d := difference{key: s.key, text: fmt.Sprintf("%s %s → %s", s.key, oldValue, newValue)}
+		d := replacement(s.key, oldValue, newValue)
 		if !slices.Contains(found, d) {
 			found = append(found, d)
 		}
 	}
 	return found
+}
+
+func replacement(key, before, after string) difference {
+	return difference{key: key, text: fmt.Sprintf("%s %s → %s", key, before, after), before: before, after: after}
 }
 
 func valueOf(settings []setting, key string) string {

@@ -110,30 +110,37 @@ func (files Files) Text() string {
 	for _, f := range files {
 		p.Gap()
 		p.Linef("%s: %s (%s)", f.Name, Plural(f.Rows, "row"), f.Shape)
-		if f.Separator != "" {
-			p.Linef("  Cells are separated by %s.", separatorNames[f.Separator])
-		}
-		if f.HeaderRow > 0 {
-			p.Linef("  The header is row %d.", f.HeaderRow)
-		}
-		p.Linef("  Columns: %s.", strings.Join(mapList(f.Columns, FileColumn.words), ", "))
-		if len(f.SummedOver) > 0 {
-			p.Linef("  Summed over %s.", quotedList(f.SummedOver))
-		}
-		for _, zone := range f.Zones {
-			// The notes have the others.
-			if zone.From == meter.ZoneFromOption || zone.From == meter.ZoneFromCatalog {
-				p.Linef("  Times without an offset are in %s, %s.", zone.Zone, zoneOrigins[zone.From])
-			}
-		}
-		if f.DecimalMark != "" {
-			p.Linef("  The decimal mark is the %s.", f.DecimalMark)
-		}
-		for _, note := range f.Notes {
+		for _, note := range append(f.Reading(), f.Notes...) {
 			p.Linef("  %s", note)
 		}
 	}
 	return p.String()
+}
+
+// Reading says how the file was read, in sentences. The notes have the rest.
+func (f File) Reading() []string {
+	var sentences []string
+	sayf := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	if f.Separator != "" {
+		sayf("Cells are separated by %s.", separatorNames[f.Separator])
+	}
+	if f.HeaderRow > 0 {
+		sayf("The header is row %d.", f.HeaderRow)
+	}
+	sayf("Columns: %s.", strings.Join(mapList(f.Columns, FileColumn.words), ", "))
+	if len(f.SummedOver) > 0 {
+		sayf("Summed over %s.", quotedList(f.SummedOver))
+	}
+	for _, zone := range f.Zones {
+		// The notes have the others.
+		if zone.From == meter.ZoneFromOption || zone.From == meter.ZoneFromCatalog {
+			sayf("Times without an offset are in %s, %s.", zone.Zone, zoneOrigins[zone.From])
+		}
+	}
+	if f.DecimalMark != "" {
+		sayf("The decimal mark is the %s.", f.DecimalMark)
+	}
+	return sentences
 }
 
 func (c FileColumn) words() string {

@@ -26,11 +26,12 @@ func (im Import) cells() []string {
 	}
 	return []string{
 		strconv.FormatInt(im.Number, 10), im.ImportedAt.String(), im.Author, im.File, Count(im.Values),
-		im.First.String(), im.Last.String(), im.subjects(), retracted,
+		im.First.String(), im.Last.String(), im.Subjects(), retracted,
 	}
 }
 
-func (im Import) subjects() string {
+// Subjects says in short what the import has values of.
+func (im Import) Subjects() string {
 	const mostNamed = 3
 	var subjects []string
 	if len(im.Pools) > mostNamed {

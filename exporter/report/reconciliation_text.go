@@ -18,6 +18,9 @@ var causeInWords = map[reconcile.Cause]string{
 	reconcile.Rounding:          "the bill's rows are rounded",
 }
 
+// CauseInWords says why a range of a bill likely differs.
+func CauseInWords(cause reconcile.Cause) string { return causeInWords[cause] }
+
 // Text implements View.
 func (r Reconciliation) Text() string {
 	var p Page
@@ -28,11 +31,12 @@ func (r Reconciliation) Text() string {
 	for _, c := range r.Comparisons {
 		writeRanges(&p, c)
 	}
-	p.tableIfAny([]string{"Left out", ">Rows", "Currency", ">Theirs"}, mapList(r.LeftOut, leftOutCells))
+	p.tableIfAny([]string{"Left out", ">Rows", "Currency", ">Theirs"}, mapList(r.LeftOut, LeftOutCells))
 	return p.String()
 }
 
-func comparedName(c reconcile.Comparison) string {
+// ComparedName names the pool or the package of a comparison.
+func ComparedName(c reconcile.Comparison) string {
 	if c.Pool.Key == "" {
 		return "package " + c.Package.Text
 	}
@@ -45,7 +49,7 @@ func comparisonCells(c reconcile.Comparison) []string {
 		within = "no"
 	}
 	return []string{
-		comparedName(c), c.Ours.Currency.Code,
+		ComparedName(c), c.Ours.Currency.Code,
 		Grouped(c.Ours.String()), Grouped(c.Theirs.String()), Signed(c.Difference().String()), within,
 	}
 }
@@ -55,7 +59,7 @@ func writeRanges(p *Page, c reconcile.Comparison) {
 		return
 	}
 	p.Gap()
-	p.Linef("Where %s differs (%s)", comparedName(c), c.Zone)
+	p.Linef("Where %s differs (%s)", ComparedName(c), c.Zone)
 	headings := []string{"From", "To", "Charges", ">Ours", ">Theirs", ">Difference", "Likely cause"}
 	p.Table(headings, mapList(c.Ranges, func(r reconcile.Range) []string {
 		return []string{
@@ -66,7 +70,8 @@ func writeRanges(p *Page, c reconcile.Comparison) {
 	}))
 }
 
-func leftOutCells(total reconcile.LeftOut) []string {
+// LeftOutCells words the reason, the rows, the currency and the amount.
+func LeftOutCells(total reconcile.LeftOut) []string {
 	row := newLeftOutRow(total)
 	return []string{strings.ReplaceAll(row.LeftOut, "-", " "), Count(total.Rows), row.Currency, Grouped(row.Theirs)}
 }

@@ -15,6 +15,7 @@ import (
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/control"
+	"poolmeter/internal/ledger/uploads"
 	"poolmeter/meter"
 )
 
@@ -24,8 +25,8 @@ const (
 	ReadTimeout = 2 * time.Minute
 	WorkTimeout = 3 * time.Minute
 
-	maxBodyBytes         = 32 << 20
-	maxDecompressedBytes = 512 << 20
+	maxBodyBytes         = uploads.MaxBytes
+	maxDecompressedBytes = uploads.MaxDecompressedBytes
 	// lookupTimeout is how long reading one row, or starting a write, may take before the database counts as down.
 	lookupTimeout = 5 * time.Second
 )

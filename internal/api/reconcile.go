@@ -1,16 +1,12 @@
 package api
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"reflect"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"poolmeter/catalog"
 	"poolmeter/exporter/report"
 	"poolmeter/internal/access"
 	"poolmeter/internal/ledger/auth"
@@ -64,12 +60,10 @@ func (o billSettings) request() (request reconcile.Request, err error) {
 	if err != nil {
 		return request, err
 	}
-	tolerance := cmp.Or(o.tolerance, reconcile.DefaultTolerancePercent.String())
-	percent, err := catalog.ParsePrice(strings.TrimSuffix(tolerance, "%"))
+	request.TolerancePercent, err = reconcile.ParseTolerance(o.tolerance)
 	if err != nil {
-		return request, badField("query.tolerance", fmt.Errorf("%s %w", catalog.Quote(tolerance), err))
+		return request, badField("query.tolerance", err)
 	}
-	request.TolerancePercent = &percent
 	return request, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/status"
 	"poolmeter/internal/signon"
+	"poolmeter/rating/invoice"
 )
 
 // Server is the console.
@@ -34,6 +35,7 @@ func (s *Server) routes() *access.Mux {
 	mux.Handle("GET "+signon.CallbackPath, s.serve((*visit).finishSignOn))
 	s.addPages(mux)
 	s.addChanges(mux)
+	s.addUpload(mux)
 	return mux
 }
 
@@ -70,6 +72,7 @@ func (s *Server) addPages(mux *access.Mux) {
 	add("GET /invoice/line", (*visit).line)
 	add("GET /invoice/download", (*visit).download)
 	add("GET /team/statement", (*visit).downloadStatement)
+	add("GET /imports", (*visit).imports)
 	add("GET /advice", (*visit).adviceList)
 	add("GET /pool/advice", (*visit).advice)
 	add("GET /console.js", (*visit).script)
@@ -89,6 +92,10 @@ func (s *Server) addChanges(mux *access.Mux) {
 	add("/boost/end", auth.ControlPools, (*visit).endBoost)
 	add("/resume", auth.ControlPools, (*visit).resume)
 	add("/invoice/close", auth.CloseInvoices, (*visit).closeMonth)
+	add("/invoice/credit", auth.AddManualLines, addManualLine(invoice.Credit))
+	add("/invoice/charge", auth.AddManualLines, addManualLine(invoice.Charge))
+	add("/upload/review", auth.UploadFiles, (*visit).reviewUpload)
+	add("/import/retract", auth.RetractFacts, (*visit).retractImport)
 
 	addForm := func(path string, build formBuilder) { add(path, auth.EditCatalog, editWith(build)) }
 	addForm("/edit/pool", poolForm)

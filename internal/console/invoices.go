@@ -91,7 +91,9 @@ type invoicePage struct {
 	// Previous and Next are nil at the ends of the account's months.
 	Previous, Next *monthLink
 	// Closable is whether to offer closing the invoice.
-	Closable   bool
+	Closable bool
+	// Amendable is whether to offer adding a credit or a charge.
+	Amendable  bool
 	Downloads  []downloadLink
 	Lines      paged[lineRow]
 	Used       report.UseColumn
@@ -119,6 +121,7 @@ func (v *visit) invoice() error {
 		invoiceFrame: v.invoiceFrame(inv),
 		Text:         worded,
 		Closable:     v.offersClosing(inv),
+		Amendable:    v.offersManualLines(inv),
 		Used:         worded.UseColumn(),
 		Downloads:    v.downloadLinks(),
 		Lines:        pageOf(v, "lines", rowsPerPage, lines),

@@ -22,11 +22,13 @@ var (
 	chartStyle string
 	//go:embed static/costs.css
 	costsStyle string
+	//go:embed static/imports.css
+	importsStyle string
 	//go:embed static/console.js
 	scriptText string
 
 	// The style is inline, since the sign-in page can load nothing.
-	styleText      = baseStyle + chartStyle + costsStyle
+	styleText      = baseStyle + chartStyle + costsStyle + importsStyle
 	securityPolicy = "default-src 'none'; script-src 'self'; style-src 'sha256-" + digest(styleText) + "'; " +
 		"img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )

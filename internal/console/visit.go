@@ -28,12 +28,15 @@ type visit struct {
 type handler func(*visit) error
 
 // serve gives a handler its visit, and shows its error as a page.
-func (s *Server) serve(handle handler) http.Handler {
+func (s *Server) serve(handle handler) http.Handler { return s.serveUpTo(maxFormBytes, parseForm, handle) }
+
+// serveUpTo is serve with another limit on the body, and another way to read it before the caller is known.
+func (s *Server) serveUpTo(maxBodyBytes int64, parse func(*http.Request) error, handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setSecurityHeaders(w.Header())
-		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
 		v := &visit{Server: s, writer: w, request: r, ctx: r.Context(), query: r.URL.Query(), now: s.Ledger.Now()}
-		if err := parseForm(r); err != nil {
+		if err := parse(r); err != nil {
 			v.showFailure(failf(http.StatusBadRequest, "the request cannot be read: %w", err))
 			return
 		}

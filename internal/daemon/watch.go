@@ -7,6 +7,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger/control"
 	"poolmeter/internal/ledger/upkeep"
+	"poolmeter/internal/ledger/uploads"
 )
 
 // addClockJob watches the clock, if the ledger can tell when that jumps.
@@ -31,7 +32,7 @@ func (j *LeaderJobs) addClockJob(ctx context.Context) error {
 	return nil
 }
 
-// scrubJob looks for damaged rows, one turn a minute.
+// scrubJob drops the uploads that have expired and looks for damaged rows, one turn a minute.
 func (j *LeaderJobs) scrubJob() Job {
 	scrubber := &upkeep.Scrubber{Ledger: j.ledger}
 	var lastMinute civil.Instant
@@ -41,6 +42,7 @@ func (j *LeaderJobs) scrubJob() Job {
 			return
 		}
 		lastMinute = minute
+		logFailure(timeSlice, j.log, "dropping expired uploads", uploads.DropExpired(timeSlice, j.ledger))
 		logFailure(timeSlice, j.log, "checking for damage", scrubber.Turn(timeSlice))
 	}
 	return Job{Name: "checksums", Run: run}

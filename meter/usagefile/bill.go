@@ -14,12 +14,19 @@ import (
 
 // ReadBill hands the rows of a vendor's bill to a collector. The file is FOCUS, or any table that the options explain.
 func ReadBill(name string, r io.Reader, options Options, collector meter.BillCollector) error {
+	_, err := ReadBillWithHeads(name, r, options, collector)
+	return err
+}
+
+// ReadBillWithHeads is ReadBill that also says how the file was read, even if it is refused.
+func ReadBillWithHeads(name string, r io.Reader, options Options, collector meter.BillCollector) ([]Head, error) {
 	options.ofBill = true
 	im := New(nil, civil.Never, options)
 	defer im.Close()
 	im.bill = collector
 	collector.StartFile(name)
-	return im.Read(name, r)
+	err := im.Read(name, r)
+	return im.Heads(), err
 }
 
 // billReader reads a vendor's bill.

@@ -49,6 +49,8 @@ type file struct {
 	labeler  *labeler
 	// steps has the series with a step of their own.
 	steps map[seriesIndex]int32
+	// These two are for its Head.
+	headers, firstRow []string
 }
 
 // New starts an import. Facts must be about the history's pools, and not later than now.

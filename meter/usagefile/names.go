@@ -20,6 +20,8 @@ type names struct {
 	series      []seriesState
 	// nullIsTeam remembers which texts such as NA name a team of the catalog.
 	nullIsTeam map[string]bool
+	// unknownPools are the first few that the catalog lacks.
+	unknownPools []string
 }
 
 type poolState struct {
@@ -70,6 +72,7 @@ func (n *names) pool(text string) (*poolState, error) {
 	}
 	timeline, err := n.history.FindPool(text)
 	if err != nil {
+		n.noteUnknownPool(text)
 		return nil, err
 	}
 	pool, ok := n.poolsByKey[timeline.Name.Key]

@@ -99,8 +99,12 @@ func (im *Import) newRowReader(f *file, t *table) (rowReader, error) {
 }
 
 func (im *Import) readTable(f *file, t *table) error {
+	f.headers = keptCells(t.header.cells)
 	reader, err := im.newRowReader(f, t)
 	if err != nil {
+		if first, err := t.rows.next(); err == nil {
+			f.firstRow = keptCells(first.cells)
+		}
 		return refuse(f.at(t.header.line, err))
 	}
 	bad := badRows{file: f, table: t}
@@ -109,6 +113,9 @@ func (im *Import) readTable(f *file, t *table) error {
 		if !previewed {
 			reader.preview(b.rows)
 			previewed = true
+			if len(b.rows) > 0 {
+				f.firstRow = keptCells(b.rows[0].cells)
+			}
 		}
 		for _, next := range b.rows {
 			if next.line > math.MaxInt32 {

@@ -34,6 +34,7 @@ const (
 	View           Action = iota + 1 // read status, costs, invoices, metrics and the catalog, and use the console
 	PushFacts                        // send samples, readings and scans
 	RetractFacts                     // take an import or a time back
+	UploadFiles                      // keep a file in the console, to import or reconcile it
 	EditCatalog                      // store a revision
 	ControlPools                     // stop a run, or resume a driver
 	AddManualLines                   // add a credit or a charge

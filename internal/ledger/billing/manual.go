@@ -20,34 +20,51 @@ type ManualRequest struct {
 	Entry   invoice.ManualEntry
 	// NewTeam accepts a team that neither the catalog nor the account's costs have.
 	NewTeam bool
+	// LinesSeen, if set, is the Lines of a ManualReview. If the same line has come since, it is not added again.
+	LinesSeen *int
 }
+
+func (r ManualRequest) account() string { return cmp.Or(r.Account, catalog.DefaultAccount.Text) }
 
 // AddManual adds a credit or a charge to an account's open month, and returns the draft.
 func AddManual(ctx context.Context, l *ledger.Ledger, request ManualRequest) (*invoice.Invoice, error) {
-	entry := request.Entry
-	reason, err := catalog.ParseName(entry.Reason)
-	if err != nil {
-		return nil, refusal.Invalid.Errorf("the reason %w", err)
-	}
-	entry.Reason = reason.Text
-	if _, err := catalog.ParseTeam(entry.Team.Text); err != nil {
-		return nil, refusal.Invalid.Errorf("the team %w", err)
-	}
-	var draft *invoice.Invoice
-	err = l.Update(ctx, func(tx *ledger.Tx) error {
-		return eachAccount(tx, cmp.Or(request.Account, catalog.DefaultAccount.Text), func(account *accountMonths) error {
-			entry.Team, err = account.findTeam(entry.Team, request.NewTeam)
-			if err != nil {
-				return err
-			}
+	return ledger.Write(ctx, l, func(tx *ledger.Tx) (*invoice.Invoice, error) { return addManual(tx, request) })
+}
+
+func addManual(tx *ledger.Tx, request ManualRequest) (draft *invoice.Invoice, err error) {
+	err = eachAccount(tx, request.account(), func(account *accountMonths) error {
+		entry, err := account.checkedEntry(request)
+		if err != nil {
+			return err
+		}
+		isThere, err := account.addedSinceReview(request, entry)
+		if err != nil {
+			return err
+		}
+		if !isThere {
 			if err := account.addManual(request.Month, entry); err != nil {
 				return err
 			}
-			draft, err = account.invoice(InvoiceQuery{Month: request.Month})
-			return err
-		})
+		}
+		draft, err = account.invoice(InvoiceQuery{Month: request.Month})
+		return err
 	})
 	return draft, err
+}
+
+// checkedEntry returns a request's entry, with its reason and its team as they are stored.
+func (a *accountMonths) checkedEntry(request ManualRequest) (invoice.ManualEntry, error) {
+	entry := request.Entry
+	reason, err := catalog.ParseName(entry.Reason)
+	if err != nil {
+		return entry, refusal.Invalid.Errorf("the reason %w", err)
+	}
+	entry.Reason = reason.Text
+	if _, err := catalog.ParseTeam(entry.Team.Text); err != nil {
+		return entry, refusal.Invalid.Errorf("the team %w", err)
+	}
+	entry.Team, err = a.findTeam(entry.Team, request.NewTeam)
+	return entry, err
 }
 
 func (a *accountMonths) addManual(month civil.Month, entry invoice.ManualEntry) error {
