@@ -103,3 +103,16 @@ func TestALateScanNamesItsFile(t *testing.T) {
 		"import 1 (usage.csv, from test) changed 1 scan from 2026-03-02 09:00 to 2026-03-02 09:00:01. "+
 		"That makes +1 GiB billed as scan at 2.")
 }
+
+func TestAnAdjustmentNamesNoFileThatAlsoHasOtherAccounts(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-06-10T00:00:00Z")
+	f.MustApply(`{currency: USD, timezone: UTC, accounts: [{name: east}, {name: west}],
+	  pools: [{name: e, account: east, sizing: usage, on_demand_price: 1},
+	          {name: w, account: west, sizing: usage, on_demand_price: 1}]}`, "2026-03-01T00:00:00Z")
+	f.MustImport("2026-03-01T09:00:00Z,e,a,60,", "2026-03-01T09:00:00Z,w,a,60,")
+	f.MustClose("2026-03")
+	f.MustImport("2026-03-02T09:00:00Z,e,a,60,", "2026-03-02T09:00:00Z,w,a,60,")
+	f.MustImport("2026-03-03T09:00:00Z,e,a,60,")
+	testenv.Contains(t, lastLine(f, "2026-04").Reason, "import 2 changed 1 usage sample")
+	testenv.Contains(t, lastLine(f, "2026-04").Reason, "import 3 (usage.csv, from test) changed 1 usage sample")
+}

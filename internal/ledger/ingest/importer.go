@@ -113,8 +113,7 @@ func (im *importer) putHeldBack() error {
 func (im *importer) complete(numbers []int64) (err error) {
 	for i, record := range im.result.Imports {
 		record.Number = numbers[i]
-		name := fmt.Sprintf("import %d (%.200s, from %.200s)", record.Number, record.File, record.Author)
-		im.originNames[record.From.Origin] = name
+		im.originNames[record.From.Origin] = nameOnInvoices(im.History, *record)
 		if err := im.Store.AddImport(*record); err != nil {
 			return err
 		}

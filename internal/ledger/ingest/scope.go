@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"poolmeter/catalog"
@@ -79,6 +80,28 @@ func showsImport(tx *ledger.Tx, im meter.Import) bool {
 		}
 	}
 	return !im.Extent.Times.Empty()
+}
+
+// nameOnInvoices is what an adjustment calls an import. An invoice goes to one account's buyer and readers, so it
+// names the file and its author only if all of the file is that account's.
+func nameOnInvoices(history *catalog.History, im meter.Import) string {
+	accounts := map[catalog.Key]bool{}
+	for account := range im.Extent.Accounts {
+		accounts[account] = true
+	}
+	for _, key := range im.Extent.PoolKeys() {
+		pool := history.Pool(key)
+		if pool == nil {
+			continue // No revision has it any more.
+		}
+		for _, tenure := range civil.Within(pool.Tenures, im.Extent.Times) {
+			accounts[tenure.Account] = true
+		}
+	}
+	if len(accounts) > 1 {
+		return fmt.Sprintf("import %d", im.Number)
+	}
+	return fmt.Sprintf("import %d (%.200s, from %.200s)", im.Number, im.File, im.Author)
 }
 
 // shownRetractions keeps those that took back only the caller's facts.
