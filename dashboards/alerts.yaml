@@ -247,3 +247,9 @@ groups:
         annotations:
           summary: "A team's statement was refused by its recipient's server, or is held after a restore.{{ with $labels.account }} Account: {{ . }}.{{ end }}{{ with $labels.pool }} Pool: {{ . }}.{{ end }}{{ with $labels.detail }} Detail: {{ . }}.{{ end }}"
           runbook: docs/runbook.md#poolmeterstatementnotsent
+      - alert: PoolmeterStatementOverdue
+        expr: max by (account, pool, detail) (poolmeter_condition{kind="statement-overdue"})
+        labels: {severity: warning}
+        annotations:
+          summary: "A team's statement still waits for an account to close its month.{{ with $labels.account }} Account: {{ . }}.{{ end }}{{ with $labels.pool }} Pool: {{ . }}.{{ end }}{{ with $labels.detail }} Detail: {{ . }}.{{ end }}"
+          runbook: docs/runbook.md#poolmeterstatementoverdue

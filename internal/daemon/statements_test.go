@@ -144,3 +144,42 @@ func TestStatementIsHeldAfterARestore(t *testing.T) {
 		testenv.Equal(t, "unsent", textsOf("statement-not-sent", statusOf(t, f)), "")
 	})
 }
+
+func TestStatementIsMailedAgainWhenAFurtherAccountBillsTheTeam(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withMarchInTheEast(t, flavor, "2026-04-02T00:00:00Z")
+		mail := &inbox{}
+		work := func() { lead(t, f, forTeams(mail))(2) }
+		work()
+		closeMarchOf(t, f, "east")
+		work()
+		testenv.Must(outbox.SkipStatement(t.Context(), f.Ledger, marchOfBoth))
+		testenv.Must(f.TryImport("job_id,pool,queue,team,start,end,cu\n" +
+			"1,w,a,local,2026-03-03T00:00:00Z,2026-03-03T01:00:00Z,5\n" +
+			"2,w,a,both,2026-03-04T00:00:00Z,2026-03-04T01:00:00Z,5"))
+		closeMarchOf(t, f, "west")
+		work()
+		work()
+		var got []string
+		for _, message := range mail.messages {
+			got = append(got, fmt.Sprint(message.To, " ", len(message.Statement.Accounts)))
+		}
+		testenv.Equal(t, "addresses and accounts", got, []string{"local@example.org 1", "local@example.org 2"})
+	})
+}
+
+func TestStatementThatAnOpenAccountHoldsUpIsACondition(t *testing.T) {
+	f := withMarchInTheEast(t, testenv.SQLite, "2026-04-09T00:00:00Z")
+	work := func(minutes int) string {
+		lead(t, f, forTeams(&inbox{}))(minutes)
+		return textsOf("statement-overdue", statusOf(t, f))
+	}
+	work(1)
+	closeMarchOf(t, f, "east")
+	testenv.Equal(t, "after 8 days", work(32), "")
+	f.Clock.Set(At("2026-04-11T00:00:00Z"))
+	testenv.Equal(t, "after 10 days", work(32), `the statement of team "both" for 2026-03 has not been mailed; `+
+		"close the month in the accounts that it names as open, or skip it")
+	closeMarchOf(t, f, "west")
+	testenv.Equal(t, "once it is closed", work(45), "")
+}

@@ -87,3 +87,26 @@ func unsentStatements(e *Evidence) []Condition {
 	}
 	return conditions
 }
+
+// AwaitedStatement is one whose month some of the team's accounts have closed, and that is not yet in the outbox.
+type AwaitedStatement struct {
+	Team  catalog.Name
+	Month civil.Month
+}
+
+// statementDueDays is how long after a month's end its accounts may take to close it.
+const statementDueDays = 10
+
+func overdueStatements(e *Evidence) []Condition {
+	var conditions []Condition
+	for _, awaited := range e.AwaitedStatements {
+		if e.Now < e.Zone.Month(awaited.Month).To.Add(statementDueDays*civil.Day) {
+			continue
+		}
+		subject := Subject{Detail: awaited.Month.String() + " " + awaited.Team.Text}
+		conditions = append(conditions, found(subject, startUnknown,
+			"the statement of team %s for %s has not been mailed; close the month in the accounts that it names "+
+				"as open, or skip it", quote(awaited.Team), awaited.Month))
+	}
+	return conditions
+}

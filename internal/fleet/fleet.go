@@ -41,6 +41,8 @@ type Status struct {
 	FailingChannels  []FailingChannel
 	UnsentInvoices   []UnsentInvoice
 	UnsentStatements []UnsentStatement
+	// AwaitedStatements are to be mailed once they are final.
+	AwaitedStatements []AwaitedStatement
 	// Packages has the running cycles, for a reader that asks for them.
 	Packages []pricing.Balance
 	// TeamBudgets is for a reader that asks for them too.

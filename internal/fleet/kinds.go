@@ -246,4 +246,9 @@ var rules = []Rule{
 		Summary:  "A team's statement was refused by its recipient's server, or is held after a restore",
 		inStatus: unsentStatements,
 	},
+	{
+		Kind: "statement-overdue", Severity: Warning, settleSeconds: 30 * civil.Minute,
+		Summary:  "A team's statement still waits for an account to close its month",
+		inStatus: overdueStatements,
+	},
 }

@@ -29,9 +29,15 @@ func parseTeamMonth(team, month string, into *notice.TeamMonth) (err error) {
 	return err
 }
 
-// SettleStatement ends the wait for a statement, and reports whether there was one.
-func (t *Tx) SettleStatement(of notice.TeamMonth) (bool, error) {
-	settled, err := t.count("SettleStatement", of.Team.Key, of.Month.String())
+// EndStatementWait reports whether a statement was awaited. A later close can have it awaited again.
+func (t *Tx) EndStatementWait(of notice.TeamMonth) (bool, error) {
+	ended, err := t.count("EndStatementWait", of.Team.Key, of.Month.String())
+	return ended > 0, err
+}
+
+// GiveUpStatement ends the wait for a statement for good, and reports whether there was one.
+func (t *Tx) GiveUpStatement(of notice.TeamMonth) (bool, error) {
+	settled, err := t.count("GiveUpStatement", of.Team.Key, of.Month.String())
 	return settled > 0, err
 }
 

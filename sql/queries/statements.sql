@@ -5,7 +5,10 @@ ON CONFLICT (team, month) DO NOTHING;
 -- name: AwaitedStatements
 SELECT team_name, month FROM statement_mails WHERE NOT settled ORDER BY month, team;
 
--- name: SettleStatement
+-- name: EndStatementWait
+DELETE FROM statement_mails WHERE team = $1 AND month = $2 AND NOT settled;
+
+-- name: GiveUpStatement
 UPDATE statement_mails SET settled = true WHERE team = $1 AND month = $2 AND NOT settled;
 
 -- name: ReleaseStatementNotices

@@ -14,7 +14,8 @@ import (
 )
 
 // AwaitStatements belongs in the transaction that closes the invoice. If a channel mails statements, it notes that
-// those of the invoice's teams are to be mailed once they are final.
+// those of the invoice's teams are to be mailed once they are final. One that was mailed before lacks this invoice,
+// and so is mailed again.
 func AwaitStatements(tx *ledger.Tx, inv *invoice.Invoice) error {
 	channels, err := tx.Store.Channels()
 	if err != nil || !slices.ContainsFunc(channels, func(channel notice.Channel) bool { return channel.Statements }) {
@@ -35,8 +36,12 @@ func AwaitStatements(tx *ledger.Tx, inv *invoice.Invoice) error {
 // They are held if the ledger was restored after the month had ended, since the lost ledger may have mailed it.
 func AddStatement(tx *ledger.Tx, s *statement.Statement) error {
 	of := notice.TeamMonth{Team: s.Team, Month: s.Month}
-	wasAwaited, err := tx.Store.SettleStatement(of)
+	wasAwaited, err := tx.Store.EndStatementWait(of)
 	if err != nil || !wasAwaited {
+		return err
+	}
+	// A notice's statement is read when it is sent, so an earlier one that still waits would be the same mail.
+	if _, err := tx.Store.DeleteStatementNotices(of); err != nil {
 		return err
 	}
 	n := notice.OfStatement(of, tx.Now)
@@ -62,7 +67,7 @@ func SendStatement(ctx context.Context, l *ledger.Ledger, of notice.TeamMonth) (
 		if err != nil || released > 0 {
 			return released, err
 		}
-		if _, err := tx.Store.SettleStatement(of); err != nil {
+		if _, err := tx.Store.EndStatementWait(of); err != nil {
 			return 0, err
 		}
 		added, err := add(tx, []notice.Notice{notice.OfStatement(of, tx.Now)})
@@ -76,7 +81,7 @@ func SendStatement(ctx context.Context, l *ledger.Ledger, of notice.TeamMonth) (
 // SkipStatement gives up a statement that waits to be sent, or to become final. It returns the number of notices.
 func SkipStatement(ctx context.Context, l *ledger.Ledger, of notice.TeamMonth) (int64, error) {
 	return ledger.Write(ctx, l, func(tx *ledger.Tx) (int64, error) {
-		wasAwaited, err := tx.Store.SettleStatement(of)
+		wasAwaited, err := tx.Store.GiveUpStatement(of)
 		if err != nil {
 			return 0, err
 		}

@@ -129,6 +129,10 @@ func withoutPools(tx *ledger.Tx) (*fleet.Status, error) {
 	if err != nil {
 		return nil, err
 	}
+	awaited, err := awaitedStatements(tx)
+	if err != nil {
+		return nil, err
+	}
 	// A source that has left the config can no longer take back what it found.
 	drift = slices.DeleteFunc(drift, func(d fleet.Drift) bool {
 		return !slices.ContainsFunc(feeds, func(feed meter.Feed) bool { return feed.Source.Text == d.Source })
@@ -137,7 +141,17 @@ func withoutPools(tx *ledger.Tx) (*fleet.Status, error) {
 		Now: tx.Now, Zone: tx.History.Zone(), Feeds: feeds, SourceFaults: faults, Holdups: holdups, Drift: drift,
 		Leader: lease.Holder, LastPass: lease.LastPass, RatingFailure: ratingFailure,
 		FailingChannels: failingChannels, UnsentInvoices: unsentInvoices, UnsentStatements: unsentStatements,
+		AwaitedStatements: awaited,
 	}, nil
+}
+
+func awaitedStatements(tx *ledger.Tx) ([]fleet.AwaitedStatement, error) {
+	stored, err := tx.Store.AwaitedStatements()
+	var awaited []fleet.AwaitedStatement
+	for _, one := range stored {
+		awaited = append(awaited, fleet.AwaitedStatement{Team: one.Team, Month: one.Month})
+	}
+	return awaited, err
 }
 
 // Runs returns a pool's runs whose plan start lies in span.

@@ -6,8 +6,8 @@ ALTER TABLE channels ADD COLUMN statements INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE outbox ADD COLUMN team TEXT NOT NULL DEFAULT '';
 ALTER TABLE outbox ADD COLUMN team_name TEXT NOT NULL DEFAULT '';
 
--- A row is written when the first of a team's accounts closes a month, and settled when the statement goes to the
--- outbox or is given up. It stays, so that none is mailed twice. Like the outbox, it is not backed up.
+-- A row is written when one of a team's accounts closes a month, and deleted when the statement goes to the outbox.
+-- One that is given up is settled and stays, so that no later close mails it. Like the outbox, it is not backed up.
 CREATE TABLE statement_mails (
     team      TEXT NOT NULL,
     month     TEXT NOT NULL, -- such as 2026-03
