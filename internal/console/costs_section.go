@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -39,7 +40,7 @@ type costRow struct {
 // causeRow is one cause of a section's change. Its bar starts at X.
 type causeRow struct{ Label, Amount, Tone, X, Width string }
 
-// rankedRow remembers a row's place among the dearest through another sorting.
+// rankedRow remembers the place of a row's group among the dearest through another sorting.
 type rankedRow struct {
 	costs.Row
 	rank int
@@ -52,15 +53,20 @@ func (v *visit) costSections(view costsView, result *costs.Result, pageSize int)
 		rows := slices.DeleteFunc(slices.Clone(result.Rows), func(row costs.Row) bool {
 			return row.Amount.Currency != total.Amount.Currency
 		})
-		if !view.By.IsTime() {
-			slices.SortStableFunc(rows, func(a, b costs.Row) int { return b.Amount.Minor.Cmp(a.Amount.Minor) })
-		}
-		sections = append(sections, v.costSection(view, total, rows, pageSize))
+		sections = append(sections, v.costSection(view, total, groupCostRows(view, rows), pageSize))
 	}
 	return sections
 }
 
-func (v *visit) costSection(view costsView, total costs.Row, rows []costs.Row, pageSize int) costSection {
+func (v *visit) costSection(view costsView, total costs.Row, groups []costGroup, pageSize int) costSection {
+	sums := make([]costs.Row, len(groups))
+	var ranked []rankedRow
+	for rank, group := range groups {
+		sums[rank] = group.sum
+		for _, row := range group.rows {
+			ranked = append(ranked, rankedRow{Row: row, rank: rank})
+		}
+	}
 	currency := total.Amount.Currency.Code
 	section := costSection{
 		View:       view,
@@ -68,22 +74,21 @@ func (v *visit) costSection(view costsView, total costs.Row, rows []costs.Row, p
 		ID:         string(view.By) + "-" + currency,
 		Total:      newCostRow(total, total),
 		UseHeading: report.CostUseHeading(total.UsedByUnit().Units()),
-		Chart:      newCostChart(view.Range, view.By, rows),
+		Chart:      newCostChart(view.Range, view.By, sums),
 		Causes:     causeRows(total.Comparison),
 	}
 	if view.LabelKey() != "" {
 		section.ID = "label-" + currency
 	}
-	ranked := make([]rankedRow, len(rows))
-	for i, row := range rows {
-		ranked[i] = rankedRow{Row: row, rank: i}
-	}
 	describe := func(each rankedRow) costRow {
 		row := newCostRow(each.Row, total)
-		value := each.Values[0]
-		row.Label = valueLabel(view.By, value)
-		row.Meaning = meaningOf(view.By, value)
-		row.Link = view.drillLink(value)
+		row.Label = valueLabel(view.By, each.Values[0])
+		row.Meaning = meaningOf(view.By, each.Values[0])
+		if view.Then != "" {
+			row.Label += " · " + valueLabel(view.Then, each.Values[1])
+			row.Meaning = cmp.Or(row.Meaning, meaningOf(view.Then, each.Values[1]))
+		}
+		row.Link = view.drillLink(each.Values...)
 		if section.Chart != nil && !view.By.IsTime() {
 			row.Colour = colourOfRank(each.rank)
 		}

@@ -221,3 +221,15 @@ func BenchmarkCostsPage(b *testing.B) {
 		})
 	}
 }
+
+func TestCostsAreGroupedByTwoDimensions(t *testing.T) {
+	t.Parallel()
+	r := teamsRig(t)
+	const view = "by=team,month&from=2026-03-01&to=2026-05-01&against=none"
+	r.get("/costs?"+view).want(http.StatusOK, "By team and month", "bi · March 2026", "1,674.00", "bi · April 2026",
+		"1,122.00", "/costs?against=none&by=day&month=2026-03&where=team%3Dbi")
+	r.get("/costs/download?"+view).want(http.StatusOK, "bi,2026-03,USD,1674.00")
+	r.get("/costs?by=day,user").want(http.StatusOK, "Thu 2 Apr 2026 · ana", "96.00")
+	r.get("/costs?by=team,team").want(http.StatusBadRequest, "named twice")
+	r.get("/costs?by=team,user,job").want(http.StatusBadRequest, "one dimension or by two")
+}

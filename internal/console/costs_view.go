@@ -18,6 +18,8 @@ import (
 type costsView struct {
 	Range costs.Range
 	By    costs.Dimension
+	// Then divides each value of By further. It may be empty.
+	Then costs.Dimension
 	// Where has conditions like team=bi, in the order in which they were added.
 	Where []string
 	// Against is a month, noComparison, or empty for the period before.
@@ -44,10 +46,16 @@ func (v *visit) askedCostsView(today civil.Date) (costsView, error) {
 	if key := strings.TrimSpace(v.query.Get("label")); key != "" {
 		by = meter.LabelPrefix + key
 	}
-	var err error
-	view.By, err = costs.ParseDimension(by)
+	dimensions, err := costs.ParseDimensions(by)
 	if err != nil {
 		return costsView{}, err
+	}
+	if len(dimensions) == 0 || len(dimensions) > 2 {
+		return costsView{}, failf(http.StatusBadRequest, "this page groups by one dimension or by two, such as team,month")
+	}
+	view.By = dimensions[0]
+	if len(dimensions) == 2 {
+		view.Then = dimensions[1]
 	}
 	view.Range, err = v.askedRange(today)
 	return view, err
@@ -89,8 +97,25 @@ func (v *visit) askedRange(today civil.Date) (costs.Range, error) {
 
 func (c costsView) query() (costs.Query, error) {
 	where, err := costs.ParseFilters(c.Where...)
-	return costs.Query{Range: c.Range, By: []costs.Dimension{c.By}, Where: where}, err
+	return costs.Query{Range: c.Range, By: c.dimensions(), Where: where}, err
 }
+
+func (c costsView) dimensions() []costs.Dimension {
+	if c.Then == "" {
+		return []costs.Dimension{c.By}
+	}
+	return []costs.Dimension{c.By, c.Then}
+}
+
+func (c costsView) joinDimensions(separator string) string {
+	if c.Then == "" {
+		return string(c.By)
+	}
+	return string(c.By) + separator + string(c.Then)
+}
+
+// Grouping names the dimensions, like "team and month".
+func (c costsView) Grouping() string { return c.joinDimensions(" and ") }
 
 // before returns the range to compare with, or nil.
 func (c costsView) before() (*costs.Range, error) {
@@ -108,7 +133,7 @@ func (c costsView) before() (*costs.Range, error) {
 }
 
 func (c costsView) address() address {
-	query := url.Values{"by": {string(c.By)}, "where": c.Where}
+	query := url.Values{"by": {c.joinDimensions(",")}, "where": c.Where}
 	if isOneMonth(c.Range) {
 		query.Set("month", c.Range.From.Month().String())
 	} else {
@@ -162,6 +187,7 @@ func (c costsView) over(dates costs.Range) costsView {
 
 func (c costsView) groupedBy(dimension costs.Dimension) costsView {
 	c.By = dimension
+	c.Then = ""
 	return c
 }
 
@@ -186,26 +212,35 @@ func groupingBelow(dimension costs.Dimension, value string) costs.Dimension {
 	return cmp.Or(finerDimension[dimension], costs.Job)
 }
 
-// drillLink leads into one row of the view. It is empty for the cost that has no day.
-func (c costsView) drillLink(value string) string {
-	within := c.groupedBy(groupingBelow(c.By, value))
-	if value == "" && c.By.IsTime() {
-		return ""
+// drillLink leads into the row with a value for each dimension. It is empty for the cost that has no day.
+func (c costsView) drillLink(values ...string) string {
+	within := c
+	for i, dimension := range c.dimensions() {
+		if values[i] == "" && dimension.IsTime() {
+			return ""
+		}
+		within = within.narrowedTo(dimension, values[i])
 	}
-	if month, err := civil.ParseMonth(value); err == nil && c.By == costs.Month {
+	return within.Link()
+}
+
+// narrowedTo returns the view a level down, within one value of a dimension.
+func (c costsView) narrowedTo(by costs.Dimension, value string) costsView {
+	within := c.groupedBy(groupingBelow(by, value))
+	if month, err := civil.ParseMonth(value); err == nil && by == costs.Month {
 		whole := costs.MonthRange(month)
-		return within.over(costs.Range{From: max(whole.From, c.Range.From), To: min(whole.To, c.Range.To)}).Link()
+		return within.over(costs.Range{From: max(whole.From, c.Range.From), To: min(whole.To, c.Range.To)})
 	}
-	if day, err := civil.ParseDate(value, civil.UnknownOrder); err == nil && c.By == costs.Day {
-		return within.over(costs.Range{From: day, To: day + 1}).Link()
+	if day, err := civil.ParseDate(value, civil.UnknownOrder); err == nil && by == costs.Day {
+		return within.over(costs.Range{From: day, To: day + 1})
 	}
 	// Conditions on one dimension are alternatives, so the new one takes their place.
 	within.Where = slices.DeleteFunc(slices.Clone(c.Where), func(condition string) bool {
 		dimension, _ := splitCondition(condition)
-		return strings.EqualFold(string(dimension), string(c.By))
+		return strings.EqualFold(string(dimension), string(by))
 	})
-	within.Where = append(within.Where, string(c.By)+"="+value)
-	return within.Link()
+	within.Where = append(within.Where, string(by)+"="+value)
+	return within
 }
 
 func splitCondition(condition string) (costs.Dimension, string) {
@@ -264,6 +299,22 @@ func (c costsView) Groupings() []viewChoice {
 		choices[i] = viewChoice{
 			Label: capital(string(dimension)), Link: c.groupedBy(dimension).Link(), IsCurrent: dimension == c.By,
 		}
+	}
+	return choices
+}
+
+// SecondGroupings lists what can divide the rows further.
+func (c costsView) SecondGroupings() []viewChoice {
+	choices := []viewChoice{{Label: "Nothing", Link: c.groupedBy(c.By).Link(), IsCurrent: c.Then == ""}}
+	for _, dimension := range offeredDimensions {
+		if dimension == c.By {
+			continue
+		}
+		divided := c
+		divided.Then = dimension
+		choices = append(choices, viewChoice{
+			Label: capital(string(dimension)), Link: divided.Link(), IsCurrent: dimension == c.Then,
+		})
 	}
 	return choices
 }
