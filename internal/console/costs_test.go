@@ -230,6 +230,19 @@ func TestCostsAreGroupedByTwoDimensions(t *testing.T) {
 		"1,122.00", "/costs?against=none&by=day&month=2026-03&where=team%3Dbi")
 	r.get("/costs/download?"+view).want(http.StatusOK, "bi,2026-03,USD,1674.00")
 	r.get("/costs?by=day,user").want(http.StatusOK, "Thu 2 Apr 2026 · ana", "96.00")
-	r.get("/costs?by=team,team").want(http.StatusBadRequest, "named twice")
+	r.get("/costs?by=team,team").want(http.StatusUnprocessableEntity, "named twice")
 	r.get("/costs?by=team,user,job").want(http.StatusBadRequest, "one dimension or by two")
+}
+
+func TestAReaderOfAnAccountFindsItsTeamsStatements(t *testing.T) {
+	t.Parallel()
+	r := teamsRig(t)
+	scope := auth.Scope{Accounts: []catalog.Name{catalog.NameOf("default")}}
+	secret := testenv.Must(auth.CreateScopedToken(t.Context(), r.Ledger, catalog.NameOf("own"), auth.Read, scope, "test"))
+	get := func(path string) answer { return r.send(path, nil, "Authorization", "Bearer "+secret) }
+	const statement = "/team/statement?format=pdf&month=2026-03&team=bi"
+	get("/invoice?account=default&month=2026-03").want(http.StatusOK, statement)
+	get(statement).want(http.StatusOK, "%PDF")
+	r.Clock.Set(ledgertest.At("2026-06-01T01:00:00Z"))
+	get("/teams").want(http.StatusOK, "No team that you may see has any cost in June 2026")
 }

@@ -67,8 +67,8 @@ var meaningOfNoValue = map[costs.Dimension]string{
 	costs.Queue: "Credits and charges that people added",
 	costs.Pool:  "Scans, fees, manual lines, and packages that no pool drew from",
 	costs.Kind:  "Use that nothing bills",
-	costs.User:  "Cost that no job with a user bears, such as idle capacity or use that was only sampled",
-	costs.Job:   "Cost that no job bears, such as idle capacity or use that was only sampled",
+	costs.User:  "Cost that no job with a user bears, such as idle capacity, fees or use that was only sampled",
+	costs.Job:   "Cost that no job bears, such as idle capacity, fees or use that was only sampled",
 	costs.Day:   "Manual lines, which have only a month, and earlier days that this range has no match for",
 	costs.Hour:  "Manual lines, which have only a month, and earlier hours that this range has no match for",
 }

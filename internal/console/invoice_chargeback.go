@@ -55,6 +55,8 @@ type teamRow struct {
 	Label string
 	// Share is the length of the team's bar.
 	Share string
+	// StatementLink is empty for the cost that no team bears.
+	StatementLink string
 }
 
 // teamRows puts the team that bears the most first.
@@ -65,6 +67,9 @@ func teamRows(inv *invoice.Invoice) []teamRow {
 			TeamCharge: team,
 			Label:      report.TeamCharge{Team: team.Team.Text}.Label(),
 			Share:      share(plotAmount(team.Amount), plotAmount(inv.Subtotal)),
+		}
+		if team.Team.Key != "" && !team.Team.IsChargebackRow() {
+			rows[i].StatementLink = href("/team/statement", "team", team.Team.Text, "month", inv.Month.String(), "format", "pdf")
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b teamRow) int { return b.Amount.Minor.Cmp(a.Amount.Minor) })
