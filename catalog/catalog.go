@@ -93,6 +93,7 @@ type Pool struct {
 	Driver Name
 	// Unmetered is true if the pool is billed from its plan on purpose, so that it holds up no month.
 	Unmetered bool
+	Advised   Advised
 
 	// Only for ByQueues. A ByUsage pool may have a MaxCU, which marks what use is plausible, and else has 0.
 	MinCU, MaxCU, StepCU CU
@@ -101,6 +102,25 @@ type Pool struct {
 	Limits    Limits
 	Plans     []Plan
 	Schedules []Schedule
+}
+
+// Advised notes that a pool follows advice, so that its result can be watched. The zero value says that it does not.
+type Advised struct {
+	// UsageUntil is the last date that the advice learned from.
+	UsageUntil civil.Date
+	// CoverPercent is what it promised. It is zero for advice on the subscription alone.
+	CoverPercent Decimal
+}
+
+// String is empty for the zero value.
+func (a Advised) String() string {
+	switch {
+	case a == Advised{}:
+		return ""
+	case a.CoverPercent == 0:
+		return "from usage until " + a.UsageUntil.String()
+	}
+	return "to cover " + a.CoverPercent.String() + "%, from usage until " + a.UsageUntil.String()
 }
 
 // Subscription is CUs prepaid by the month.

@@ -168,7 +168,10 @@ func poolSettings(p *Pool) []setting {
 
 // immediateSettings are those of which only the newest count.
 func immediateSettings(p *Pool) []setting {
-	return []setting{{"driver", p.Driver.Text}, {"vendor_id", p.VendorID}, {"metered", fmt.Sprint(!p.Unmetered)}}
+	return []setting{
+		{"driver", p.Driver.Text}, {"vendor_id", p.VendorID}, {"metered", fmt.Sprint(!p.Unmetered)},
+		{"advised", p.Advised.String()},
+	}
 }
 
 func priceSettings(p *Pool) []setting {

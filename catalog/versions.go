@@ -35,6 +35,7 @@ func termsOf(pool *Pool) *Pool {
 	terms.Driver = Name{}
 	terms.Unmetered = false
 	terms.VendorID = ""
+	terms.Advised = Advised{}
 	return &terms
 }
 

@@ -181,6 +181,12 @@ groups:
         annotations:
           summary: "A pool has used less than 5% of its CUs for a week.{{ with $labels.account }} Account: {{ . }}.{{ end }}{{ with $labels.pool }} Pool: {{ . }}.{{ end }}{{ with $labels.detail }} Detail: {{ . }}.{{ end }}"
           runbook: docs/runbook.md#poolmeterpoolidle
+      - alert: PoolmeterAdviceOutdated
+        expr: max by (account, pool, detail) (poolmeter_condition{kind="advice-outdated"})
+        labels: {severity: warning}
+        annotations:
+          summary: "The advice that a pool follows no longer fits its use.{{ with $labels.account }} Account: {{ . }}.{{ end }}{{ with $labels.pool }} Pool: {{ . }}.{{ end }}{{ with $labels.detail }} Detail: {{ . }}.{{ end }}"
+          runbook: docs/runbook.md#poolmeteradviceoutdated
       - alert: PoolmeterQueueSaturated
         expr: max by (account, pool, detail) (poolmeter_condition{kind="queue-saturated"})
         labels: {severity: warning}

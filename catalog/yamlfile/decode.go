@@ -119,6 +119,7 @@ func (d decoder) pool(m *mapping) *catalog.Pool {
 	pool.Tiers = decodeTiers(m)
 	pool.DiscountPercent = optional(m, "discount_percent", parseDiscountPercent, 0)
 	pool.VendorID = optional(m, "vendor_id", parseLine, "")
+	pool.Advised = section(m, "advised", decodeAdvised, catalog.Advised{})
 	pool.Queues = list(m, "queues", "queue", catalog.MaxQueuesPerPool, func(item *mapping) catalog.Queue {
 		return d.queue(item, pool.Sizing)
 	})
@@ -159,6 +160,13 @@ func decodeSubscription(m *mapping) catalog.Subscription {
 		Until: optional(m, "until", parseDate, civil.NoEnd),
 
 		DiscountPercent: optional(m, "discount_percent", parseDiscountPercent, 0),
+	}
+}
+
+func decodeAdvised(m *mapping) catalog.Advised {
+	return catalog.Advised{
+		UsageUntil:   required(m, "usage_until", parseDate),
+		CoverPercent: optional(m, "cover", decimalUpTo(100), 0),
 	}
 }
 

@@ -30,11 +30,11 @@ func newAdviseFlags(cmd *cobra.Command) *adviseFlags {
 	flags := cmd.Flags()
 	f.pool = flags.String("pool", "", "only the pool with this `name`")
 	f.weeks = newWeeksFlags(cmd)
-	flags.Var(&f.cover, "cover", "the share of metered minutes whose use must fit, from 50 to 100 (default 99)")
+	flags.Var(&f.cover, "cover", "the share of the coming minutes whose use must fit, from 50 to 100 (default 99)")
 	flags.Var(&f.subscriptionPrice, "subscription-price", "per CU-month, for a pool whose catalog has none")
 	flags.Var(&f.packagePrice, "package-price", "per CU-hour of a package (default: that of the pool's last package)")
 	f.writePath = flags.String("write", "", "write the catalog with the advice followed to a new file at this `path`")
-	f.follow = newChoiceFlag(cmd, "follow", "the advice to write (default: schedules, or else what saves most)",
+	f.follow = newChoiceFlag(cmd, "follow", "the advice to write (default: each pool's recommendation)",
 		advisor.OnSubscription, advisor.OnSchedules, advisor.OnPolicies)
 	return f
 }
@@ -55,8 +55,8 @@ func (a *app) advise() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "advise",
 		Short: "Say what to subscribe to and when to scale, and what that saves",
-		Long: "Finds the cheapest subscription, and the schedules or hourly maximums that cover a share of the\n" +
-			"recorded minutes, and says whether a package would pay. It applies nothing.\n" +
+		Long: "Recommends for each pool a subscription with the schedules or hourly maximums that cover a share of\n" +
+			"the next four weeks, and says whether a package would pay. It applies nothing.\n" +
 			"Times without an offset are on the pool's clock.\n" +
 			"The JSON is a list of pools, or one object with --pool.",
 		Example: "  poolmeter advise\n" +

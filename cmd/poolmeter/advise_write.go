@@ -12,7 +12,7 @@ import (
 )
 
 // writeAdvice writes the catalog with each pool's advice on a topic followed.
-// With no topic, it follows each pool's foremost advice.
+// With no topic, it follows each pool's recommendation.
 func (a *app) writeAdvice(review *advisor.Review, topic advisor.Topic, path string) error {
 	obstacles := obstaclesToFollowing(review, topic)
 	if len(obstacles) == len(review.Pools) {
@@ -41,7 +41,7 @@ func (a *app) writeAdvice(review *advisor.Review, topic advisor.Topic, path stri
 // piecesToFollow returns the advice that changes the catalog, and what each piece changes, in words.
 func piecesToFollow(review *advisor.Review, topic advisor.Topic) (pieces []*advisor.Piece, changes []string) {
 	for _, advice := range review.Pools {
-		piece := advice.Foremost()
+		piece := advice.Recommended()
 		if topic != "" {
 			piece = advice.Piece(topic)
 		}

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+
 	"poolmeter/catalog"
 	"poolmeter/internal/refusal"
 	"poolmeter/rating/advisor"
@@ -19,12 +21,15 @@ type Advice struct {
 	CoverPercent string       `json:"cover_percent"`
 	BaseRevision int64        `json:"base_revision"`
 	// CatalogChanged is set if the pool's catalog changed after the range began.
-	CatalogChanged *Time               `json:"catalog_changed,omitempty"`
+	CatalogChanged *Time `json:"catalog_changed,omitempty"`
+	// Recommendation is the one thing to do. It repeats one of the four topics, and is null if all are skipped.
+	Recommendation *Recommendation     `json:"recommendation"`
 	Subscription   *SubscriptionAdvice `json:"subscription"`
 	Schedules      *ShapeAdvice        `json:"schedules,omitempty"`
 	Policies       *ShapeAdvice        `json:"policies,omitempty"`
 	Package        *PackageAdvice      `json:"package,omitempty"`
 	Skipped        []SkippedAdvice     `json:"skipped"`
+	Followed       *FollowedAdvice     `json:"followed,omitempty"`
 }
 
 // SkippedAdvice says why a topic has no advice.
@@ -100,7 +105,44 @@ func newAdvice(advice *advisor.Advice, baseRevision int64, wording refusal.Wordi
 	if advice.Package != nil {
 		view.Package = newPackageAdvice(advice, wording)
 	}
+	if advice.Followed != nil {
+		view.Followed = newFollowedAdvice(advice)
+	}
+	if recommended := advice.Recommended(); recommended != nil {
+		view.Recommendation = view.OnTopic(recommended.Topic)
+	}
 	return view
+}
+
+// OnTopic returns the words on a topic that the pool has advice on.
+func (a Advice) OnTopic(topic advisor.Topic) *Recommendation {
+	switch topic {
+	case advisor.OnSubscription:
+		return &a.Subscription.Recommendation
+	case advisor.OnPackage:
+		return &a.Package.Recommendation
+	default:
+		return &a.Shape().Recommendation
+	}
+}
+
+// Shape returns the advice on schedules or on policies, whichever sizes the pool. It may be nil.
+func (a Advice) Shape() *ShapeAdvice { return cmp.Or(a.Schedules, a.Policies) }
+
+// Recommends reports whether a topic is the pool's one recommendation.
+func (a Advice) Recommends(topic advisor.Topic) bool {
+	return a.Recommendation != nil && a.Recommendation.Topic == topic
+}
+
+// SubscriptionIsBackground reports whether only the costs by size are shown, so that no step competes with the
+// recommendation.
+func (a Advice) SubscriptionIsBackground() bool {
+	shape := a.Shape()
+	if shape == nil || !a.Recommends(shape.Topic) {
+		return false
+	}
+	keepsBoth := shape.Keep && shape.CurrentHolds && a.Subscription != nil && a.Subscription.Keep
+	return !keepsBoth
 }
 
 // newRecommendation leaves the sentence and the notes to its caller.

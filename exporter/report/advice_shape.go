@@ -1,35 +1,64 @@
 package report
 
 import (
+	"slices"
+	"time"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/rating/advisor"
 )
 
-// ShapeAdvice is advice on schedules or on policies.
+// ShapeAdvice is advice on schedules or on policies, with the subscription that suits them.
 type ShapeAdvice struct {
 	Recommendation
-	SubscribedCU  catalog.CU       `json:"subscription_cu"`
-	Runs          []AdvisedRun     `json:"runs,omitempty"`
-	Maximums      []AdvisedMaximum `json:"maximums,omitempty"`
-	IdlestQueue   string           `json:"idlest_queue,omitempty"`
-	Fitted        AdviceTrial      `json:"fitted"`
-	HeldOut       AdviceTrial      `json:"held_out"`
-	Fixed         *CostPoint       `json:"fixed,omitempty"`
-	ForesightCost string           `json:"foresight_cost,omitempty"`
+	SubscribedCU        catalog.CU       `json:"subscription_cu"`
+	CurrentSubscribedCU catalog.CU       `json:"current_subscription_cu"`
+	Runs                []AdvisedRun     `json:"runs,omitempty"`
+	CurrentRuns         []AdvisedRun     `json:"current_runs,omitempty"`
+	Maximums            []AdvisedMaximum `json:"maximums,omitempty"`
+	IdlestQueue         string           `json:"idlest_queue,omitempty"`
+	// CurrentHolds is true if the newest catalog can be expected to keep the cover.
+	CurrentHolds bool             `json:"current_holds"`
+	Forecasts    []AdviceForecast `json:"forecasts"`
+	// Fitted is the earlier part of the range, and HeldOut its latest days.
+	Fitted        AdviceTrial `json:"fitted"`
+	HeldOut       AdviceTrial `json:"held_out"`
+	Fixed         *CostPoint  `json:"fixed,omitempty"`
+	ForesightCost string      `json:"foresight_cost,omitempty"`
 }
 
-// AdvisedRun is a proposed schedule with its plan.
+// AdvisedRun is a schedule with its plan.
 type AdvisedRun struct {
 	Days      string     `json:"days"`
 	Period    string     `json:"period"`
 	ElasticCU catalog.CU `json:"elastic_cu"`
+	Except    []string   `json:"except,omitempty"`
 }
 
-// AdvisedMaximum is a queue's proposed maximum in each hour of the day.
+// AdvisedMaximum is a queue's proposed maximums.
 type AdvisedMaximum struct {
-	Queue string         `json:"queue"`
-	MaxCU [24]catalog.CU `json:"max_cu"`
+	Queue string `json:"queue"`
+	// MaxCU has the highest of the week for each hour of the day.
+	MaxCU  [24]catalog.CU  `json:"max_cu"`
+	ByDays []DailyMaximums `json:"by_days"`
+}
+
+// DailyMaximums has a queue's proposed and current maximum in each hour of some weekdays.
+type DailyMaximums struct {
+	Days         string         `json:"days"`
+	MaxCU        [24]catalog.CU `json:"max_cu"`
+	CurrentMaxCU [24]catalog.CU `json:"current_max_cu"`
+}
+
+// AdviceForecast says how the forecast of the pool, or of one queue, came about.
+type AdviceForecast struct {
+	Queue               string `json:"queue,omitempty"`
+	HistoryDays         int    `json:"history_days"`
+	WeeklyGrowthPercent string `json:"weekly_growth_percent"`
+	MarginPercent       string `json:"margin_percent"`
+	Backtests           int    `json:"backtests"`
+	BacktestsHeld       int    `json:"backtests_held"`
 }
 
 // AdviceTrial sets the current catalog against the proposal over a part of the range.
@@ -52,10 +81,8 @@ func newScheduleAdvice(advice *advisor.Advice) *ShapeAdvice {
 	view := newShapeAdvice(schedules, advice.Zone)
 	view.Fixed = new(newCostPoint(schedules.Fixed))
 	view.ForesightCost = schedules.Foresight.String()
-	view.Runs = mapList(schedules.Proposed.Schedules, func(schedule catalog.Schedule) AdvisedRun {
-		plan := schedules.Proposed.Plan(schedule.Plan.Key)
-		return AdvisedRun{Days: schedule.Days.String(), Period: schedule.Period.String(), ElasticCU: plan.ElasticCU}
-	})
+	view.Runs = runsOf(schedules.Proposed, advice.Zone.Date(advice.Span.To))
+	view.CurrentRuns = runsOf(schedules.Current, advice.Zone.Date(advice.Span.To))
 	view.addScheduleWords(advice)
 	return view
 }
@@ -63,27 +90,75 @@ func newScheduleAdvice(advice *advisor.Advice) *ShapeAdvice {
 func newPolicyAdvice(advice *advisor.Advice) *ShapeAdvice {
 	policies := advice.Policies
 	view := newShapeAdvice(policies, advice.Zone)
-	view.Maximums = mapList(policies.Proposed.Queues, newAdvisedMaximum)
+	for i := range policies.Proposed.Queues {
+		view.Maximums = append(view.Maximums, newAdvisedMaximum(&policies.Current.Queues[i], &policies.Proposed.Queues[i]))
+	}
 	view.IdlestQueue = policies.Idlest.Text
 	view.addPolicyWords(advice)
 	return view
 }
 
-func newAdvisedMaximum(queue catalog.Queue) AdvisedMaximum {
-	maximum := AdvisedMaximum{Queue: queue.Name.Text}
-	for hour := range maximum.MaxCU {
-		maximum.MaxCU[hour] = queue.PolicyAt(civil.WallHour(hour)).MaxCU
+// runsOf lists the schedules that still run on or after a date.
+func runsOf(pool *catalog.Pool, date civil.Date) []AdvisedRun {
+	var runs []AdvisedRun
+	for _, schedule := range pool.Schedules {
+		if !schedule.Disabled && schedule.Until >= date {
+			runs = append(runs, AdvisedRun{
+				Days:      schedule.Days.String(),
+				Period:    schedule.Period.String(),
+				ElasticCU: pool.Plan(schedule.Plan.Key).ElasticCU,
+				Except:    schedule.Except.Entries(),
+			})
+		}
 	}
-	return maximum
+	return runs
+}
+
+// newAdvisedMaximum joins the weekdays that are alike, both now and in the proposal.
+func newAdvisedMaximum(current, proposed *catalog.Queue) AdvisedMaximum {
+	view := AdvisedMaximum{Queue: proposed.Name.Text}
+	currentWeek := advisor.UsualMaximums(current)
+	proposedWeek := advisor.UsualMaximums(proposed)
+	var weekdays []catalog.Weekdays
+	for sinceMonday := range time.Weekday(7) {
+		weekday := (time.Monday + sinceMonday) % 7
+		day := DailyMaximums{MaxCU: proposedWeek[weekday], CurrentMaxCU: currentWeek[weekday]}
+		if !slices.Contains(view.ByDays, day) {
+			view.ByDays = append(view.ByDays, day)
+			weekdays = append(weekdays, 0)
+		}
+		weekdays[slices.Index(view.ByDays, day)] |= 1 << weekday
+		for hour, maximum := range day.MaxCU {
+			view.MaxCU[hour] = max(view.MaxCU[hour], maximum)
+		}
+	}
+	for i, days := range weekdays {
+		view.ByDays[i].Days = days.String()
+	}
+	return view
+}
+
+func newAdviceForecast(coming advisor.Forecast) AdviceForecast {
+	return AdviceForecast{
+		Queue:               coming.Queue.Text,
+		HistoryDays:         coming.HistoryDays,
+		WeeklyGrowthPercent: percentOf(coming.WeeklyGrowth),
+		MarginPercent:       percentOf(coming.Margin),
+		Backtests:           coming.Origins,
+		BacktestsHeld:       coming.OriginsHeld,
+	}
 }
 
 // newShapeAdvice fills in what advice on schedules and on policies have in common.
 func newShapeAdvice(reshaping *advisor.Reshaping, zone *civil.Zone) *ShapeAdvice {
 	return &ShapeAdvice{
-		Recommendation: newRecommendation(reshaping.Piece),
-		SubscribedCU:   reshaping.Proposed.Subscription.CU,
-		Fitted:         newAdviceTrial(reshaping.Fitted, zone),
-		HeldOut:        newAdviceTrial(reshaping.HeldOut, zone),
+		Recommendation:      newRecommendation(reshaping.Piece),
+		SubscribedCU:        reshaping.Proposed.Subscription.CU,
+		CurrentSubscribedCU: reshaping.SubscribedCU,
+		CurrentHolds:        reshaping.CurrentHolds,
+		Forecasts:           mapList(reshaping.Forecasts, newAdviceForecast),
+		Fitted:              newAdviceTrial(reshaping.Fitted, zone),
+		HeldOut:             newAdviceTrial(reshaping.HeldOut, zone),
 	}
 }
 

@@ -2,30 +2,41 @@ package report
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/rating/advisor"
+	"poolmeter/rating/advisor/forecast"
 )
 
-// This file words the advice on schedules and on policies. The advisor fits a proposal to the earlier days of the
-// range, and then tries it on the later ones, which it held out.
+// This file words the advice on schedules and on policies.
 
 func (view *ShapeAdvice) addScheduleWords(advice *advisor.Advice) {
 	schedules := advice.Schedules
 	hasSchedules := len(schedules.Proposed.Schedules) > 0
-	action := "Reserve " + countOf(schedules.Proposed.Subscription.CU, advice.Unit)
+	action := "Reserve " + proposedSubscription(schedules, advice.Unit)
 	if hasSchedules {
 		action += ", with elastic " + advice.Unit.Plural() + " on these schedules"
 	} else {
 		action += ", with no schedule"
 	}
-	view.addWords(advice, schedules, action)
-	view.notef("On the fitted days a fixed size of %s covers as much for %s, and perfect foresight would cost %s.",
-		countOf(schedules.Fixed.CU, advice.Unit), withCurrency(schedules.Fixed.Cost), withCurrency(schedules.Foresight))
-	if hasSchedules && !schedules.Keep {
-		view.noteApplying(schedules)
+	view.addWords(advice, action)
+	if schedules.Keep || !hasSchedules {
+		return
 	}
+	view.notef("A fixed size would have to be %s, and cost %s on the earlier days. Perfect foresight would cost %s.",
+		countOf(schedules.Fixed.CU, advice.Unit), withCurrency(schedules.Fixed.Cost), withCurrency(schedules.Foresight))
+	view.noteApplying(schedules)
+}
+
+func proposedSubscription(reshaping *advisor.Reshaping, unit catalog.Unit) string {
+	proposed := reshaping.Proposed.Subscription.CU
+	if proposed == reshaping.SubscribedCU {
+		return countOf(proposed, unit) + " as now"
+	}
+	return countOf(proposed, unit) + " instead of " + Count(reshaping.SubscribedCU)
 }
 
 // noteApplying says beforehand what apply will warn of.
@@ -41,8 +52,18 @@ func (view *ShapeAdvice) noteApplying(schedules *advisor.Reshaping) {
 
 func (view *ShapeAdvice) addPolicyWords(advice *advisor.Advice) {
 	policies := advice.Policies
-	view.addWords(advice, policies, "Give the queues these hourly maximums")
-	if view.IdlestQueue != "" {
+	action := "Give the queues these maximums"
+	if policies.Proposed.Subscription.CU != policies.SubscribedCU {
+		action += ", and subscribe to " + proposedSubscription(policies, advice.Unit)
+	}
+	view.addWords(advice, action)
+	for _, coming := range policies.Forecasts {
+		if peak := coming.Need.Peak(); peak > policies.Proposed.MaxCU {
+			view.notef("Take care: queue %s may need %s, and the pool's max_cu is %s.",
+				catalog.Quote(coming.Queue.Text), countOf(peak, advice.Unit), Count(policies.Proposed.MaxCU))
+		}
+	}
+	if view.IdlestQueue != "" && !policies.Keep {
 		view.notef("The maximum of queue %s causes the most idle on-demand cost: %s %s over the range.",
 			catalog.Quote(view.IdlestQueue), Grouped(policies.IdleUse.CUHours().FloatString(0)), advice.Unit.Hours())
 	}
@@ -52,49 +73,62 @@ func (view *ShapeAdvice) addPolicyWords(advice *advisor.Advice) {
 }
 
 // addWords sets the sentence, and the notes that both topics have. The action is what the proposal asks the user to do.
-func (view *ShapeAdvice) addWords(advice *advisor.Advice, reshaping *advisor.Reshaping, action string) {
-	target := coverTarget{reshaping: reshaping, percent: advice.CoverPercent, unit: advice.Unit}
-	if reshaping.Keep {
-		view.wordKeeping(target)
-	} else {
-		view.wordProposal(target, action)
+func (view *ShapeAdvice) addWords(advice *advisor.Advice, action string) {
+	reshaping := advice.Reshaping()
+	target := coverTarget{percent: advice.CoverPercent, unit: advice.Unit}
+	switch {
+	case !reshaping.Keep:
+		view.wordProposal(reshaping, target, action)
+	case reshaping.CurrentHolds:
+		view.Sentence = fmt.Sprintf("Keep the %s: they should cover %s%% of the next four weeks, "+
+			"and no others were found that do so for less.", view.Topic, target.percent)
+	default:
+		view.Sentence = fmt.Sprintf("No %s would cover %s%%. Even with the best ones, %s on the latest days: look for %s.",
+			view.Topic, target.percent, target.whoIsShort(reshaping.HeldOut.Proposed.Shortfall), likelyCauses(view.Topic))
 	}
 	if advice.Changed != nil {
 		view.notef("%s Here, current means the newest catalog.", catalogChangedSentence(advice))
 	}
-	view.noteIfUnderAWeek(reshaping.HeldOut.Span, "held out")
+	view.noteIfUnderAWeek(reshaping.HeldOut.Span, "of the latest use")
 }
 
-func (view *ShapeAdvice) wordKeeping(target coverTarget) {
-	fitted := target.reshaping.Fitted.Current.Shortfall
-	heldOut := target.reshaping.HeldOut.Current.Shortfall
-	if !target.isMet(fitted) {
-		view.Sentence = fmt.Sprintf("%s on the fitted days, and other %s would not help: look for %s.",
-			target.whoIsShort(fitted), view.Topic, likelyCauses(view.Topic))
-		return
-	}
-	view.Sentence = fmt.Sprintf("Keep the %s: no others were found that cover %s%% of the minutes "+
-		"and save money on both the fitted and the held-out days.", view.Topic, target.percent)
-	if !target.isMet(heldOut) {
-		view.notef("%s on the held-out days, so the use may have grown.", target.whoIsShort(heldOut))
-	}
-}
-
-func (view *ShapeAdvice) wordProposal(target coverTarget, action string) {
-	view.Sentence = fmt.Sprintf(
-		"%s: you would %s, and all use would fit in %s%% of the held-out minutes, against %s%% now.",
-		action, monthlyEffect(target.reshaping.MonthlySaving),
-		view.HeldOut.Proposed.Shortfall.CoveredPercent, view.HeldOut.Current.Shortfall.CoveredPercent)
-	fitted := target.reshaping.Fitted.Proposed.Shortfall
-	heldOut := target.reshaping.HeldOut.Proposed.Shortfall
+func (view *ShapeAdvice) wordProposal(reshaping *advisor.Reshaping, target coverTarget, action string) {
+	view.Sentence = fmt.Sprintf("%s: you would %s, with room for the use in %s%% of the next four weeks.",
+		action, monthlyEffect(reshaping.MonthlySaving), target.percent)
+	current := reshaping.HeldOut.Current.Shortfall
 	switch {
-	case !target.isMet(fitted):
-		view.notef("%s on the fitted days even so: look for %s.", target.whoIsShort(fitted), likelyCauses(view.Topic))
-	case !target.isMet(heldOut):
-		view.notef("Take care: the held-out days fall short of the %s%% that was fitted, so this use does not quite repeat.",
-			target.percent)
+	case !current.Covers(target.percent):
+		view.notef("As it is now, %s on the latest days.", target.whoIsShort(current))
+	case !reshaping.CurrentHolds:
+		view.notef("The current %s covered the latest days, but have too little room for the weeks to come.", view.Topic)
+	}
+	view.noteForecasts(reshaping.Forecasts)
+	if earlier := reshaping.Fitted.Proposed.Shortfall; !earlier.Covers(target.percent) {
+		view.notef("It rests on the use having fallen: with it, %s on the earlier days.", target.whoIsShort(earlier))
+	}
+	if !reshaping.Holidays.Empty() {
+		view.notef("The dates of %s are left out of the forecast, and nothing is added on them.",
+			strings.Join(mapList(reshaping.Holidays.Entries(), catalog.Quote), " and "))
 	}
 }
+
+// noteForecasts says what the promise rests on. For several queues it adds their back-tests up.
+func (view *ShapeAdvice) noteForecasts(forecasts []advisor.Forecast) {
+	var origins, held, days int
+	for _, coming := range forecasts {
+		origins += coming.Origins
+		held += coming.OriginsHeld
+		days = max(days, coming.HistoryDays)
+	}
+	basis := "The forecast rests on " + Plural(days, "day") + " of usage"
+	if len(forecasts) == 1 && forecasts[0].WeeklyGrowth > 0 {
+		basis += ", and allows for growth of " + percentOf(forecasts[0].WeeklyGrowth) + "% a week"
+	}
+	view.notef("%s. Its margin was enough in %s of %s on days that it had not seen.",
+		basis, Count(held), Plural(origins, "back-test"))
+}
+
+func percentOf(share forecast.Permille) string { return big.NewRat(int64(share), 10).FloatString(1) }
 
 // likelyCauses names what can leave use uncovered, whatever the schedules or policies are.
 func likelyCauses(topic advisor.Topic) string {
@@ -106,16 +140,11 @@ func likelyCauses(topic advisor.Topic) string {
 
 // coverTarget is the share of the minutes in which all use should fit.
 type coverTarget struct {
-	reshaping *advisor.Reshaping
-	percent   catalog.Decimal
-	unit      catalog.Unit
+	percent catalog.Decimal
+	unit    catalog.Unit
 }
 
-func (t coverTarget) isMet(shortfall advisor.Shortfall) bool {
-	return t.reshaping.Covers(shortfall, t.percent)
-}
-
-// whoIsShort names who misses the target: for policies the queue that misses it by most, and else the pool.
+// whoIsShort names the queue that misses the target by most or, if none does alone, the pool.
 func (t coverTarget) whoIsShort(shortfall advisor.Shortfall) string {
 	var short []advisor.QueueUnfit
 	for _, queue := range shortfall.Queues {
@@ -123,17 +152,17 @@ func (t coverTarget) whoIsShort(shortfall advisor.Shortfall) string {
 			short = append(short, queue)
 		}
 	}
-	if t.reshaping.Topic != advisor.OnPolicies || len(short) == 0 {
-		return t.isShort("The pool", shortfall.Unfit)
+	if len(short) == 0 {
+		return t.isShort("the pool", shortfall.Unfit)
 	}
 	worst := slices.MinFunc(short, func(a, b advisor.QueueUnfit) int {
 		return a.CoveredPercent().Cmp(b.CoveredPercent())
 	})
-	clause := t.isShort("Queue "+catalog.Quote(worst.Queue.Text), worst.Unfit)
+	who := "queue " + catalog.Quote(worst.Queue.Text)
 	if len(short) > 1 {
-		clause += ", like " + Plural(len(short)-1, "other queue")
+		who += ", like " + Plural(len(short)-1, "other") + ","
 	}
-	return clause
+	return t.isShort(who, worst.Unfit)
 }
 
 func (t coverTarget) isShort(who string, unfit advisor.Unfit) string {

@@ -3,6 +3,7 @@ package report_test
 import (
 	"math/big"
 	"testing"
+	"time"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -10,6 +11,7 @@ import (
 	"poolmeter/internal/refusal"
 	"poolmeter/internal/testenv"
 	"poolmeter/rating/advisor"
+	"poolmeter/rating/advisor/forecast"
 )
 
 func adviceOnFourWeeks() *advisor.Advice {
@@ -36,8 +38,11 @@ func subscribeMore() *advisor.Subscription {
 // reshaping lowers the cost from 900 to 600 on the fitted days, and from 300 to 200 on the held-out ones.
 func reshaping(topic advisor.Topic, proposed *catalog.Pool) *advisor.Reshaping {
 	return &advisor.Reshaping{
-		Piece:    advisor.Piece{Topic: topic, MonthlySaving: usd("434.52")},
-		Proposed: proposed,
+		Piece:   advisor.Piece{Topic: topic, MonthlySaving: usd("434.52")},
+		Current: proposed, Proposed: proposed, SubscribedCU: 8, CurrentHolds: true,
+		Forecasts: []advisor.Forecast{{Forecast: forecast.Forecast{
+			WeeklyGrowth: 12, Margin: 85, Origins: 3, OriginsHeld: 3, HistoryDays: 28,
+		}}},
 		Fitted: advisor.Trial{
 			Span:     span("03-02 00:00", "03-23 00:00"),
 			Current:  advisor.Outcome{Cost: usd("900"), Shortfall: poolShortIn(0)},
@@ -63,6 +68,11 @@ func TestAdviceOnASubscription(t *testing.T) {
 	wantJSON(t, viewOf(advice), `{
 		"pool": "etl", "currency": "USD", "from": "2026-03-02T00:00:00Z", "to": "2026-03-30T00:00:00Z",
 		"cover_percent": "99", "base_revision": 3,
+		"recommendation": {
+			"topic": "subscription",
+			"sentence": "In this range 32 CUs instead of 16 would have saved 217.26 USD a month.",
+			"notes": ["A subscribed CU pays if it is held for more than 66.7% of the time."],
+			"monthly_saving": "217.26", "keep": false, "writable": false},
 		"subscription": {
 			"current_cu": 16, "current_cost": "1500.00", "best_cu": 32, "best_cost": "1300.00",
 			"newest_cu": 16, "advised_cu": 32, "topic": "subscription",
@@ -102,6 +112,7 @@ func TestEachSentenceOnASubscription(t *testing.T) {
 		advice := adviceOnFourWeeks()
 		advice.Subscription = subscribeMore()
 		advice.Subscription.Piece = subscription.Piece
+		advice.Subscription.Topic = advisor.OnSubscription
 		advice.Subscription.FromCU = subscription.FromCU
 		advice.Subscription.ToCU = subscription.ToCU
 		advice.Subscription.Hindsight = subscription.Hindsight
@@ -143,24 +154,27 @@ func TestAdviceOnSchedules(t *testing.T) {
 	wantText(t, view, `
 		Pool "etl", from 2026-03-02 00:00 to 2026-03-30 00:00 (UTC)
 
-		Schedules: Reserve 10 CUs, with elastic CUs on these schedules: you would save 434.52 USD a month, \
-		and all use would fit in 99.50% of the held-out minutes, against 100.00% now.
-		On the fitted days a fixed size of 30 CUs covers as much for 850.00 USD, \
-		and perfect foresight would cost 500.00 USD.
+		Recommended: Reserve 10 CUs instead of 8, with elastic CUs on these schedules: you would save 434.52 USD a month, \
+		with room for the use in 99% of the next four weeks.
+		The forecast rests on 28 days of usage, and allows for growth of 1.2% a week. \
+		Its margin was enough in 3 of 3 back-tests on days that it had not seen.
+		A fixed size would have to be 30 CUs, and cost 850.00 USD on the earlier days. \
+		Perfect foresight would cost 500.00 USD.
 		The reserved size changes as soon as you apply this, but a new run that is due in under 5 minutes, \
 		or overdue, is skipped. Apply it outside the old and new runs, 3 hours before the next if you can.
 		At 1 point one run starts as another ends, and applying will warn that there is no time to scale in. \
 		A gap there would leave use uncovered.
 
-		Days | Period | Elastic CUs
+		Schedules | Days | Period | Elastic CUs
 		--
-		every day | 12:00-13:00 | 20
+		current | every day | 12:00-13:00 | 20
+		proposed | every day | 12:00-13:00 | 20
 
 		Days | Catalog | USD | Covered | Minutes short | CU-hours short
 		--
-		fitted, to 2026-03-23 00:00 | current | 900.00 | 100.00% | 0 | 0.000
+		earlier, to 2026-03-23 00:00 | current | 900.00 | 100.00% | 0 | 0.000
 		proposed | 600.00 | 99.90% | 3 | 3.000
-		held out | current | 300.00 | 100.00% | 0 | 0.000
+		latest | current | 300.00 | 100.00% | 0 | 0.000
 		proposed | 200.00 | 99.50% | 15 | 15.000`)
 
 	// The text above has the words.
@@ -168,8 +182,12 @@ func TestAdviceOnSchedules(t *testing.T) {
 	view.Schedules.Notes = nil
 	wantJSON(t, view.Schedules, `{
 		"topic": "schedules", "sentence": "", "notes": null, "monthly_saving": "434.52", "keep": false,
-		"writable": false, "subscription_cu": 10,
+		"writable": false, "subscription_cu": 10, "current_subscription_cu": 8,
 		"runs": [{"days": "every day", "period": "12:00-13:00", "elastic_cu": 20}],
+		"current_runs": [{"days": "every day", "period": "12:00-13:00", "elastic_cu": 20}],
+		"current_holds": true,
+		"forecasts": [{"history_days": 28, "weekly_growth_percent": "1.2", "margin_percent": "8.5",
+			"backtests": 3, "backtests_held": 3}],
 		"fitted": {
 			"from": "2026-03-02T00:00:00Z", "to": "2026-03-23T00:00:00Z", "saving": "300.00",
 			"current": {"cost": "900.00",
@@ -187,47 +205,59 @@ func TestAdviceOnSchedules(t *testing.T) {
 
 func TestAdviceOnPoliciesJoinsEqualHoursAndNamesTheWorstQueue(t *testing.T) {
 	morning := catalog.TimedPolicy{
-		Period: catalog.Period{StartMinute: 6 * 60, EndMinute: 9 * 60},
-		Policy: catalog.Policy{MaxCU: 48},
+		Period:  catalog.Period{StartMinute: 6 * 60, EndMinute: 9 * 60},
+		Policy:  catalog.Policy{MaxCU: 48},
+		DaysOff: 1<<time.Saturday | 1<<time.Sunday,
 	}
 	loads := catalog.Queue{Name: name("loads"), Default: catalog.Policy{MaxCU: 16}}
 	loads.Policies = []catalog.TimedPolicy{morning}
 	advice := adviceOnFourWeeks()
 	advice.Policies = reshaping(advisor.OnPolicies, &catalog.Pool{Queues: []catalog.Queue{loads}})
+	advice.Policies.Current = &catalog.Pool{Queues: []catalog.Queue{{Default: catalog.Policy{MaxCU: 20}}}}
 	// 99% of 3,000 minutes allows 30 short ones.
-	advice.Policies.Fitted.Proposed.Shortfall = poolShortIn(90, shortIn("a", 31), shortIn("b", 60), shortIn("c", 30))
+	advice.Policies.HeldOut.Current.Shortfall = poolShortIn(90, shortIn("a", 31), shortIn("b", 60), shortIn("c", 30))
 	advice.Policies.Idlest = name("loads")
 	advice.Policies.IdleUse = cuHours(1200)
 	advice.Policies.Unmetered = []catalog.Name{name("new")}
 	view := viewOf(advice)
+	wantLineEnding(t, view, "00-24: 20")
 	wantLineEnding(t, view, "00-06: 16, 06-09: 48, 09-24: 16")
-	wantJSON(t, view.Policies.Maximums, `[{"queue": "loads", "max_cu": [
-		16, 16, 16, 16, 16, 16, 48, 48, 48, 16, 16, 16, 16, 16, 16, 16, 16, 16, 16, 16, 16, 16, 16, 16]}]`)
-	testenv.Equal(t, "notes", view.Policies.Notes, []string{
-		`Queue "b" is short of CUs in 60 of 3,000 minutes, like 1 other queue on the fitted days even so: ` +
-			"look for a max_cu of the pool that is too low, use outside the catalog's queues, or readings below the plan.",
+	maximums := view.Policies.Maximums[0]
+	testenv.Equal(t, "the week's highest at 06:00", maximums.MaxCU[6], 48)
+	testenv.Equal(t, "the weekend", maximums.ByDays[1].Days, "sat, sun")
+	testenv.Equal(t, "its maximum at 06:00", maximums.ByDays[1].MaxCU[6], 16)
+	testenv.Equal(t, "the first note", view.Policies.Notes[0],
+		`As it is now, queue "b", like 1 other, is short of CUs in 60 of 3,000 minutes on the latest days.`)
+	testenv.Equal(t, "the last notes", view.Policies.Notes[2:], []string{
 		`The maximum of queue "loads" causes the most idle on-demand cost: 1,200 CU-hours over the range.`,
 		`Queue "new" has too little data, and keeps its policies.`,
 	})
 }
 
-func TestAdviceOnSchedulesSaysWhenUseDoesNotFit(t *testing.T) {
+func TestAdviceOnSchedulesSaysWhyItKeepsThem(t *testing.T) {
 	advice := adviceOnFourWeeks()
 	schedules := reshaping(advisor.OnSchedules, smallCatalog().Pools[1])
 	advice.Schedules = schedules
-	schedules.HeldOut.Proposed.Shortfall = poolShortIn(31)
-	testenv.Equal(t, "a proposal that does not last", viewOf(advice).Schedules.Notes[0],
-		"Take care: the held-out days fall short of the 99% that was fitted, so this use does not quite repeat.")
-
 	schedules.Keep = true
-	schedules.HeldOut.Current.Shortfall = poolShortIn(40)
-	kept := viewOf(advice).Schedules
-	testenv.Equal(t, "nothing better", kept.Sentence, "Keep the schedules: no others were found that cover 99% "+
-		"of the minutes and save money on both the fitted and the held-out days.")
-	testenv.Equal(t, "growth", kept.Notes[0],
-		"The pool is short of CUs in 40 of 3,000 minutes on the held-out days, so the use may have grown.")
+	testenv.Equal(t, "nothing better", viewOf(advice).Recommendation.Sentence,
+		"Keep the schedules: they should cover 99% of the next four weeks, and no others were found that do so for less.")
 
-	schedules.Fitted.Current.Shortfall = poolShortIn(50, shortIn("loads", 45))
-	testenv.Equal(t, "nothing helps", viewOf(advice).Schedules.Sentence, "The pool is short of CUs in 50 of 3,000 "+
-		"minutes on the fitted days, and other schedules would not help: look for readings below the plan.")
+	schedules.CurrentHolds = false
+	schedules.HeldOut.Proposed.Shortfall = poolShortIn(50)
+	testenv.Equal(t, "nothing helps", viewOf(advice).Recommendation.Sentence, "No schedules would cover 99%. "+
+		"Even with the best ones, the pool is short of CUs in 50 of 3,000 minutes on the latest days: "+
+		"look for readings below the plan.")
+}
+
+func TestFollowedAdviceSaysWhatItSavedAndCovered(t *testing.T) {
+	advice := adviceOnFourWeeks()
+	advice.Followed = &advisor.Followed{
+		Applied: at("03-23 00:00"), CoverPercent: decimal("99"), Span: span("03-23 00:00", "03-30 00:00"),
+		Before: advisor.Outcome{Cost: usd("300")},
+		Actual: advisor.Outcome{Cost: usd("200"), Shortfall: poolShortIn(60)},
+	}
+	view := viewOf(advice).Followed
+	testenv.Equal(t, "falls short", view.FallsShort, true)
+	testenv.Equal(t, "sentence", view.Sentence, "Advice was applied at 2026-03-23 00:00. "+
+		"Since then it has saved 100.00 USD, and covered 98.00% of the minutes where 99% was promised.")
 }

@@ -2,9 +2,11 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"poolmeter/catalog"
+	"poolmeter/rating/advisor"
 )
 
 // Text implements View.
@@ -14,18 +16,20 @@ func (advices Advices) Text() string { return strings.Join(mapList(advices, Advi
 func (a Advice) Text() string {
 	var p Page
 	p.Linef("Pool %s, from %s to %s", catalog.Quote(a.Pool), a.From, a.To.Zoned())
-	if a.Subscription != nil {
-		a.Subscription.writeWords(&p)
-		a.writeCurve(&p)
+	if a.Followed != nil {
+		p.Gap()
+		p.Linef("%s", a.Followed.Sentence)
 	}
-	if a.Schedules != nil {
-		a.Schedules.write(&p, a.Currency, a.Unit)
-	}
-	if a.Policies != nil {
-		a.Policies.write(&p, a.Currency, a.Unit)
+	// The recommendation comes first.
+	if a.SubscriptionIsBackground() {
+		a.writeShape(&p)
+		a.writeSubscription(&p)
+	} else {
+		a.writeSubscription(&p)
+		a.writeShape(&p)
 	}
 	if a.Package != nil {
-		a.Package.writeWords(&p)
+		a.writeWords(&p, a.Package.Recommendation)
 	}
 	for _, skipped := range a.Skipped {
 		p.Gap()
@@ -34,15 +38,36 @@ func (a Advice) Text() string {
 	return p.String()
 }
 
-func (r Recommendation) writeWords(p *Page) {
+// SavingBasis says why the review of a change shows other amounts than the advice.
+const SavingBasis = "The advice prices the recorded use for 730 hours, with readings and scale-in charges. " +
+	"The review of the change prices calendar months of the whole account as planned, so its amounts differ."
+
+func (a Advice) writeWords(p *Page, words Recommendation) {
 	p.Gap()
-	p.Linef("%s: %s", upperFirst(string(r.Topic)), r.Sentence)
-	for _, note := range r.Notes {
+	heading := upperFirst(string(words.Topic))
+	cannotBeFollowed := words.Topic == advisor.OnSubscription && !words.Writable
+	if a.Recommends(words.Topic) && !words.Keep && !cannotBeFollowed {
+		heading = "Recommended"
+	}
+	p.Linef("%s: %s", heading, words.Sentence)
+	for _, note := range words.Notes {
 		p.Linef("  %s", note)
+	}
+	if words.Writable {
+		p.Linef("  %s", SavingBasis)
 	}
 }
 
-func (a Advice) writeCurve(p *Page) {
+func (a Advice) writeSubscription(p *Page) {
+	switch {
+	case a.Subscription == nil:
+		return
+	case a.SubscriptionIsBackground():
+		p.Gap()
+		p.Linef("For comparison, what each subscription would have cost with the pool sized as it was:")
+	default:
+		a.writeWords(p, a.Subscription.Recommendation)
+	}
 	var rows [][]string
 	for _, point := range a.Subscription.Curve {
 		rows = append(rows, []string{Count(point.CU), Grouped(point.Cost), a.marksOfSize(point.CU)})
@@ -68,24 +93,52 @@ func (a Advice) marksOfSize(size catalog.CU) string {
 	return strings.Join(marks, ", ")
 }
 
-func (view *ShapeAdvice) write(p *Page, currency string, unit catalog.Unit) {
-	view.writeWords(p)
-	if !view.Keep {
-		p.tableIfAny([]string{"Days", "Period", ">Elastic " + unit.Plural()}, mapList(view.Runs, AdvisedRun.cells))
-		p.tableIfAny([]string{"Queue", "Hours and maximum " + unit.Plural()}, mapList(view.Maximums, AdvisedMaximum.cells))
+func (a Advice) writeShape(p *Page) {
+	view := a.Shape()
+	if view == nil {
+		return
 	}
-	headings := []string{"Days", "Catalog", ">" + currency, ">Covered", ">Minutes short", ">" + unit.Hours() + " short"}
+	a.writeWords(p, view.Recommendation)
+	if !view.Keep {
+		runs := append(runRows("current", view.CurrentRuns), runRows("proposed", view.Runs)...)
+		p.tableIfAny([]string{"Schedules", "Days", "Period", ">Elastic " + a.Unit.Plural()}, runs)
+		headings := []string{"Queue", "Days", "Catalog", "Hours and maximum " + a.Unit.Plural()}
+		p.tableIfAny(headings, slices.Concat(mapList(view.Maximums, AdvisedMaximum.rows)...))
+	}
+	hoursShort := ">" + a.Unit.Hours() + " short"
+	headings := []string{"Days", "Catalog", ">" + a.Currency, ">Covered", ">Minutes short", hoursShort}
 	p.Table(headings, [][]string{
-		view.Fitted.Current.cells("fitted, to "+view.Fitted.To.String(), "current"),
+		view.Fitted.Current.cells("earlier, to "+view.Fitted.To.String(), "current"),
 		view.Fitted.Proposed.cells("", "proposed"),
-		view.HeldOut.Current.cells("held out", "current"),
+		view.HeldOut.Current.cells("latest", "current"),
 		view.HeldOut.Proposed.cells("", "proposed"),
 	})
 }
 
-func (r AdvisedRun) cells() []string { return []string{r.Days, r.Period, Count(r.ElasticCU)} }
+func runRows(whichCatalog string, runs []AdvisedRun) [][]string {
+	return mapList(runs, func(r AdvisedRun) []string {
+		return []string{whichCatalog, r.When(), r.Period, Count(r.ElasticCU)}
+	})
+}
 
-func (m AdvisedMaximum) cells() []string { return []string{m.Queue, m.Periods()} }
+// When names the days, with their exceptions.
+func (r AdvisedRun) When() string {
+	if len(r.Except) == 0 {
+		return r.Days
+	}
+	return r.Days + ", except " + strings.Join(r.Except, ", ")
+}
+
+func (m AdvisedMaximum) rows() [][]string {
+	var rows [][]string
+	for _, days := range m.ByDays {
+		rows = append(rows,
+			[]string{m.Queue, days.Days, "current", hourlyPeriods(days.CurrentMaxCU)},
+			[]string{"", "", "proposed", hourlyPeriods(days.MaxCU)},
+		)
+	}
+	return rows
+}
 
 func (o AdviceOutcome) cells(days, whichCatalog string) []string {
 	return []string{
@@ -94,15 +147,15 @@ func (o AdviceOutcome) cells(days, whichCatalog string) []string {
 	}
 }
 
-// Periods lists the maximums, with equal hours joined.
-func (m AdvisedMaximum) Periods() string {
+// hourlyPeriods lists maximums, with equal hours joined.
+func hourlyPeriods(maximums [24]catalog.CU) string {
 	var periods []string
 	start := 0
-	for end := 1; end <= len(m.MaxCU); end++ {
-		if end < len(m.MaxCU) && m.MaxCU[end] == m.MaxCU[start] {
+	for end := 1; end <= len(maximums); end++ {
+		if end < len(maximums) && maximums[end] == maximums[start] {
 			continue
 		}
-		periods = append(periods, fmt.Sprintf("%02d-%02d: %d", start, end, m.MaxCU[start]))
+		periods = append(periods, fmt.Sprintf("%02d-%02d: %d", start, end, maximums[start]))
 		start = end
 	}
 	return strings.Join(periods, ", ")

@@ -14,9 +14,9 @@ import (
 func (view *SubscriptionAdvice) addWords(advice *advisor.Advice) {
 	subscription := advice.Subscription
 	view.Sentence = subscriptionSentence(subscription, advice.Unit)
-	if advice.Schedules != nil && !advice.Schedules.Keep {
-		view.Sentence = "If the schedules stay as they are, " + lowerFirst(view.Sentence)
-		view.notef("The advice on the schedules chooses the size too, so follow that instead if you can.")
+	if reshaping := advice.Reshaping(); reshaping != nil && !reshaping.Keep {
+		view.Sentence = fmt.Sprintf("If the %s stay as they are, %s", reshaping.Topic, lowerFirst(view.Sentence))
+		view.notef("The advice on the %s chooses the size too, so follow that instead if you can.", reshaping.Topic)
 	}
 	view.noteCatalog(advice)
 	view.noteIfUnderAWeek(advice.Span, "of records")
@@ -34,6 +34,8 @@ func subscriptionSentence(s *advisor.Subscription, unit catalog.Unit) string {
 			to, Count(s.FromCU), withCurrency(s.MonthlySaving))
 	case !s.Keep:
 		return fmt.Sprintf("Subscribe to %s instead of %s, to %s.", to, Count(s.FromCU), monthlyEffect(s.MonthlySaving))
+	case s.UsefulCU != nil:
+		return fmt.Sprintf("Keep the subscription of %s: a larger one would commit to idle %s.", from, unit.Plural())
 	case s.FromCU == 0:
 		return "Stay on demand: subscribing would not lower the cost."
 	}
@@ -50,6 +52,10 @@ func (view *SubscriptionAdvice) noteCatalog(advice *advisor.Advice) {
 	if advice.Changed != nil && !s.Hindsight {
 		view.notef("%s The advice is for the newest catalog; the costs by size are for the range as it was.",
 			catalogChangedSentence(advice))
+	}
+	if s.UsefulCU != nil {
+		view.notef("The pool holds more than it uses, and no more than %s are worth subscribing to. Shrink it instead.",
+			countOf(*s.UsefulCU, advice.Unit))
 	}
 	if s.KeptMinCU > 0 && s.AssumedSeconds > 0 {
 		view.notef("The advice keeps the pool's min_cu of %s. In the costs by size, min_cu follows the subscription.",

@@ -13,7 +13,7 @@ type Simulation struct {
 	To     Time             `json:"to"`
 	Pools  []PoolSimulation `json:"pools"`
 	Totals []SimulatedCost  `json:"totals"` // by currency
-	// WithoutPool has the fees, and the packages that no pool drew from. The totals include them.
+	// WithoutPool has the fees, the scans, and the packages that no pool drew from. The totals include them.
 	WithoutPool []SimulatedCost `json:"without_pool,omitempty"`
 }
 

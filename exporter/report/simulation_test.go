@@ -59,7 +59,7 @@ func TestASimulationAddsUpEachCurrencyAndNamesWhatWouldNotFit(t *testing.T) {
 			"queues": [
 				{"queue": "loads", "cu_hours": "6.000", "minutes": 6, "metered_minutes": 3000, "covered_percent": "99.80"}]}}`)
 	wantText(t, view, `
-		From 2026-03-02 00:00 to 2026-03-09 00:00 (UTC), before tax and without scans.
+		From 2026-03-02 00:00 to 2026-03-09 00:00 (UTC), before tax.
 
 		Pool | Kind | Currency | Recorded | Simulated | Difference
 		--

@@ -8,7 +8,7 @@ func (s Simulation) Text() string {
 		return "Neither catalog has a pool in that range.\n"
 	}
 	var p Page
-	p.Linef("From %s to %s, before tax and without scans.", s.From, s.To.Zoned())
+	p.Linef("From %s to %s, before tax.", s.From, s.To.Zoned())
 	s.writeCosts(&p)
 	p.Gap()
 	s.writeShortfalls(&p)

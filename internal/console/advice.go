@@ -1,8 +1,8 @@
 package console
 
 import (
-	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
 	"poolmeter/catalog"
@@ -22,24 +22,39 @@ type adviceListPage struct {
 	Pools paged[adviceRow]
 }
 
-// adviceRow has either a pool's advice, or the reason why there is none.
+// adviceRow has either a pool's recommendation, or the reason why there is none.
 type adviceRow struct {
-	Pool    string
-	Pieces  []advicePiece
-	Refusal string
+	Pool     string
+	Verdict  *adviceVerdict
+	Followed *report.FollowedAdvice
+	Refusal  string
 }
 
-type advicePiece struct {
-	*advisor.Piece
-	Sentence string
+// adviceVerdict is a pool's one recommendation.
+type adviceVerdict struct {
+	*report.Recommendation
+	Badge, Tone string
 }
 
-// ExtraCost returns what following the advice costs a month, or nil if it costs nothing.
-func (p advicePiece) ExtraCost() *money.Amount {
-	if p.MonthlySaving.Minor.Sign() >= 0 {
+// newAdviceVerdict is green only for a saving, which the advisor never recommends at the cost of the cover.
+func newAdviceVerdict(advice *advisor.Advice, worded report.Advice) *adviceVerdict {
+	piece := advice.Recommended()
+	if piece == nil {
 		return nil
 	}
-	return new(p.MonthlySaving.Negated())
+	verdict := func(tone, badge string) *adviceVerdict {
+		return &adviceVerdict{Recommendation: worded.Recommendation, Tone: tone, Badge: badge}
+	}
+	aMonth := func(sum money.Amount) string { return amount(sum) + " " + sum.Currency.Code + " a month" }
+	switch {
+	case piece.Keep && advice.Reshaping() != nil && !advice.Reshaping().CurrentHolds:
+		return verdict("bad", "Falls short")
+	case piece.Keep:
+		return verdict("plain", "Keep")
+	case piece.MonthlySaving.Minor.Sign() < 0:
+		return verdict("warn", "Costs "+aMonth(piece.MonthlySaving.Negated()))
+	}
+	return verdict("good", "Saves "+aMonth(piece.MonthlySaving))
 }
 
 func (v *visit) adviceList() error {
@@ -73,19 +88,8 @@ func (v *visit) addAdvice(row *adviceRow) error {
 		return nil
 	}
 	worded := report.NewAdvices(review, wording)[0]
-	addPiece := func(words report.Recommendation) {
-		piece := review.Pools[0].Piece(words.Topic)
-		row.Pieces = append(row.Pieces, advicePiece{Piece: piece, Sentence: words.Sentence})
-	}
-	if worded.Subscription != nil {
-		addPiece(worded.Subscription.Recommendation)
-	}
-	if shape := cmp.Or(worded.Schedules, worded.Policies); shape != nil {
-		addPiece(shape.Recommendation)
-	}
-	if worded.Package != nil && (!worded.Package.Keep || len(row.Pieces) == 0) {
-		addPiece(worded.Package.Recommendation)
-	}
+	row.Verdict = newAdviceVerdict(review.Pools[0], worded)
+	row.Followed = worded.Followed
 	return nil
 }
 
@@ -112,6 +116,9 @@ func (v *visit) askedAdviceDates(zone *civil.Zone) (adviceDates, error) {
 }
 
 func (v *visit) advise(pool string, dates adviceDates) (*advisor.Review, error) {
+	if dates.First > dates.Last {
+		return nil, refusal.Invalid.Errorf("the first date, %s, is after the last, %s; swap them", dates.First, dates.Last)
+	}
 	onPoolsClock := func(zone *civil.Zone, _ civil.Instant) (civil.Span, error) {
 		return zone.Dates(dates.First, dates.Last), nil
 	}
@@ -128,11 +135,10 @@ func (v *visit) advise(pool string, dates adviceDates) (*advisor.Review, error) 
 
 type advicePage struct {
 	poolFrame
-	Dates   adviceDates
-	Refusal string
-	Advice  report.Advice
-	// Shape is the advice on schedules or on policies, whichever sizes the pool. It may be nil.
-	Shape          *report.ShapeAdvice
+	Dates          adviceDates
+	Refusal        string
+	Advice         report.Advice
+	Verdict        *adviceVerdict
 	Curve, Profile *chart
 }
 
@@ -166,12 +172,12 @@ func (v *visit) advice() error {
 
 func (p *advicePage) addReview(review *advisor.Review) {
 	p.Advice = report.NewAdvices(review, wording)[0]
-	p.Shape = cmp.Or(p.Advice.Schedules, p.Advice.Policies)
 	advice := review.Pools[0]
+	p.Verdict = newAdviceVerdict(advice, p.Advice)
 	if advice.Subscription != nil && len(advice.Subscription.Curve) > 0 {
 		p.Curve = costCurveChart(advice.Subscription, advice.Unit)
 	}
-	reshaping := cmp.Or(advice.Schedules, advice.Policies)
+	reshaping := advice.Reshaping()
 	if reshaping != nil && len(reshaping.Profile) > 0 {
 		p.Profile = profileChart(reshaping.Profile, p.Pool.Zone, advice.Unit)
 	}
@@ -186,14 +192,23 @@ func adviceForm(e *poolEdit) (*form, error) {
 	if err != nil {
 		return nil, err
 	}
-	topic := e.query.Get("topic")
-	piece := review.Pools[0].Piece(advisor.Topic(topic))
-	if piece == nil || !piece.Writable() {
-		return nil, notFound("there is no change to make on %s", catalog.Quote(topic))
+	topic := advisor.Topic(e.query.Get("topic"))
+	piece := review.Pools[0].Piece(topic)
+	back := e.link("/pool/advice", dates.parameters()...)
+	switch {
+	case piece == nil:
+		return nil, notFound("there is no advice on %s", catalog.Quote(string(topic)))
+	case !piece.Writable() && review.Pools[0].Followed != nil:
+		return &form{Back: back, done: "This advice is already applied."}, nil
+	case !piece.Writable():
+		return &form{Back: back, done: "This advice changes nothing."}, nil
 	}
+	words := report.NewAdvices(review, wording)[0].OnTopic(topic)
 	return &form{
-		Heading: "Follow the advice on the " + string(piece.Topic),
-		Back:    e.link("/pool/advice", dates.parameters()...),
+		Heading: "Follow the advice on the " + string(topic),
+		Back:    back,
+		Undated: true,
+		Reasons: slices.Concat([]string{words.Sentence}, words.Notes, []string{report.SavingBasis}),
 		rewrite: func(string) (string, error) { return review.Catalog(piece) },
 	}, nil
 }

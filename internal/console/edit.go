@@ -55,6 +55,9 @@ func editWith(build formBuilder) handler {
 		if err != nil {
 			return err
 		}
+		if f.done != "" {
+			return v.finish(f.Back, f.done)
+		}
 		if err := e.dateEdit(f); err != nil {
 			return err
 		}

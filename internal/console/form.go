@@ -15,6 +15,8 @@ type form struct {
 	Heading, Intro string
 	// Back is where the edit began, and ends.
 	Back string
+	// Reasons are shown with the review. The first says most.
+	Reasons []string
 	// Deletes makes the button red.
 	Deletes bool
 	Fields  fields
@@ -29,6 +31,8 @@ type form struct {
 	adjust func(*revisions.ApplyRequest)
 	// next, if set, returns where the edit ends instead of Back.
 	next func() string
+	// done is the notice to go back with at once, if nothing is left to edit.
+	done string
 	// rewrite returns the catalog's text with the edit made.
 	rewrite func(text string) (string, error)
 }

@@ -188,6 +188,11 @@ var rules = []Rule{
 		inReview: idlePools,
 	},
 	{
+		Kind: "advice-outdated", Severity: Warning, settleSeconds: 30 * civil.Minute,
+		Summary:  "The advice that a pool follows no longer fits its use",
+		inReview: outdatedAdvice,
+	},
+	{
 		Kind: "queue-saturated", Severity: Warning, settleSeconds: 30 * civil.Minute,
 		Summary:  "A queue fills its allocation",
 		inStatus: saturatedQueues,

@@ -7,6 +7,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
 	"poolmeter/rating"
+	"poolmeter/rating/advisor"
 	"poolmeter/rating/invoice"
 	"poolmeter/rating/money"
 	"poolmeter/rating/pricing"
@@ -48,6 +49,8 @@ type PoolPast struct {
 	AlwaysOnDemand bool
 	// HasJobLog is true if imports of jobs cover any of the last week.
 	HasJobLog bool
+	// Advice is nil unless the pool follows any.
+	Advice *advisor.Fit
 }
 
 // PoolDay is one day of a pool, on its account's clock.

@@ -1,19 +1,19 @@
 // Package advisor says what a pool should buy and when it should scale, and what another catalog would have cost.
 //
 // It reads a pool's facts once, into a recording. A scenario is that recording under some plan, real or proposed, and
-// packages rating and pricing say what it costs. The searches estimate costs to choose a proposal, but every amount
-// that this package returns comes from rating a scenario.
+// packages rating and pricing say what it costs. Package forecast says what the coming weeks need. The searches
+// estimate costs to choose a proposal, but every amount that this package returns comes from rating a scenario.
 package advisor
 
 import (
 	"math/big"
-	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/catalog/yamlfile"
 	"poolmeter/internal/refusal"
 	"poolmeter/rating"
+	"poolmeter/rating/advisor/forecast"
 	"poolmeter/rating/money"
 )
 
@@ -39,7 +39,7 @@ type Review struct {
 	Currencies catalog.Currencies
 }
 
-// Advice is what can be said of one pool. Each piece stands alone: their savings do not add up.
+// Advice is what can be said of one pool. Recommended is the one piece to follow.
 type Advice struct {
 	Pool catalog.Name
 	Unit catalog.Unit
@@ -59,6 +59,8 @@ type Advice struct {
 	Policies     *Reshaping
 	Package      *Package
 	Skipped      []Skipped
+	// Followed is nil unless the pool follows earlier advice.
+	Followed *Followed
 }
 
 // Skipped says why there is no advice on a topic.
@@ -92,6 +94,9 @@ type Subscription struct {
 	// KeptMinCU is a min_cu of the catalog's own that the step keeps, or 0.
 	// Current, Best and Curve do not keep it: there, min_cu follows the subscription.
 	KeptMinCU catalog.CU
+	// UsefulCU is set if a larger step would cost less only by committing to CUs that are held but not used.
+	// It is the most that the use justifies.
+	UsefulCU *catalog.CU
 	// OfferOverruled is true if the request has a price, and so has the catalog.
 	OfferOverruled bool
 
@@ -115,20 +120,29 @@ type Point struct {
 	Cost money.Amount
 }
 
-// Reshaping is advice on schedules or policies.
+// Reshaping is advice on schedules or policies, together with the subscription that suits them.
 type Reshaping struct {
 	Piece
-	// Proposed is the pool as advised, with only the schedules that would run.
-	Proposed *catalog.Pool
-	// Fitted is the earlier part of the range, for which the proposal was made.
-	// HeldOut is the rest, which tests it. MonthlySaving comes from HeldOut.
+	// Current is the pool in the newest catalog. Proposed is the pool as advised, with only the schedules that would run.
+	Current, Proposed *catalog.Pool
+	// SubscribedCU is the current subscription, unless that has expired.
+	SubscribedCU catalog.CU
+	// Forecasts are what the proposal makes room for: one for the pool, or one for each queue with enough usage.
+	Forecasts []Forecast
+	// Holidays are the calendars that the forecasts leave out, and that the proposal rests on.
+	Holidays catalog.Exceptions
+	// Fitted is the earlier part of the range, and HeldOut its latest days. MonthlySaving comes from HeldOut.
 	Fitted, HeldOut Trial
+	// CurrentHolds is true if the current pool covers HeldOut, and has room for the forecasts.
+	CurrentHolds bool
+	// currentIsReady is the part of that which is about the forecasts.
+	currentIsReady bool
 	// Profile is the last week of the range, in steps of ten minutes.
 	Profile []ProfileStep
 
 	// Only for schedules.
 
-	// Fixed is the one constant size that covers as much of Fitted.
+	// Fixed is the one constant size that is as safe in the coming weeks, with its cost in Fitted.
 	Fixed Point
 	// Foresight is what Fitted costs if the pool holds just the covered use in each minute.
 	Foresight money.Amount
@@ -142,6 +156,12 @@ type Reshaping struct {
 	IdleUse rating.MilliCUSeconds
 	// Unmetered names the queues that keep their policies because they have too little usage.
 	Unmetered []catalog.Name
+}
+
+// Forecast is that of a queue or, without one, of the pool.
+type Forecast struct {
+	Queue catalog.Name
+	forecast.Forecast
 }
 
 // Trial sets the newest catalog against the proposal over a part of the range.
@@ -196,11 +216,3 @@ func (u Unfit) Covers(percent catalog.Decimal) bool {
 
 // Saving is below zero if the proposal costs more.
 func (t Trial) Saving() money.Amount { return t.Current.Cost.Minus(t.Proposed.Cost) }
-
-// Covers judges a shortfall as the search does: by the pool for schedules, and by each queue for policies.
-func (r *Reshaping) Covers(s Shortfall, percent catalog.Decimal) bool {
-	if r.Topic == OnSchedules {
-		return s.Covers(percent)
-	}
-	return !slices.ContainsFunc(s.Queues, func(q QueueUnfit) bool { return !q.Covers(percent) })
-}

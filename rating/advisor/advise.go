@@ -21,6 +21,8 @@ type Records struct {
 	Now     civil.Instant
 	History *catalog.History
 	Inputs  rating.Inputs
+	// Scans is needed only for a simulation.
+	Scans rating.Scans
 }
 
 // Request asks for advice.
@@ -28,7 +30,8 @@ type Request struct {
 	Pool string // empty for every pool
 	// Range returns the time to learn from, on a pool's clock. Nil means LastWeeks.
 	Range func(zone *civil.Zone, now civil.Instant) (civil.Span, error)
-	// CoverPercent is the share of metered minutes whose use must fit. Zero means DefaultCoverPercent.
+	// CoverPercent is the share of the coming weeks' minutes whose use must fit.
+	// Zero means DefaultCoverPercent.
 	CoverPercent catalog.Decimal
 	// SubscriptionPrice, per CU-month, counts wherever the catalog has none.
 	SubscriptionPrice *catalog.Decimal
@@ -121,6 +124,10 @@ func advisePool(recorded, newest *world, pool *catalog.Timeline, request Request
 		Currency:     accountCurrency(records.History, latest.Account),
 		Span:         span,
 		CoverPercent: request.CoverPercent,
+	}
+	advice.Followed, err = follow(recorded, pool)
+	if err != nil {
+		return nil, err
 	}
 	alive := lifeWithin(pool, span, records.Now)
 	if len(alive) == 0 {
@@ -218,9 +225,9 @@ func reshapingTopic(sizing catalog.Sizing) Topic {
 func (a *Advice) addReshaping(topic Topic, asItIs *study) {
 	var err error
 	if topic == OnSchedules {
-		a.Schedules, err = asItIs.adviseSchedules()
+		a.Schedules, err = asItIs.reshape(topic, asItIs.proposeSchedules)
 	} else {
-		a.Policies, err = asItIs.advisePolicies()
+		a.Policies, err = asItIs.reshape(topic, asItIs.proposePolicies)
 	}
 	if err != nil {
 		a.skip(topic, err)

@@ -62,18 +62,6 @@ func TestMissingMinutesAreNotIdle(t *testing.T) {
 	})
 }
 
-func TestTheHeldOutDaysDoNotShapeTheAdvice(t *testing.T) {
-	t.Parallel()
-	f, _ := randomLedger(t, 1, 0)
-	before := advise(t, f, twoWeeks).Pools[0].Schedules
-	f.MustImport("2026-04-05T12:00:00Z,p,,500,")
-	after := advise(t, f, twoWeeks).Pools[0].Schedules
-	testenv.Equal(t, "the proposal", fmt.Sprint(after.Proposed), fmt.Sprint(before.Proposed))
-	if after.HeldOut.Proposed.Shortfall.Use <= before.HeldOut.Proposed.Shortfall.Use {
-		t.Error("the surge is not in the held-out shortfall")
-	}
-}
-
 func TestAFullPoolFallsShortByPriority(t *testing.T) {
 	const queues = "[{name: high, max_cu: 20, priority: 9}, {name: low, max_cu: 32}, {name: idle, min_cu: 4, max_cu: 4}]"
 	pool := func(maxCU int) string {

@@ -59,7 +59,7 @@ func checkWrittenSubscription(t *testing.T, f *Fixture, text string, advice *adv
 	case advice.KeptMinCU > 0:
 		pool := testenv.Must(readCatalog(text).Check(f.Now(), nil)).Pool("p")
 		testenv.Equal(t, "min_cu", pool.MinCU, max(advice.KeptMinCU, advice.ToCU))
-	case advice.Sizing == catalog.ByQueues:
+	case advice.Sizing == catalog.ByQueues && advice.UsefulCU == nil:
 		cost := dollars(ratedCost(t, f, text, twoWeeks))
 		testenv.Equal(t, "the cost with the subscription", cost.String(), advice.Best.Cost.String())
 	}
@@ -75,12 +75,12 @@ func checkWrittenReshaping(t *testing.T, f *Fixture, text string, advice *adviso
 func checkSchedules(t *testing.T, f *Fixture, review *advisor.Review) {
 	t.Helper()
 	advice := review.Pools[0]
-	proposed := advice.Schedules.Fitted.Proposed
-	if !proposed.Shortfall.Covers(advice.CoverPercent) {
-		t.Errorf("%+v covers too little", proposed)
+	if latest := advice.Schedules.HeldOut.Proposed; !latest.Shortfall.Covers(advice.CoverPercent) {
+		t.Errorf("%+v covers too little", latest)
 	}
-	if bound := advice.Schedules.Foresight; proposed.Cost.Minor.Cmp(bound.Minor) < 0 {
-		t.Errorf("%+v costs less than the lower bound of %s", proposed, bound)
+	earlier := advice.Schedules.Fitted.Proposed
+	if bound := advice.Schedules.Foresight; earlier.Cost.Minor.Cmp(bound.Minor) < 0 {
+		t.Errorf("%+v costs less than the lower bound of %s", earlier, bound)
 	}
 	testenv.Check(t, f.TryApply(testenv.Must(review.Catalog(&advice.Schedules.Piece)), f.Now()))
 	testenv.Equal(t, "keep, once followed", advise(t, f, twoWeeks).Pools[0].Schedules.Keep, true)

@@ -11,8 +11,8 @@ import (
 	"poolmeter/rating/pricing"
 )
 
-// mostPackageSizes is how many round sizes are tried.
-const mostPackageSizes = 100
+// mostPackageSizes is how many round sizes are tried. Each bills all pools that share a package.
+const mostPackageSizes = 12
 
 // minPackageRangeSeconds is the shortest range that stands for a cycle.
 const minPackageRangeSeconds = 28*civil.Day - clockChangeSeconds
@@ -135,7 +135,7 @@ func (s *study) packageHourPrice(offered *catalog.Decimal) (*big.Rat, catalog.Na
 	return new(big.Rat).Quo(last.Price.Rat(), big.NewRat(int64(last.CUHours), 1000)), last.Name
 }
 
-// tryPackageSizes prices the multiples of a power of ten, up to one that holds the busiest cycle.
+// tryPackageSizes prices the multiples of a round number, up to one that holds the busiest cycle.
 func (s *study) tryPackageSizes(trial catalog.Package, zone *civil.Zone) []packageSize {
 	var busiest rating.Units
 	for cycle := range trial.Months {
@@ -143,10 +143,7 @@ func (s *study) tryPackageSizes(trial catalog.Package, zone *civil.Zone) []packa
 	}
 	oneHour := rating.OnDemand.UnitSize(0)
 	mostHours := int64((busiest + oneHour - 1) / oneHour)
-	step := int64(1)
-	for step*mostPackageSizes < mostHours {
-		step *= 10
-	}
+	step := roundStep(mostHours)
 	span := trial.Span(zone)
 	without := s.presentBill(span).lines()
 	var sizes []packageSize
@@ -156,6 +153,17 @@ func (s *study) tryPackageSizes(trial catalog.Package, zone *civil.Zone) []packa
 		sizes = append(sizes, packageSize{cuHours: cuHours, saved: new(big.Rat).Sub(without, with)})
 	}
 	return sizes
+}
+
+// roundStep returns the least of 1, 2, 5, 10, 20 and so on that reaches some CU-hours in few enough sizes.
+func roundStep(cuHours int64) int64 {
+	for power := int64(1); ; power *= 10 {
+		for _, step := range []int64{power, 2 * power, 5 * power} {
+			if step*mostPackageSizes >= cuHours {
+				return step
+			}
+		}
+	}
 }
 
 func hourlyUnits(periods []pricing.Period) rating.Units {

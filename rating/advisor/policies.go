@@ -3,121 +3,176 @@ package advisor
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"poolmeter/catalog"
-	"poolmeter/catalog/civil"
 	"poolmeter/catalog/yamlfile"
-	"poolmeter/meter"
+	"poolmeter/rating/advisor/forecast"
 )
 
-// sizeByHour has a size for each hour of the day.
-type sizeByHour [24]catalog.CU
-
-// advisePolicies proposes a maximum for each queue and hour of a queues pool.
-func (s *study) advisePolicies() (*Reshaping, error) {
-	advice, err := s.newReshaping(OnPolicies)
-	if err != nil || s.queuesTooLarge != nil {
-		return nil, errors.Join(err, s.queuesTooLarge)
-	}
-	fitted := advice.Fitted.Span
-	maximums, unmetered := s.neededMaximums(fitted)
-	if len(unmetered) == len(s.newest.Queues) {
-		return nil, errors.New("too little data: no queue of the catalog has usage in half of the minutes, " +
-			"and in every hour of the day")
-	}
-	advice.Unmetered = unmetered
-	unlisted, _ := s.neededByHour(s.unlistedUse(), fitted)
-	for hour := range unlisted {
-		undoUselessCuts(s.newest, maximums, hour, unlisted[hour])
-	}
-
-	advice.Proposed = poolWithMaximums(*s.newest, maximums)
-	current := s.present
-	s.judge(advice, current, s.withPool(*advice.Proposed, s.subscribedNow()))
-	advice.Idlest, advice.IdleUse = current.idlestQueue(s.span)
-	if !advice.Keep {
-		advice.edit = policiesEdit(s.poolLocation(), s.newest.Queues, advice.Proposed.Queues)
-	}
-	return advice, nil
+// queueNeeds is what the queues of a pool will need in each hour of the week.
+type queueNeeds struct {
+	// maximums has one for each queue. A queue with too little usage keeps its own.
+	maximums []HourlyWeek
+	// unlisted is for the use outside the catalog's queues, which needs room although it has no maximum.
+	unlisted HourlyWeek
+	// all adds up what rests on use.
+	all HourlyWeek
 }
 
-// neededMaximums returns what each queue needs in a span. One with too little usage keeps its maximums, and is named.
-func (s *study) neededMaximums(span civil.Span) (maximums []sizeByHour, unmetered []catalog.Name) {
-	maximums = make([]sizeByHour, len(s.newest.Queues))
+// proposePolicies chooses a maximum for each queue and hour of a queues pool, and the subscription that suits them.
+func (s *study) proposePolicies(advice *Reshaping, past *history) error {
+	if s.queuesTooLarge != nil {
+		return s.queuesTooLarge
+	}
+	needs := s.forecastQueues(advice, past)
+	if len(advice.Forecasts) == 0 {
+		return errors.New("too little data: no queue of the catalog has usage in half of the minutes, " +
+			"and at every time of the day")
+	}
+	pool := s.poolWithMaximums(needs.maximums, advice.Holidays)
+	subscribed := s.subscriptionFor(pool, needs.all)
+	resubscribes := subscribed != s.subscribedNow()
+	minCU := pool.MinCU
+	if resubscribes {
+		minCU = max(subscribed, chosenMinimum(s.newest), queuesMinimum(s.newest))
+	}
+	advice.currentIsReady = s.maximumsSuffice(needs.maximums)
+	for weekday, hour := range hoursOfWeek {
+		needs.undoUselessCuts(s.newest, minCU, weekday, hour)
+	}
+	pool = s.poolWithMaximums(needs.maximums, advice.Holidays)
+	pool.Subscription.CU = subscribed
+	pool.MinCU = minCU
+
+	advice.Proposed = &pool
+	advice.Idlest, advice.IdleUse = s.present.idlestQueue(s.span)
+	advice.edit = func(editor *yamlfile.Editor) {
+		rewritePolicies(editor, s.poolLocation(), s.newest.Queues, pool.Queues)
+		if resubscribes {
+			s.subscriptionEdit(subscribed)(editor)
+		}
+	}
+	return nil
+}
+
+// forecastQueues gives each queue an equal part of the misses, so that the pool keeps the cover even if none coincide.
+func (s *study) forecastQueues(advice *Reshaping, past *history) queueNeeds {
+	meteredQueues := 0
+	isMetered := make([]bool, len(s.newest.Queues))
 	for i, queue := range s.newest.Queues {
-		needed, enoughData := s.neededByHour(s.queueUse(queue.Name), span)
-		if !enoughData {
-			unmetered = append(unmetered, queue.Name)
-		}
-		for hour := range needed {
-			policy := queue.PolicyAt(civil.WallHour(hour))
-			if enoughData {
-				maximums[i][hour] = min(max(needed[hour], policy.MinCU), s.newest.MaxCU)
-			} else {
-				maximums[i][hour] = policy.MaxCU
-			}
+		if used := s.queueUse(queue.Name); used != nil {
+			metered, all := s.countMinutes(used, advice.Fitted.Hull(advice.HeldOut.Span))
+			isMetered[i] = 2*metered >= all
+			meteredQueues++
 		}
 	}
-	return maximums, unmetered
+	misses := s.missesPerMillion() / int64(max(1, meteredQueues))
+
+	var needs queueNeeds
+	for i, queue := range s.newest.Queues {
+		var coming forecast.Forecast
+		known := false
+		if isMetered[i] {
+			use := func(r *recording) []catalog.MilliCU { return r.queueUse(queue.Name) }
+			coming, known = past.forecast(use, advice.Holidays, misses)
+		}
+		if !known {
+			advice.Unmetered = append(advice.Unmetered, queue.Name)
+			needs.maximums = append(needs.maximums, UsualMaximums(&queue))
+			continue
+		}
+		advice.Forecasts = append(advice.Forecasts, Forecast{Queue: queue.Name, Forecast: coming})
+		needs.addQueue(&queue, &coming.Need, s.newest.MaxCU)
+	}
+	if coming, known := past.forecast(s.unlistedUse, advice.Holidays, misses); known {
+		for weekday, hour := range hoursOfWeek {
+			needs.unlisted[weekday][hour] = coming.Need.InHour(weekday, hour)
+			needs.all[weekday][hour] += needs.unlisted[weekday][hour]
+		}
+	}
+	return needs
 }
 
-// neededByHour returns the sizes that cover the chosen share of a series.
-// There is enough data if half of the minutes are metered, and some in every hour of the day.
-func (s *study) neededByHour(series []catalog.MilliCU, span civil.Span) (needed sizeByHour, enoughData bool) {
-	if series == nil {
-		return needed, false
+func (n *queueNeeds) addQueue(queue *catalog.Queue, need *forecast.Week, poolMaxCU catalog.CU) {
+	var maximums HourlyWeek
+	for weekday, hour := range hoursOfWeek {
+		needed := need.InHour(weekday, hour)
+		maximums[weekday][hour] = min(max(needed, usualPolicy(queue, weekday, hour).MinCU), poolMaxCU)
+		n.all[weekday][hour] += needed
 	}
-	var usedByHour [24][]catalog.CU
-	for hour, part := range s.newest.Zone.HoursOfDay(span) {
-		for i := range s.minutesIn(part) {
-			if series[i] != meter.Missing {
-				usedByHour[hour] = append(usedByHour[hour], wholeCUs(series[i]))
-			}
-		}
-	}
-	metered, all := s.countMinutes(series, span)
-	enoughData = 2*metered >= all
-	for hour, used := range usedByHour {
-		needed[hour] = s.coveringSize(used)
-		if len(used) == 0 {
-			enoughData = false
-		}
-	}
-	return needed, enoughData
+	n.maximums = append(n.maximums, maximums)
 }
 
-// unlistedUse is the use outside the newest catalog's queues, which needs room although it has no maximum.
-func (s *study) unlistedUse() []catalog.MilliCU {
-	rest := slices.Clone(s.measured.Used)
+// unlistedUse is the series of the use outside the newest catalog's queues. It is nil if there is none.
+func (s *study) unlistedUse(r *recording) []catalog.MilliCU {
+	rest := slices.Clone(r.measured.Used)
 	for _, queue := range s.newest.Queues {
-		for i, used := range s.queueUse(queue.Name) {
+		for i, used := range r.queueUse(queue.Name) {
 			if used > 0 && rest[i] > 0 {
 				rest[i] = max(0, rest[i]-used)
 			}
 		}
 	}
+	if slices.Max(rest) <= 0 {
+		return nil
+	}
 	return rest
+}
+
+// maximumsSuffice reports whether the newest catalog's maximums reach those that are needed, in enough of the hours.
+func (s *study) maximumsSuffice(needed []HourlyWeek) bool {
+	var hours Unfit
+	for weekday, hour := range hoursOfWeek {
+		var lacking catalog.CU
+		for i := range needed {
+			lacking = max(lacking, needed[i][weekday][hour]-usualPolicy(&s.newest.Queues[i], weekday, hour).MaxCU)
+		}
+		hours.addMinute(lacking.Milli())
+	}
+	return hours.Covers(s.coverPercent)
+}
+
+// subscriptionFor returns the cheapest subscription for a pool that holds its planned sizes.
+// It adds no CU that is held only because of a minimum, or for a queue without usage.
+func (s *study) subscriptionFor(pool catalog.Pool, needed HourlyWeek) catalog.CU {
+	current := s.subscribedNow()
+	if !s.hasSubscriptionPrice {
+		return current
+	}
+	var sizes []catalog.CU
+	for weekday, hour := range hoursOfWeek {
+		sizes = append(sizes, needed[weekday][hour])
+	}
+	unit := s.costOfOneCU(s.span)
+	reshaped := *s
+	reshaped.priced = s.priced.Rewritten(func(phase *catalog.Phase) { *phase.Pool = pool })
+	problem := reshaped.problemForCapacity(s.span, nil)
+	problem.stepCU = pool.StepCU
+	problem.mostCU = min(pool.MaxCU, max(current, roundUpToStep(unit.mostWorthSubscribing(sizes), pool.StepCU)))
+	return problem.cheapest(unit.subscribed)
 }
 
 // undoUselessCuts raises the maximums of an hour back towards the present ones, as far as that costs nothing.
 // There is room for that because the pool grows in whole steps, and only between its own minimum and maximum.
-func undoUselessCuts(pool *catalog.Pool, maximums []sizeByHour, hour int, unlisted catalog.CU) {
+func (n *queueNeeds) undoUselessCuts(pool *catalog.Pool, minCU catalog.CU, weekday time.Weekday, hour int) {
 	var total catalog.CU
-	for i := range maximums {
-		total += maximums[i][hour]
+	for i := range n.maximums {
+		total += n.maximums[i][weekday][hour]
 	}
-	size := roundUpToStep(max(total+unlisted, pool.MinCU), pool.StepCU)
+	size := roundUpToStep(max(total+n.unlisted[weekday][hour], minCU), pool.StepCU)
 	room := size - total
 	if size >= pool.MaxCU {
 		room = catalog.Unlimited
 	}
 	for {
 		roomBefore := room
-		evenShare := max(1, room/catalog.CU(len(maximums)))
-		for i := range maximums {
-			cut := pool.Queues[i].PolicyAt(civil.WallHour(hour)).MaxCU - maximums[i][hour]
+		evenShare := max(1, room/catalog.CU(len(n.maximums)))
+		for i := range n.maximums {
+			maximum := &n.maximums[i][weekday][hour]
+			cut := usualPolicy(&pool.Queues[i], weekday, hour).MaxCU - *maximum
 			raise := max(0, min(evenShare, room, cut))
-			maximums[i][hour] += raise
+			*maximum += raise
 			room -= raise
 		}
 		if room == roomBefore {
@@ -126,71 +181,11 @@ func undoUselessCuts(pool *catalog.Pool, maximums []sizeByHour, hour int, unlist
 	}
 }
 
-func poolWithMaximums(pool catalog.Pool, maximums []sizeByHour) *catalog.Pool {
+func (s *study) poolWithMaximums(maximums []HourlyWeek, holidays catalog.Exceptions) catalog.Pool {
+	pool := *s.newest
 	pool.Queues = slices.Clone(pool.Queues)
 	for i := range pool.Queues {
-		pool.Queues[i].Policies = policiesWithMaximums(&pool.Queues[i], maximums[i])
+		pool.Queues[i].Policies = policiesWithMaximums(&pool.Queues[i], maximums[i], holidays)
 	}
-	return &pool
-}
-
-// policiesWithMaximums keeps the queue's minimums and priorities. If no maximum changes, it keeps its very policies.
-func policiesWithMaximums(queue *catalog.Queue, maximums sizeByHour) []catalog.TimedPolicy {
-	var policies []catalog.TimedPolicy
-	changed := false
-	for hour, maximum := range maximums {
-		policy := queue.PolicyAt(civil.WallHour(hour))
-		if policy.MaxCU != maximum {
-			policy.MaxCU = maximum
-			changed = true
-		}
-		if policy != queue.Default {
-			policies = appendHour(policies, hour, policy)
-		}
-	}
-	if !changed {
-		return queue.Policies
-	}
-	return policies
-}
-
-// appendHour adds a policy for one hour, or lengthens the last one if it only continues that.
-func appendHour(policies []catalog.TimedPolicy, hour int, policy catalog.Policy) []catalog.TimedPolicy {
-	period := catalog.Period{StartMinute: hour * 60, EndMinute: (hour + 1) * 60}
-	if len(policies) > 0 {
-		last := &policies[len(policies)-1]
-		if last.Policy == policy && last.Period.EndMinute == period.StartMinute {
-			last.Period.EndMinute = period.EndMinute
-			return policies
-		}
-	}
-	return append(policies, catalog.TimedPolicy{Period: period, Policy: policy})
-}
-
-// policiesEdit returns the edit that rewrites the policies of each queue in which they differ.
-func policiesEdit(pool yamlfile.Location, current, proposed []catalog.Queue) func(*yamlfile.Editor) {
-	return func(editor *yamlfile.Editor) {
-		for i, queue := range proposed {
-			if slices.EqualFunc(queue.Policies, current[i].Policies, catalog.TimedPolicy.Equal) {
-				continue
-			}
-			list := pool.Item("queues", queue.Name.Text).Key("policies")
-			editor.Remove(list)
-			for _, policy := range queue.Policies {
-				editor.Add(list, policyAsYAML(policy, queue.Default))
-			}
-		}
-	}
-}
-
-func policyAsYAML(policy catalog.TimedPolicy, defaults catalog.Policy) yamlfile.Value {
-	fields := []yamlfile.Field{{Key: "period", Value: yamlfile.Text(policy.Period.String())}}
-	if policy.MinCU != defaults.MinCU {
-		fields = append(fields, yamlfile.Field{Key: "min_cu", Value: yamlfile.Whole(policy.MinCU)})
-	}
-	fields = append(fields, yamlfile.Field{Key: "max_cu", Value: yamlfile.Whole(policy.MaxCU)})
-	if policy.Priority != defaults.Priority {
-		fields = append(fields, yamlfile.Field{Key: "priority", Value: yamlfile.Whole(policy.Priority)})
-	}
-	return yamlfile.Fields(fields...)
+	return pool
 }

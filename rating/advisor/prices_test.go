@@ -193,13 +193,13 @@ func TestAPackageIsJudgedOverAWholeCycle(t *testing.T) {
 		}
 		return testenv.Must(revisions.Advise(t.Context(), f.Ledger, request)).Pools[0].Package
 	}
-	fourWeeks := civil.Span{From: march.To - 28*civil.Day, To: march.To}
+	lastWeeks := civil.Span{From: march.To - 28*civil.Day, To: march.To}
 	for price, want := range map[string]string{
 		"":     "11000 for 0.00 saves 0.00, below 0.073076",
 		"0.06": "12000 for 720.00 saves 156.16, below 0.073013", // The first 1,904 alone would lose money.
 		"0.08": "11000 for 0.00 saves 0.00, below 0.073076",
 	} {
-		got := adviseAt(price, fourWeeks)
+		got := adviseAt(price, lastWeeks)
 		testenv.Equal(t, "the cycle", got.Span, march)
 		testenv.Equal(t, "at the price "+price, fmt.Sprintf("%d for %s saves %s, below %s",
 			got.CUHours, got.Price, got.Saving, got.BreakEvenPrice.FloatString(6)), want)
@@ -212,6 +212,6 @@ func TestAPackageIsJudgedOverAWholeCycle(t *testing.T) {
 	}
 
 	f.MustApply(withPackages("{name: small, cu_hours: 2000, price: 100, from: 2026-03-01, months: 1}"), now)
-	got := adviseAt("", fourWeeks)
+	got := adviseAt("", lastWeeks)
 	testenv.Equal(t, "at the catalog's price", fmt.Sprint(got.CUHours, got.Price, got.Saving), "10000 500.00 292.32")
 }

@@ -44,7 +44,7 @@ func (f *queueFitter) moveTo(step *scheduler.Step) {
 	listed := map[catalog.Key]int{}
 	if step != nil {
 		for i, queue := range step.Phase.Pool.Queues {
-			policy := queue.PolicyAt(step.Hour)
+			policy := step.PolicyOf(&queue)
 			listed[queue.Name.Key] = i
 			f.policies = append(f.policies, policy)
 			f.allMinimums += policy.MinCU.Milli()

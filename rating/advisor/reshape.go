@@ -2,12 +2,11 @@ package advisor
 
 import (
 	"fmt"
-	"math/big"
-	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
+	"poolmeter/rating/advisor/forecast"
 )
 
 // minFittedDays is the least that shows every day of the week.
@@ -16,8 +15,43 @@ const minFittedDays = 7
 // clockChangeSeconds allows for a day on which the clocks go forward.
 const clockChangeSeconds = civil.Hour
 
-// newReshaping starts advice on schedules or policies. It divides the metered part of the range into days to fit
-// the proposal on, and later days to test it on: a quarter in whole weeks, or else what is left after the first week.
+// proposer sets the proposal of some advice, its forecasts and its edit.
+type proposer func(advice *Reshaping, past *history) error
+
+// reshape advises on schedules or policies. It trusts the pool's holidays, unless the use on one says otherwise.
+func (s *study) reshape(topic Topic, propose proposer) (*Reshaping, error) {
+	blank, err := s.newReshaping(topic)
+	if err != nil {
+		return nil, err
+	}
+	past := s.readHistory(blank)
+	holidays := holidaysOf(s.newest)
+	for {
+		advice := *blank
+		advice.Holidays = holidays
+		if err := propose(&advice, past); err != nil {
+			return nil, err
+		}
+		proposed := s.withPool(*advice.Proposed, advice.Proposed.Subscription.CU)
+		if s.coversHolidays(proposed, holidays) {
+			s.judge(&advice, proposed)
+			return &advice, nil
+		}
+		holidays = catalog.Exceptions{}
+	}
+}
+
+func (s *study) coversHolidays(proposed scenario, holidays catalog.Exceptions) bool {
+	for date, day := range s.newest.Zone.Days(s.span) {
+		if holidays.Has(date) && !proposed.usualShortfall(day.Clip(s.span)).Covers(s.coverPercent) {
+			return false
+		}
+	}
+	return true
+}
+
+// newReshaping divides the metered part of the range into earlier and latest days.
+// The latest are a quarter in whole weeks, or else what is left after the first week.
 func (s *study) newReshaping(topic Topic) (*Reshaping, error) {
 	metered := s.meteredSpan()
 	days := (metered.Seconds() + clockChangeSeconds) / civil.Day
@@ -38,7 +72,13 @@ func (s *study) newReshaping(topic Topic) (*Reshaping, error) {
 			return nil, err
 		}
 	}
-	return &Reshaping{Piece: Piece{Topic: topic}, Fitted: Trial{Span: fitted}, HeldOut: Trial{Span: heldOut}}, nil
+	return &Reshaping{
+		Piece:        Piece{Topic: topic},
+		Current:      s.newest,
+		SubscribedCU: s.subscribedNow(),
+		Fitted:       Trial{Span: fitted},
+		HeldOut:      Trial{Span: heldOut},
+	}, nil
 }
 
 // meteredSpan reaches from the range's first minute with usage to its last.
@@ -63,60 +103,45 @@ func (s *study) checkHalfIsMetered(span civil.Span) error {
 		metered, all, zone.Format(span.From), zone.Format(span.To))
 }
 
-// allowedMisses returns how many of some metered minutes may be left uncovered.
-func (s *study) allowedMisses(meteredMinutes int) int {
-	const hundredPercent = 100 * catalog.DecimalOne
-	misses := big.NewInt(int64(hundredPercent - s.coverPercent))
-	misses.Mul(misses, big.NewInt(int64(meteredMinutes)))
-	misses.Quo(misses, big.NewInt(int64(hundredPercent)))
-	return int(misses.Int64())
+// missesPerMillion is how many of a million minutes may be left uncovered.
+func (s *study) missesPerMillion() int64 {
+	return int64((100*catalog.DecimalOne - s.coverPercent) / (100 * catalog.DecimalOne / 1_000_000))
 }
 
-// coveringSize returns the least size that covers the chosen share of some minutes' use. It sorts them.
-func (s *study) coveringSize(used []catalog.CU) catalog.CU {
-	if len(used) == 0 {
-		return 0
-	}
-	slices.Sort(used)
-	return used[len(used)-1-s.allowedMisses(len(used))]
+func (s *study) outcome(of scenario, span civil.Span) Outcome {
+	return Outcome{Cost: s.cost(of, span), Shortfall: of.usualShortfall(span)}
 }
 
-// judge sets a proposal against the current pool, and fills in what follows from that.
-func (s *study) judge(advice *Reshaping, current, proposed scenario) {
-	outcome := func(of scenario, span civil.Span) Outcome {
-		if advice.Topic == OnSchedules {
-			return Outcome{Cost: s.cost(of, span), Shortfall: of.poolShortfall(span)}
-		}
-		return Outcome{Cost: s.cost(of, span), Shortfall: of.queueShortfall(span)}
-	}
+// judge sets a proposal against the current pool, and decides whether it is advised.
+func (s *study) judge(advice *Reshaping, proposed scenario) {
 	for _, trial := range []*Trial{&advice.Fitted, &advice.HeldOut} {
-		trial.Current = outcome(current, trial.Span)
-		trial.Proposed = outcome(proposed, trial.Span)
+		trial.Current = s.outcome(s.present, trial.Span)
+		trial.Proposed = s.outcome(proposed, trial.Span)
 	}
-	advice.MonthlySaving = s.perMonth(advice.HeldOut.Saving(), advice.HeldOut.Span)
-	savesMoney := isPositive(advice.Fitted.Saving()) && isPositive(advice.HeldOut.Saving())
-	advice.Keep = !savesMoney && !advice.mendsShortfall(s.coverPercent)
-
-	lastWeek := civil.Span{From: advice.HeldOut.To - 7*civil.Day, To: advice.HeldOut.To}
-	advice.Profile = s.profile(s.span.Clip(lastWeek), current, proposed)
-}
-
-// mendsShortfall reports whether the current pool covers too little of the fitted days, and the proposal does better.
-func (r *Reshaping) mendsShortfall(coverPercent catalog.Decimal) bool {
-	current := r.Fitted.Current.Shortfall
-	proposed := r.Fitted.Proposed.Shortfall
-	if r.Covers(current, coverPercent) {
-		return false
+	latest := advice.HeldOut
+	advice.MonthlySaving = s.perMonth(latest.Saving(), latest.Span)
+	advice.CurrentHolds = advice.currentIsReady && latest.Current.Shortfall.Covers(s.coverPercent)
+	savesMoney := isPositive(advice.Fitted.Saving()) && isPositive(latest.Saving())
+	isBetter := savesMoney || !advice.CurrentHolds
+	advice.Keep = !isBetter || !latest.Proposed.Shortfall.Covers(s.coverPercent)
+	if advice.Keep {
+		advice.edit = nil
+	} else {
+		advice.edit = s.marked(advice.edit, s.coverPercent)
 	}
-	return r.Covers(proposed, coverPercent) || proposed.Use < current.Use
+
+	advice.BackToBack = proposed.countBackToBack(s.span)
+	lastWeek := civil.Span{From: latest.To - 7*civil.Day, To: latest.To}
+	advice.Profile = s.profile(s.span.Clip(lastWeek), s.present, proposed)
 }
 
 func (s *study) profile(span civil.Span, current, proposed scenario) []ProfileStep {
 	currentSteps := current.plan.Steps(span)
 	proposedSteps := proposed.plan.Steps(span)
 	var profile []ProfileStep
-	for from := span.From.Ceil(slotSeconds); from < span.To; from += slotSeconds {
-		step := ProfileStep{Span: span.Clip(civil.Span{From: from, To: from + slotSeconds}), PeakUsed: meter.Missing}
+	for from := span.From.Ceil(forecast.SlotSeconds); from < span.To; from += forecast.SlotSeconds {
+		slot := civil.Span{From: from, To: from + forecast.SlotSeconds}
+		step := ProfileStep{Span: span.Clip(slot), PeakUsed: meter.Missing}
 		for i := range s.minutesIn(step.Span) {
 			step.PeakUsed = max(step.PeakUsed, s.measured.Used[i])
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 	"poolmeter/catalog/yamlfile"
 	"poolmeter/rating/money"
 )
@@ -17,20 +18,39 @@ func (s *study) recommendStep(advice *Subscription, catalogChanged bool) {
 	// With packages or tiers, a change before the range or to another pool counts too.
 	unchanged := !catalogChanged && advice.FromCU == advice.Current.CU && !s.contract.hasPackagesOrTiers(s.span)
 	alreadyPriced := unchanged && s.newest.Sizing != catalog.ByPlans && advice.KeptMinCU == 0
-	if !alreadyPriced {
-		advice.ToCU, advice.MonthlySaving = s.bestStep()
+	mostCU := s.mostUsefulCU()
+	if advice.Best.CU > mostCU {
+		advice.UsefulCU = &mostCU
+	}
+	if !alreadyPriced || advice.UsefulCU != nil {
+		advice.ToCU, advice.MonthlySaving = s.bestStep(mostCU)
 	}
 	advice.Keep = advice.MonthlySaving.IsZero()
 	if !advice.Keep && s.canResubscribe(advice.ToCU) {
-		advice.edit = s.subscriptionEdit(advice.ToCU)
+		advice.edit = s.marked(s.subscriptionEdit(advice.ToCU), s.newest.Advised.CoverPercent)
 	}
 }
 
+// mostUsefulCU bounds a step, so that it commits to no further CU that is held but idle.
+// There is no bound unless half of the range has usage.
+func (s *study) mostUsefulCU() catalog.CU {
+	used := s.usualUse()
+	if s.newest.Sizing == catalog.ByUsage || 2*int64(len(used))*civil.Minute < s.alive.SecondsIn(s.span) {
+		return catalog.Unlimited
+	}
+	useful := s.costOfOneCU(s.span).mostWorthSubscribing(used)
+	if s.newest.Sizing == catalog.ByQueues {
+		useful = roundUpToStep(useful, s.newest.StepCU)
+	}
+	return max(useful, s.subscribedNow())
+}
+
 // bestStep returns the size to move to, and its monthly saving. If no move saves anything, it returns the present size.
-func (s *study) bestStep() (catalog.CU, money.Amount) {
+func (s *study) bestStep(mostCU catalog.CU) (catalog.CU, money.Amount) {
 	from := s.subscribedNow()
 	current := s.present
 	problem := s.subscriptionProblem(s.newest, from, current)
+	problem.mostCU = min(problem.mostCU, mostCU)
 	to := problem.cheapest(s.costOfOneCU(s.span).subscribed)
 	if to == from {
 		return from, money.Zero(s.currency)

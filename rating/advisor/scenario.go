@@ -14,6 +14,8 @@ type scenario struct {
 	plan     scheduler.Plan
 	readings meter.Readings
 	facts    rating.Facts
+	// leftOut is the time that a shortfall does not count.
+	leftOut civil.Set
 	// pricedDays keeps the days that have been rated, since a search prices them many times.
 	pricedDays map[civil.Span]pricedDay
 }
@@ -21,10 +23,10 @@ type scenario struct {
 // asRecorded is what was billed.
 func (r *recording) asRecorded() scenario { return r.replay(r.plan, r.measured.Readings) }
 
-// under is the recorded use with another timeline.
+// under is the recorded use and the recorded boosts with another timeline.
 // Readings and stops count only where that timeline plans what was planned at the time.
 func (r *recording) under(pool *catalog.Timeline) scenario {
-	plan := scheduler.Plan{Timeline: pool}
+	plan := scheduler.Plan{Timeline: pool, Boosts: r.plan.Boosts}
 	withoutStops := scheduler.Plan{Timeline: r.plan.Timeline}
 	for _, stop := range r.plan.Stops {
 		if isSameRun(withoutStops.RunAt(stop), plan.RunAt(stop)) {

@@ -48,7 +48,12 @@ func (s scenario) listCosts(span civil.Span) costByKind {
 // account's bill. So the difference of two costs is what the account saves, even if that falls to another pool.
 // It rounds once, so it can differ from the sum of an invoice's lines by their rounding.
 func (s *study) cost(of scenario, span civil.Span) money.Amount {
-	cost := s.contract.bill(of.charges, span).lines()
+	var cost *big.Rat
+	if of.plan.Timeline == s.present.plan.Timeline {
+		cost = s.presentBill(span).lines()
+	} else {
+		cost = s.contract.bill(of.charges, span).lines()
+	}
 	if s.contract.hasPackagesOrTiers(span) {
 		present := s.presentBill(span)
 		cost.Sub(cost, present.others)

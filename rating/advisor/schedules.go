@@ -9,92 +9,98 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
 	"poolmeter/rating"
+	"poolmeter/rating/advisor/forecast"
 	"poolmeter/rating/money"
 	"poolmeter/rating/pricing"
+	"poolmeter/scheduler"
 )
 
-// adviseSchedules proposes a reserved size, plans and schedules for a plans pool.
-func (s *study) adviseSchedules() (*Reshaping, error) {
-	advice, err := s.newReshaping(OnSchedules)
-	if err != nil {
-		return nil, err
+// leastGainPercent is what schedules must save over a fixed size, which is simpler and has no times to get wrong.
+const leastGainPercent = 1
+
+// proposeSchedules chooses a reserved size, plans and schedules for a plans pool.
+func (s *study) proposeSchedules(advice *Reshaping, past *history) error {
+	coming, known := past.forecast(poolUse, advice.Holidays, s.missesPerMillion())
+	if !known {
+		return errors.New("too little data: some time of the day has no usage on any of the days")
 	}
-	fitted := advice.Fitted.Span
-	unit := s.costOfOneCU(fitted)
-	week, used := s.useBySlot(fitted)
-	problem := &scheduleProblem{
-		week:           week,
-		allowedMisses:  s.allowedMisses(len(used)),
+	span := advice.Fitted.Hull(advice.HeldOut.Span)
+	unit := s.costOfOneCU(span)
+	problem := scheduleProblem{
+		need:           &coming.Need,
 		reservedWeight: reservedWeight(unit),
 		limits:         s.newest.Limits,
 		leastReserved:  max(1, s.newest.QueuesNeedCU()),
 	}
-	best := problem.search()
-	if best == nil {
-		return nil, errors.New("too little data: some time of the day has no usage on any of the days")
+	// The search only estimates. Rating decides, with scale-in charges, packages and tiers.
+	rate := func(table timetable) ratedPool {
+		pool := s.poolWithTimetable(table, advice.Holidays)
+		rated := s.withPool(*pool, table.reserved)
+		return ratedPool{pool: pool, scenario: rated, cost: s.cost(rated, span)}
 	}
-
-	advice.Proposed = s.poolWithTimetable(best)
-	proposed := s.withPool(*advice.Proposed, best.reserved)
-	if other := s.searchAtPricePaid(*problem, proposed, fitted, unit); other != nil {
-		otherProposed := s.withPool(*other, other.Subscription.CU)
-		if isPositive(s.cost(proposed, fitted).Minus(s.cost(otherProposed, fitted))) {
-			advice.Proposed = other
-			proposed = otherProposed
+	best := rate(problem.search())
+	if table, ok := s.searchAtPricePaid(problem, best.scenario, span, unit); ok {
+		if other := rate(table); isPositive(best.cost.Minus(other.cost)) {
+			best = other
 		}
 	}
-	s.judge(advice, s.present, proposed)
-	advice.BackToBack = proposed.countBackToBack(s.span)
-	fixedCU := max(problem.leastReserved, s.coveringSize(used))
-	advice.Fixed = Point{CU: fixedCU, Cost: s.cost(s.withSubscription(fixedCU, nil), fitted)}
-	advice.Foresight = s.costWithForesight(fitted, problem.allowedMisses, unit)
-	if !advice.Keep {
-		advice.edit = schedulesEdit(s.poolLocation(), s.newest, advice.Proposed)
+	fixed := rate(timetable{reserved: max(problem.leastReserved, coming.FixedCU)})
+	toBeat := new(big.Rat).Mul(fixed.cost.Rat(), big.NewRat(100-leastGainPercent, 100))
+	if best.cost.Rat().Cmp(toBeat) >= 0 {
+		best = fixed
 	}
-	return advice, nil
+
+	advice.Proposed = best.pool
+	advice.Forecasts = []Forecast{{Forecast: coming}}
+	advice.currentIsReady = s.schedulesSuffice(&coming, advice.Holidays)
+	advice.Fixed = Point{CU: fixed.pool.Subscription.CU, Cost: s.cost(fixed.scenario, advice.Fitted.Span)}
+	advice.Foresight = s.costWithForesight(advice.Fitted.Span)
+	advice.edit = schedulesEdit(s.poolLocation(), s.newest, advice.Proposed)
+	return nil
+}
+
+type ratedPool struct {
+	pool     *catalog.Pool
+	scenario scenario
+	cost     money.Amount
+}
+
+// schedulesSuffice reports whether the newest catalog has room for a forecast in enough of the slots after the range.
+func (s *study) schedulesSuffice(coming *forecast.Forecast, holidays catalog.Exceptions) bool {
+	zone := s.newest.Zone
+	first := zone.Date(s.span.To)
+	weeks := zone.Dates(first, first+forecast.HorizonDays-1)
+	steps := scheduler.Plan{Timeline: s.present.plan.Timeline}.Steps(weeks)
+	var slots Unfit
+	for date := range zone.Days(weeks) {
+		if holidays.Has(date) {
+			continue
+		}
+		for slot, need := range &coming.Need[date.Weekday()] {
+			if step := civil.Find(steps, zone.At(date, int64(slot)*forecast.SlotSeconds)); step != nil {
+				slots.addMinute((need - step.PlannedCU).Milli())
+			}
+		}
+	}
+	isBelowFixed := func(step scheduler.Step) bool { return step.PlannedCU < coming.FixedCU }
+	return !slices.ContainsFunc(steps, isBelowFixed) || slots.Covers(s.coverPercent)
 }
 
 // searchAtPricePaid searches again if packages or tiers apply, since the search knows only one price for elastic CUs.
-// It takes the mean price that the first proposal's CU-hours add to the account's bill. It may return nil.
+// It takes the mean price that the first proposal's CU-hours add to the account's bill.
 func (s *study) searchAtPricePaid(
 	problem scheduleProblem, first scenario, span civil.Span, unit unitCost,
-) *catalog.Pool {
+) (timetable, bool) {
 	elastic := hourlyUnits(first.charges(span, pricing.Daily))
 	if elastic == 0 || !s.contract.hasPackagesOrTiers(span) {
-		return nil
+		return timetable{}, false
 	}
 	reservedOnly := s.withSubscription(first.plan.At(span.From).SubscribedCU, nil)
 	paid := s.cost(first, span).Minus(s.cost(reservedOnly, span)).Rat()
 	oneCU := rating.Over(catalog.CU(1).Milli(), s.alive.SecondsIn(span))
 	unit.onDemand = new(big.Rat).Mul(paid, big.NewRat(int64(oneCU), int64(elastic)))
 	problem.reservedWeight = reservedWeight(unit)
-	best := problem.search()
-	if best == nil {
-		return nil
-	}
-	return s.poolWithTimetable(best)
-}
-
-// useBySlot sorts the use in a span into the slots of the week. It also returns all of it in one list.
-func (s *study) useBySlot(span civil.Span) (week [7 * slotsPerDay]slot, used []catalog.CU) {
-	zone := s.newest.Zone
-	for date, day := range zone.Days(span) {
-		from := day.From
-		for i := range slotsPerDay {
-			slotSpan := civil.Span{From: from, To: zone.At(date, int64(i+1)*slotSeconds)}
-			from = slotSpan.To
-			slot := &week[int(date.Weekday())*slotsPerDay+i]
-			for minute := range s.minutesIn(slotSpan.Clip(span)) {
-				slot.minutes++
-				if s.measured.Used[minute] != meter.Missing {
-					cu := wholeCUs(s.measured.Used[minute])
-					slot.used = append(slot.used, cu)
-					used = append(used, cu)
-				}
-			}
-		}
-	}
-	return week, used
+	return problem.search(), true
 }
 
 // reservedWeight is what a reserved CU costs in the units of the search.
@@ -121,13 +127,15 @@ func (s scenario) countBackToBack(span civil.Span) int {
 
 // costWithForesight prices a pool that holds just what is used in each minute and nothing in the busiest ones, which it
 // may miss, with the best subscription and no limits. Without packages and tiers, no schedules can cost less.
-func (s *study) costWithForesight(span civil.Span, allowedMisses int, unit unitCost) money.Amount {
+func (s *study) costWithForesight(span civil.Span) money.Amount {
+	metered, _ := s.countMinutes(s.measured.Used, span)
+	allowedMisses := int(metered * s.missesPerMillion() / 1_000_000)
 	leadIn := s.useAsReadings(s.contract.withLeadIn(span).Clip(civil.Until(span.From)))
 	readings := s.useAsReadings(span)
 	highestKept := zeroHighest(readings, allowedMisses)
 	problem := s.problemForCapacity(span, joinEqualReadings(append(leadIn, readings...)))
 	problem.mostCU = wholeCUs(highestKept)
-	return problem.point(problem.cheapest(unit.subscribed)).Cost
+	return problem.point(problem.cheapest(s.costOfOneCU(span).subscribed)).Cost
 }
 
 func (s *study) useAsReadings(span civil.Span) meter.Readings {

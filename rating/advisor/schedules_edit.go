@@ -10,7 +10,7 @@ import (
 )
 
 // poolWithTimetable returns the newest pool with only the plans and schedules of a timetable.
-func (s *study) poolWithTimetable(table *timetable) *catalog.Pool {
+func (s *study) poolWithTimetable(table timetable, holidays catalog.Exceptions) *catalog.Pool {
 	pool := *s.newest
 	pool.Subscription.CU = table.reserved
 	pool.Plans = nil
@@ -21,9 +21,10 @@ func (s *study) poolWithTimetable(table *timetable) *catalog.Pool {
 		if pool.Plan(plan.Name.Key) == nil {
 			pool.Plans = append(pool.Plans, plan)
 		}
-		schedule := catalog.Schedule{Name: names[i], Plan: plan.Name, From: s.firstDate(), Until: civil.NoEnd}
-		schedule.Days, schedule.Period = table.week.daysAndPeriod(run)
-		pool.Schedules = append(pool.Schedules, schedule)
+		pool.Schedules = append(pool.Schedules, catalog.Schedule{
+			Name: names[i], Plan: plan.Name, From: s.firstDate(), Until: civil.NoEnd,
+			Days: run.days, Period: run.period, Except: holidays,
+		})
 	}
 	return &pool
 }
@@ -95,15 +96,27 @@ func planAsYAML(plan catalog.Plan) yamlfile.Value {
 }
 
 func scheduleAsYAML(schedule catalog.Schedule) yamlfile.Value {
-	var days yamlfile.Value // The zero Value leaves the key out.
-	if schedule.Days != catalog.EveryDay {
-		days = yamlfile.Texts(strings.Split(schedule.Days.String(), ", ")...)
-	}
 	return yamlfile.Fields(
 		yamlfile.Field{Key: "name", Value: yamlfile.Text(schedule.Name.Text)},
 		yamlfile.Field{Key: "plan", Value: yamlfile.Text(schedule.Plan.Text)},
 		yamlfile.Field{Key: "from", Value: yamlfile.Literal(schedule.From.String())},
 		yamlfile.Field{Key: "period", Value: yamlfile.Text(schedule.Period.String())},
-		yamlfile.Field{Key: "days", Value: days},
+		yamlfile.Field{Key: "days", Value: daysAsYAML(schedule.Days)},
+		yamlfile.Field{Key: "except", Value: exceptionsAsYAML(schedule.Except)},
 	)
+}
+
+// daysAsYAML returns the zero Value for every day, which leaves the key out.
+func daysAsYAML(days catalog.Weekdays) yamlfile.Value {
+	if days == catalog.EveryDay {
+		return yamlfile.Value{}
+	}
+	return yamlfile.Texts(strings.Split(days.String(), ", ")...)
+}
+
+func exceptionsAsYAML(exceptions catalog.Exceptions) yamlfile.Value {
+	if exceptions.Empty() {
+		return yamlfile.Value{}
+	}
+	return yamlfile.Texts(exceptions.Entries()...)
 }

@@ -1,127 +1,69 @@
 package advisor
 
 import (
-	"cmp"
-	"math/big"
+	"math"
 	"slices"
 
 	"poolmeter/catalog"
+	"poolmeter/rating/advisor/forecast"
 )
 
-// The search for schedules has three levels:
-//
-//   - This file tries a few ways to fold the week (search_week.go), and keeps the best result.
-//   - For each of them, a local search chooses the sizes of the pool (search_sizes.go).
-//   - For given sizes, a table yields exactly the best times to hold them (search_table.go).
-//
-// A "miss" is a metered minute whose use is above the pool's size. Counting misses exactly makes the table large.
-// So the search first puts a price on each miss, which keeps the table small, and counts them only at the end.
+// The search for schedules tries a few ways to fold the week (search_week.go). For each, a local search chooses the
+// sizes of the pool. For given sizes, a table yields exactly the best times to hold them (search_day.go).
 
-// The search counts cost in thousandths of an elastic CU-minute. A weight is what one CU costs for a minute.
+// The search counts cost in thousandths of an elastic CU for a slot. A weight is what one CU costs for a slot.
 const (
 	elasticWeight     = 1000
 	maxReservedWeight = 100 * elasticWeight
-)
-
-// Effort is limited in cells of the table and not in time, so that the same data always gives the same advice.
-const (
-	maxTableCells     = 4_000_000
-	cellsForEachPrice = 100_000   // for each price of a miss that is tried
-	cellsForRefining  = 4_000_000 // for the best folded week; each further one gets half of the one before
+	slotsPerWeek      = 7 * slotsPerDay
 )
 
 // maxSizes is the most plans that are worth looking for, however many the limits allow.
 const maxSizes = 12
 
-// scheduleProblem asks for the cheapest timetable that misses few enough minutes, within a vendor's limits.
+// A schedule must save one part in this many of what a fixed size costs.
+const fixedCostPerSchedule = 1000
+
+// A run must add more than one part in this many of the reserved size. Less than that is reserved as well.
+const reservedPerLeastRun = 50
+
+// impossible is the score of what lacks CUs or breaks a limit. A few can be added up without overflow.
+const impossible = math.MaxInt64 / 16
+
+// scheduleProblem asks for the cheapest timetable that holds what a week needs, within a vendor's limits.
 type scheduleProblem struct {
-	week           [7 * slotsPerDay]slot // from Sunday on
-	allowedMisses  int
+	need           *forecast.Week
 	reservedWeight int64
 	limits         catalog.Limits
 	leastReserved  catalog.CU
-
-	// The search sets the rest.
-
-	// usefulSizes are those that some minute needs, in order. Any other covers no more than the one below it.
-	usefulSizes []catalog.CU
-	// schedulePrice keeps out schedules that save next to nothing.
-	schedulePrice int64
 }
 
-// candidate is a choice of sizes with its best timetable.
-type candidate struct {
-	choice sizeChoice
-	timetable
-	missPrice int64 // at which it was found
+// timetable is a reserved size, and the runs that raise the pool above it.
+type timetable struct {
+	reserved catalog.CU
+	runs     []timedRun
+	// score is the cost, plus a price for each schedule.
+	score int64
 }
 
-func byScore(a, b candidate) int { return cmp.Compare(a.score, b.score) }
+type timedRun struct {
+	days   catalog.Weekdays
+	period catalog.Period
+	size   catalog.CU
+}
 
-// search returns nil if some time of the day was never metered.
-func (p *scheduleProblem) search() *timetable {
-	daily := p.fold(0, catalog.EveryDay)
-	if daily == nil {
-		return nil
-	}
-	used := daily.sortedUse()
-	fixed := daily.fixedSize(used)
-	p.usefulSizes = slices.Compact(append([]catalog.CU{0}, used...))
-	p.schedulePrice = 1 + fixed.score/1000
-
-	var found []candidate
-	for _, week := range p.foldedWeeks(daily.quietestSlot()) {
-		found = append(found, week.searchWithPricedMisses(used, fixed.score))
-	}
-	slices.SortStableFunc(found, byScore)
-	best := fixed
-	for rank, rough := range found {
-		refined := rough.week.refineWithCountedMisses(rough, cellsForRefining>>rank)
-		if refined.score < best.score {
-			best = refined
+func (p scheduleProblem) search() timetable {
+	best := timetable{reserved: max(p.leastReserved, p.need.Peak())}
+	best.score = p.reservedCost(best.reserved)
+	schedulePrice := 1 + best.score/fixedCostPerSchedule
+	for _, days := range folds(p.need) {
+		search := sizeSearch{scheduleProblem: p, days: days, schedulePrice: schedulePrice}
+		found := search.cheapest()
+		for len(found.runs) > p.limits.Schedules && found.score < best.score {
+			search.schedulePrice += 1 + search.schedulePrice/2
+			found = search.cheapest()
+			found.score -= (search.schedulePrice - schedulePrice) * int64(len(found.runs))
 		}
-	}
-	return &best.timetable
-}
-
-// foldedWeeks lists the ways to fold the week: with and without separate weekends,
-// and with days that start at midnight or at the quietest slot.
-func (p *scheduleProblem) foldedWeeks(quietestSlot int) []*foldedWeek {
-	var weeks []*foldedWeek
-	for _, offset := range slices.Compact([]int{0, quietestSlot}) {
-		weeks = append(weeks, p.fold(offset, catalog.EveryDay), p.fold(offset, workdays, weekend))
-	}
-	return slices.DeleteFunc(weeks, func(week *foldedWeek) bool { return week == nil })
-}
-
-// fixedSize returns the candidate without any schedule. used is all use, in order.
-func (w *foldedWeek) fixedSize(used []catalog.CU) candidate {
-	choice := sizeChoice{reserved: used[len(used)-1-w.allowedMisses]}
-	fixed := w.evaluate(choice, missRule{price: 1})
-	fixed.score -= int64(fixed.misses)
-	return fixed
-}
-
-// searchWithPricedMisses looks for the lowest price of a miss at which the best timetable misses few enough minutes.
-// The score that it returns leaves that price out. used is all use, in order.
-func (w *foldedWeek) searchWithPricedMisses(used []catalog.CU, fixedSizeCost int64) candidate {
-	first := w.firstGuess(used)
-	best := candidate{choice: first, timetable: timetable{week: w, score: impossible}, missPrice: 1}
-	latest := first
-	tooLow := int64(1)
-	highEnough := min(2*fixedSizeCost+elasticWeight, impossible/2/int64(len(used)))
-	// The price is narrowed down to a sixteenth.
-	for highEnough > tooLow+1+tooLow/16 {
-		price := geometricMean(tooLow+1, highEnough)
-		found := w.searchAtPrice(price, latest, first)
-		latest = found.choice
-		if found.misses > w.allowedMisses || found.score == impossible {
-			tooLow = price
-			continue
-		}
-		highEnough = price
-		found.missPrice = price
-		found.score -= price * int64(found.misses)
 		if found.score < best.score {
 			best = found
 		}
@@ -129,39 +71,91 @@ func (w *foldedWeek) searchWithPricedMisses(used []catalog.CU, fixedSizeCost int
 	return best
 }
 
-func geometricMean(a, b int64) int64 {
-	product := new(big.Int).Mul(big.NewInt(a), big.NewInt(b))
-	return product.Sqrt(product).Int64()
+func (p scheduleProblem) reservedCost(reserved catalog.CU) int64 {
+	return int64(reserved) * p.reservedWeight * slotsPerWeek
 }
 
-// searchAtPrice goes on from the latest choice, or from the first guess if that is better. The first guess is needed
-// because a low price drives the sizes down to where a local search cannot tell them apart.
-func (w *foldedWeek) searchAtPrice(missPrice int64, latest, first sizeChoice) candidate {
-	rule := missRule{price: missPrice}
-	start := slices.MinFunc([]candidate{w.evaluate(latest, rule), w.evaluate(first, rule)}, byScore)
-	evaluate := func(choice sizeChoice, _ int64) candidate { return w.evaluate(choice, rule) }
-	return w.improve(start, w.cellsFilled+cellsForEachPrice, evaluate, w.singleMoves)
+// sizeSearch chooses the sizes for one way to fold the week.
+type sizeSearch struct {
+	scheduleProblem
+	days          []foldedDay
+	schedulePrice int64
 }
 
-// refineWithCountedMisses improves a candidate with the exact number of misses, until it has filled some cells.
-func (w *foldedWeek) refineWithCountedMisses(start candidate, cells int) candidate {
-	priced := missRule{price: start.missPrice}
-	counted := missRule{allowed: w.allowedMisses}
-	cellLimit := w.cellsFilled + cells
-	if exact := w.evaluate(start.choice, counted); exact.score < start.score {
-		start = exact
+// cheapest moves one size at a time, by ever shorter strides, for as long as that helps.
+func (s sizeSearch) cheapest() timetable {
+	var needs []catalog.CU
+	for i := range s.days {
+		needs = append(needs, s.days[i].need[:]...)
 	}
-	evaluate := func(choice sizeChoice, scoreToBeat int64) candidate {
-		// Counting is slow. Pricing is quick, and gives a lower bound that rules most choices out.
-		lowerBound := w.solve(w.withinLimits(choice), priced, 1).score - priced.price*int64(w.allowedMisses)
-		if lowerBound >= scoreToBeat {
-			return candidate{timetable: timetable{score: impossible}}
+	if s.reservedWeight >= elasticWeight {
+		needs = append(needs, 0) // Even what is always needed is cheaper as elastic CUs.
+	}
+	slices.Sort(needs)
+	sizes := s.firstGuess(needs)
+	// Any size that no slot needs covers no more than the one below it.
+	useful := slices.Compact(needs)
+	best := s.timetable(sizes)
+	for scoreBefore := int64(math.MaxInt64); best.score < scoreBefore; {
+		scoreBefore = best.score
+		for stride := len(useful) / 2; stride > 0; stride = stride * 2 / 3 {
+			for which := range len(sizes) - 1 {
+				for _, step := range []int{-stride, stride} {
+					place, _ := slices.BinarySearch(useful, sizes[which])
+					moved := slices.Clone(sizes)
+					moved[which] = useful[min(max(place+step, 0), len(useful)-1)]
+					if found := s.timetable(moved); found.score < best.score {
+						best = found
+						sizes = moved
+					}
+				}
+			}
 		}
-		return w.evaluate(choice, counted)
 	}
-	return w.improve(start, cellLimit, evaluate, w.singleMoves, w.doubleMoves)
+	return best
 }
 
-func (w *foldedWeek) evaluate(choice sizeChoice, rule missRule) candidate {
-	return candidate{choice: choice, timetable: w.bestTimetable(w.withinLimits(choice), rule)}
+// firstGuess starts with the reserved size and ends with the peak. needs are in order.
+func (s sizeSearch) firstGuess(needs []catalog.CU) []catalog.CU {
+	last := len(needs) - 1
+	reserved := needs[int64(last)*max(0, elasticWeight-s.reservedWeight)/elasticWeight]
+	plans := catalog.CU(max(1, min(s.limits.Plans, s.limits.Schedules, maxSizes)))
+	var sizes []catalog.CU
+	for i := range plans + 1 {
+		place, _ := slices.BinarySearch(needs, reserved+(needs[last]-reserved)*i/plans)
+		sizes = append(sizes, needs[place])
+	}
+	return sizes
+}
+
+// timetable reserves the least of some sizes, or more if the limits demand it, and runs the others.
+func (s sizeSearch) timetable(sizes []catalog.CU) timetable {
+	sizes = slices.Compact(slices.Sorted(slices.Values(sizes)))
+	reserved := max(sizes[0], s.leastReserved, s.limits.LeastReserved(sizes[len(sizes)-1]))
+	firstAbove, _ := slices.BinarySearch(sizes, reserved+1)
+	for firstAbove < len(sizes) && (sizes[firstAbove]-reserved)*reservedPerLeastRun <= reserved {
+		reserved = sizes[firstAbove]
+		firstAbove++
+	}
+	table := timetable{reserved: reserved, score: s.reservedCost(reserved)}
+	for i := range s.days {
+		runs, score := s.days[i].cheapestRuns(reserved, sizes[firstAbove:], s.schedulePrice)
+		table.score += score
+		for _, run := range runs {
+			table.add(run, s.schedulePrice)
+		}
+	}
+	return table
+}
+
+// add lets a run share the schedule of one that differs only in its days.
+func (t *timetable) add(run timedRun, schedulePrice int64) {
+	for i, other := range t.runs {
+		if other.period == run.period && other.size == run.size {
+			t.runs[i].days |= run.days
+			t.score -= schedulePrice
+			return
+		}
+	}
+	t.runs = append(t.runs, run)
 }

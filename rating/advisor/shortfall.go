@@ -30,7 +30,7 @@ func (s scenario) eachMeteredMinute(span civil.Span, visit func(meteredMinute)) 
 	steps := s.plan.Steps(span)
 	readings := civil.Within(s.readings, span)
 	for i, start := range s.minutesIn(span) {
-		if s.measured.Used[i] == meter.Missing {
+		if s.measured.Used[i] == meter.Missing || civil.Find(s.leftOut, start) != nil {
 			continue
 		}
 		for len(steps) > 0 && steps[0].To <= start {
@@ -48,6 +48,15 @@ func (s scenario) eachMeteredMinute(span civil.Span, visit func(meteredMinute)) 
 			visit(meteredMinute{index: i, step: &steps[0], size: steps[0].PlannedCU.Milli()})
 		}
 	}
+}
+
+// usualShortfall counts what the cover is about. It leaves out the boosted minutes, for which nothing is promised.
+func (s scenario) usualShortfall(span civil.Span) Shortfall {
+	s.leftOut = s.boosted()
+	if s.plan.Near(span.To-1).Sizing == catalog.ByPlans {
+		return s.poolShortfall(span)
+	}
+	return s.queueShortfall(span)
 }
 
 // poolShortfall counts the use above the pool's size, without regard to its queues.

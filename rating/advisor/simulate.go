@@ -16,7 +16,7 @@ import (
 type Simulation struct {
 	civil.Span
 	Pools []PoolSimulation // by name
-	// WithoutPool has the fees, and the packages that none of the pools drew from, for each currency.
+	// WithoutPool has the fees, the scans, and the packages that none of the pools drew from, for each currency.
 	WithoutPool []PoolSimulation
 }
 

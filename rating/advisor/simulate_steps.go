@@ -7,17 +7,18 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/meter"
 	"poolmeter/rating"
 	"poolmeter/rating/pricing"
 )
 
-// simulatedSteps is what packages, tiers, discounts and fees change in a simulation's costs at list prices.
+// simulatedSteps is what packages, tiers, discounts, fees and scans change in a simulation's costs at list prices.
 type simulatedSteps struct{ recorded, simulated stepChanges }
 
 // stepChanges can have amounts below zero.
 type stepChanges map[payer]costByKind
 
-// payer has no pool for fees, and for packages that none of the simulated pools drew from.
+// payer has no pool for fees and scans, and for packages that none of the simulated pools drew from.
 type payer struct {
 	pool     catalog.Key
 	currency catalog.Currency
@@ -53,6 +54,9 @@ func (s stepsSide) changes() (stepChanges, error) {
 	changes := stepChanges{}
 	for _, key := range s.history.Accounts() {
 		for _, month := range s.months(key, s.span) {
+			if err := s.addScans(changes, month); err != nil {
+				return nil, err
+			}
 			if !month.HasSteps() {
 				continue
 			}
@@ -69,6 +73,16 @@ func (s stepsSide) changes() (stepChanges, error) {
 		}
 	}
 	return changes, nil
+}
+
+// addScans counts the scans of the span, which belong to an account and to no pool.
+func (s stepsSide) addScans(changes stepChanges, month pricing.Month) error {
+	return s.records.Scans(month.Account.Name.Key, month.Elapsed.Clip(s.span), func(scan meter.Scan) error {
+		if charge, priced := pricing.ScanCharge(s.history, scan); priced {
+			changes.add(payer{currency: month.Account.Currency}, rating.Scan, charge.Exact(month.Whole.Seconds()))
+		}
+		return nil
+	})
 }
 
 // allCharges is a pricing.Charges.

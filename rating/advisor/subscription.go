@@ -14,7 +14,11 @@ import (
 )
 
 // curveSizes is how many evenly spaced sizes are priced, besides the current and the best one.
-const curveSizes = 7
+// There are fewer where each bills other pools too.
+const (
+	curveSizes       = 7
+	sharedCurveSizes = 4
+)
 
 // adviseSubscription says which constant subscription would have cost least in the range as it was.
 func (s *study) adviseSubscription() (*Subscription, error) {
@@ -102,7 +106,7 @@ func (s *study) withSubscription(cu catalog.CU, readings meter.Readings) scenari
 		}
 		phase.SubscribedCU = cu
 	})
-	return s.replay(scheduler.Plan{Timeline: timeline}, readings)
+	return s.replay(scheduler.Plan{Timeline: timeline, Boosts: s.plan.Boosts}, readings)
 }
 
 // queuesMinimum is the least size in which a pool's queues have their minimums.
@@ -150,6 +154,18 @@ func (u unitCost) subscribedPerOnDemand(scale int64) *big.Rat {
 	}
 	ratio := new(big.Rat).Quo(u.subscribed, u.onDemand)
 	return ratio.Mul(ratio, big.NewRat(scale, 1))
+}
+
+// mostWorthSubscribing returns the largest of some sizes that is reached often enough for its last CU to pay.
+// Each size stands for the same time. It sorts them.
+func (u unitCost) mostWorthSubscribing(sizes []catalog.CU) catalog.CU {
+	count := int64(len(sizes))
+	breakEven := u.subscribedPerOnDemand(count)
+	if breakEven == nil || breakEven.Cmp(big.NewRat(count, 1)) >= 0 {
+		return 0
+	}
+	slices.Sort(sizes)
+	return sizes[count-1-new(big.Int).Quo(breakEven.Num(), breakEven.Denom()).Int64()]
 }
 
 // subscriptionProblem asks for the cheapest constant subscription for a pool that holds a given capacity.
@@ -226,8 +242,12 @@ func (p subscriptionProblem) cheapest(costOfSubscribedCU *big.Rat) catalog.CU {
 func (p subscriptionProblem) sizesForCurve(sizes ...catalog.CU) []catalog.CU {
 	largest := min(p.mostCU, roundUpToStep(p.peak(), p.stepCU))
 	allSteps := (largest - p.leastCU) / p.stepCU
-	for i := range catalog.CU(curveSizes) {
-		steps := allSteps * i / (curveSizes - 1)
+	count := catalog.CU(curveSizes)
+	if p.study.contract.sharesPackages() {
+		count = sharedCurveSizes
+	}
+	for i := range count {
+		steps := allSteps * i / (count - 1)
 		sizes = append(sizes, p.leastCU+steps*p.stepCU)
 	}
 	slices.Sort(sizes)

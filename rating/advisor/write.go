@@ -1,9 +1,11 @@
 package advisor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/yamlfile"
 	"poolmeter/internal/refusal"
 )
@@ -26,24 +28,36 @@ func (a *Advice) Piece(topic Topic) *Piece {
 	return nil
 }
 
-// Foremost returns the one piece to follow first, or nil to keep the pool as it is.
-func (a *Advice) Foremost() *Piece {
-	topics := []Topic{OnSubscription, OnPolicies}
-	if a.Schedules != nil && !a.Schedules.Keep {
-		// Advice on schedules chooses the subscription too, and does so from the use and not from the capacity.
-		topics = []Topic{OnSchedules}
+// Reshaping returns the advice on schedules or on policies, whichever sizes the pool. It may be nil.
+func (a *Advice) Reshaping() *Reshaping { return cmp.Or(a.Schedules, a.Policies) }
+
+// Recommended returns the pool's one recommendation, which may be to keep what it has. It is nil without any advice.
+func (a *Advice) Recommended() *Piece {
+	reshaping := a.Reshaping()
+	switch {
+	case reshaping != nil && (!reshaping.Keep || !reshaping.CurrentHolds):
+		// It chooses the subscription too. And where use does not fit, no saving comes before that.
+		return &reshaping.Piece
+	case a.Subscription != nil && a.Subscription.Writable():
+		return &a.Subscription.Piece
+	case a.Package != nil && !a.Package.Keep:
+		return &a.Package.Piece
+	case reshaping != nil:
+		return &reshaping.Piece
 	}
-	var best *Piece
-	for _, topic := range topics {
-		piece := a.Piece(topic)
-		if piece == nil || !piece.Writable() {
-			continue
-		}
-		if best == nil || isPositive(piece.MonthlySaving.Minus(best.MonthlySaving)) {
-			best = piece
-		}
+	return cmp.Or(a.Piece(OnSubscription), a.Piece(OnPackage))
+}
+
+// marked returns an edit that also notes in the catalog that the pool follows advice, and what that promised.
+func (s *study) marked(edit func(*yamlfile.Editor), coverPercent catalog.Decimal) func(*yamlfile.Editor) {
+	fields := []yamlfile.Field{{Key: "usage_until", Value: yamlfile.Literal(s.newest.Zone.Date(s.span.To - 1).String())}}
+	if coverPercent > 0 {
+		fields = append(fields, yamlfile.Field{Key: "cover", Value: yamlfile.Literal(coverPercent.String())})
 	}
-	return best
+	return func(editor *yamlfile.Editor) {
+		edit(editor)
+		editor.Set(s.poolLocation().Key("advised"), yamlfile.Fields(fields...))
+	}
 }
 
 // Catalog returns the newest catalog with some pieces followed, at most one for each pool.

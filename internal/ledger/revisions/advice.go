@@ -74,5 +74,5 @@ func Simulate(
 }
 
 func recordsOf(tx *ledger.Tx) *advisor.Records {
-	return &advisor.Records{Now: tx.Now, History: tx.History, Inputs: tx.Inputs}
+	return &advisor.Records{Now: tx.Now, History: tx.History, Inputs: tx.Inputs, Scans: tx.Store.Scans}
 }

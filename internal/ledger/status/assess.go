@@ -11,6 +11,7 @@ import (
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/ratecache"
 	"poolmeter/internal/store"
+	"poolmeter/rating/advisor"
 	"poolmeter/rating/invoice"
 	"poolmeter/rating/pricing"
 )
@@ -105,6 +106,10 @@ func (r reviewer) addAccount(key catalog.Key) error {
 			return err
 		}
 		past.HasJobLog = len(logged) > 0
+		past.Advice, err = advisor.CheckFit(&advisor.Records{Now: r.tx.Now, History: r.tx.History, Inputs: r.tx.Inputs}, pool)
+		if err != nil {
+			return err
+		}
 		r.review.Pools[pool.Name.Key] = past
 	}
 	months, err := billing.MonthsToReview(r.tx, r.costs, key, r.holdups)

@@ -85,12 +85,18 @@ type pool struct {
 	Queues          []queue       `json:"queues,omitzero"`
 	Driver          name          `json:"driver,omitzero"`
 	Unmetered       bool          `json:"unmetered,omitzero"`
+	Advised         advised       `json:"advised,omitzero"`
 	MinCU           int64         `json:"min_cu,omitzero"`
 	MaxCU           int64         `json:"max_cu,omitzero"`
 	StepCU          int64         `json:"step_cu"`
 	Limits          limits        `json:"limits,omitzero"`
 	Plans           []plan        `json:"plans,omitzero"`
 	Schedules       []schedule    `json:"schedules,omitzero"`
+}
+
+type advised struct {
+	UsageUntil   daysSince1970 `json:"usage_until"`
+	CoverPercent tenBillionths `json:"cover_percent,omitzero"`
 }
 
 type subscription struct {

@@ -25,6 +25,7 @@ func storePool(p *catalog.Pool) pool {
 		Queues:          convertAll(p.Queues, storeQueue),
 		Driver:          storeName(p.Driver),
 		Unmetered:       p.Unmetered,
+		Advised:         storeAdvised(p.Advised),
 		MinCU:           int64(p.MinCU),
 		MaxCU:           int64(p.MaxCU),
 		StepCU:          int64(p.StepCU),
@@ -54,6 +55,7 @@ func (l *loader) pool(p pool) *catalog.Pool {
 		Queues:          convertAll(p.Queues, l.queue),
 		Driver:          loadName(p.Driver),
 		Unmetered:       p.Unmetered,
+		Advised:         loadAdvised(p.Advised),
 		MinCU:           catalog.CU(p.MinCU),
 		MaxCU:           catalog.CU(p.MaxCU),
 		StepCU:          catalog.CU(p.StepCU),
@@ -61,6 +63,14 @@ func (l *loader) pool(p pool) *catalog.Pool {
 		Plans:           convertAll(p.Plans, loadPlan),
 		Schedules:       convertAll(p.Schedules, l.schedule),
 	}
+}
+
+func storeAdvised(a catalog.Advised) advised {
+	return advised{UsageUntil: storeDate(a.UsageUntil), CoverPercent: storeDecimal(a.CoverPercent)}
+}
+
+func loadAdvised(a advised) catalog.Advised {
+	return catalog.Advised{UsageUntil: loadDate(a.UsageUntil), CoverPercent: loadDecimal(a.CoverPercent)}
 }
 
 func storeSubscription(s catalog.Subscription) subscription {
