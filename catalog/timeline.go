@@ -124,6 +124,11 @@ func (tl *Timeline) Month(month civil.Month) civil.Span {
 	return tl.Tenure(begunInEveryZone).Zone.Month(month)
 }
 
+// RunningMonth returns the month that the pool's account is in at t.
+func (tl *Timeline) RunningMonth(t civil.Instant) civil.Month {
+	return tl.Tenure(t).Zone.Date(t).Month()
+}
+
 // Tenure returns the tenure at t.
 func (tl *Timeline) Tenure(t civil.Instant) Tenure { return *civil.Find(tl.Tenures, t) }
 

@@ -31,6 +31,8 @@ type Run struct {
 	// PoolEnd is the end of the life in which the run starts.
 	PoolEnd civil.Instant
 	Stopped bool
+	// These are for a run that was stopped: the time of the stop, and the plan end that it had before.
+	StoppedAt, OriginalEnd civil.Instant
 	// Dropped is Skipped or Cancelled for a run that does not take place, and Reason says why.
 	Dropped Status
 	Reason  string
@@ -176,6 +178,8 @@ func submit(previous *Run, phase catalog.Phase, schedule *catalog.Schedule, date
 		// It is in time.
 	case sameStart && previous.Dropped == Skipped:
 		return previous
+	case previous != nil && previous.Dropped == Cancelled && previous.PlanStart <= phase.From:
+		return previous // It was still cancelled when its start passed.
 	case period.From < phase.From:
 		run.skip("it was submitted after its start")
 	default:
@@ -200,6 +204,8 @@ func (p Plan) applyOverlapsAndStops(runs []Run) {
 		}
 		next, _ := slices.BinarySearch(stops, run.PlanStart)
 		if next < len(stops) && run.Bounds().Contains(stops[next]) {
+			run.StoppedAt = stops[next]
+			run.OriginalEnd = run.PlanEnd
 			run.PlanEnd = stops[next].Ceil(civil.Minute)
 			run.Stopped = true
 			stops = stops[next+1:] // One stop ends one run, even if another starts at that instant.

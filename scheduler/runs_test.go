@@ -50,6 +50,8 @@ func TestRunsUnderEdits(t *testing.T) {
 		{"disabled days ahead", "", []string{early, noon, "03-05 00:00", off}},
 		{"enabled again, with edits", "s 14:00 15:00 40", []string{early, noon, "10:40", off, "10:45", later}},
 		{"enabled again too late", asPlanned + " skipped", []string{early, noon, "10:40", off, "10:57", noon}},
+		{"enabled again after its start", asPlanned + " cancelled", []string{early, noon, "10:40", off, "11:30", noon}},
+		{"enabled again after its end", asPlanned + " cancelled", []string{early, noon, "10:40", off, "13:00", noon}},
 		{"the pool ends first", asPlanned + " cancelled", []string{early, noon, "11:00", ""}},
 		{"it starts within another", asPlanned + "; t 11:00 13:00 40 skipped", []string{early, noon, "10:40", handedOver}},
 		{"back to back", asPlanned + "; t 12:00 13:00 40", []string{early, backToBack}},
@@ -115,4 +117,37 @@ func TestWarnings(t *testing.T) {
 	check(noon, "10:45", off, "is cancelled: the schedule was disabled")
 	check(noon, "01:00", followedAt("12-13"), `follows the run of "s" by less than 10 minutes`)
 	check(noon, "01:00", followedAt("12:10-14:00"), "")
+	check(noon, "10:45", excepted, "to cancel it, disable the schedule")
+	check(noon, "11:15", later, "only a forced stop ends a run early")
+	check(noon, "12:30", later, "a schedule runs only once a date")
+	check(noon, "15:30", later, "")
+
+	onMondays := group(once("s", "small", "11-12", "days: [mon]"))
+	check(group(), "01:00", onMondays, "it will never run, since each date")
+	check(noon, "01:00", excepted, "it will never run, since each date")
+	check(group(), "03-20 00:00", noon, "it will never run, since its last date has passed")
+	check(onMondays, "01:00", "hold: 1m, "+onMondays, "")
+	endsFirst := strings.Replace(noon, "price: 1}", "price: 1, until: 2026-03-08}", 1)
+	check(noon, "03-05 00:00", endsFirst, "the pool ends with its subscription on 2026-03-08")
+	daily := strings.Replace(noon, "from: 2026-03-10, until: 2026-03-10", "from: 2026-03-02", 1)
+	check(daily, "03-20 00:00", noon, "")
+}
+
+func TestWarningsOfASecondEdit(t *testing.T) {
+	check := func(first, when, second, want string) {
+		t.Helper()
+		before := planOf(t, "03-01 00:00", noon, "10:40", first)
+		after := planOf(t, "03-01 00:00", noon, "10:40", first, when, second)
+		got := scheduler.Warnings(before, after, at(when))
+		if len(got) != min(1, len(want)) || !strings.Contains(strings.Join(got, ""), want) {
+			t.Errorf("at %s: got %q, want %q", when, got, want)
+		}
+	}
+	check(later, "10:45", excepted, "so it goes ahead")
+	check(excepted, "10:45", later, "so it goes ahead")
+	check(later, "10:45", noon, "")
+	check(later, "10:45", "hold: 1m, "+later, "")
+	check(later, "11:10", excepted, "is already under way")
+	check(off, "11:10", noon, "stays cancelled")
+	check(off, "12:10", noon, "")
 }

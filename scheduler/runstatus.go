@@ -23,6 +23,26 @@ const (
 	Cancelled         Status = "cancelled"
 )
 
+// StatusMeaning says in a sentence what a status means.
+type StatusMeaning struct {
+	Status  Status
+	Meaning string
+}
+
+// StatusMeanings has every status, in the order of a run's life.
+var StatusMeanings = []StatusMeaning{
+	{Status: Initializing, Meaning: "It starts within 30 minutes. Only disabling its schedule can still cancel it."},
+	{Status: ScalingOut, Meaning: "It has started, but is not yet at its full size. Nothing is billed until it is."},
+	{Status: ScaleOutSucceeded, Meaning: "It is at its full size, and is being billed."},
+	{Status: ScalingIn, Meaning: "Its plan end has passed. What is still in use is billed until it is released."},
+	{Status: ScaleInSucceeded, Meaning: "It ended normally."},
+	{Status: ForceStopped, Meaning: "Someone ended it early."},
+	{Status: ScaleOutTimeout, Meaning: "It never reached its full size, so it is free."},
+	{Status: ScaleInTimeout, Meaning: "It has ended, but scaling in took over an hour."},
+	{Status: Skipped, Meaning: "It could not take place, for the reason given, and is free."},
+	{Status: Cancelled, Meaning: "Its schedule was disabled or its pool ended before its start, so it is free."},
+}
+
 func (p Progress) status(now civil.Instant) Status {
 	started := p.ActualStart != civil.Never
 	switch {

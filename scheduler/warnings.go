@@ -10,7 +10,8 @@ import (
 // warningHorizon is how far ahead runs are looked at, in seconds.
 const warningHorizon = 366 * civil.Day
 
-// Warnings describes the runs that a revision at t makes late, skipped or crowded, and the edits that come too late.
+// Warnings describes the runs that a revision at t makes late, skipped or crowded, the edits that come too late for
+// a run, and the schedules that cannot run.
 // before.Timeline is nil for a new pool.
 func Warnings(before, after Plan, t civil.Instant) []string {
 	phase := after.At(t)
@@ -19,6 +20,7 @@ func Warnings(before, after Plan, t civil.Instant) []string {
 	}
 	span := civil.Span{From: t - longestRun, To: t + warningHorizon}
 	known := knownRunsOf(before, span)
+	edit := newScheduleEdit(before, phase.Pool, t)
 
 	var warnings []string
 	warn := func(run Run, problem string) {
@@ -29,19 +31,21 @@ func Warnings(before, after Plan, t civil.Instant) []string {
 	// Two crowded schedules get one warning, not one for each day.
 	warnedPairs := map[[2]catalog.Key]bool{}
 	var previous *Run
-	for _, run := range after.Runs(span) {
+	runs := after.Runs(span)
+	for _, run := range runs {
 		if run.Dropped != "" {
 			if !known.has(run) {
 				warn(run, fmt.Sprintf("is %s: %s", run.Dropped, run.Reason))
+			} else if edit.enablesTooLate(run) {
+				warn(run, fmt.Sprintf("stays %s, since it is too late to start it", run.Dropped))
 			}
 			continue
 		}
 		if run.submitted == t && !known.has(run) && run.PlanStart-t < advisedNotice {
 			warn(run, "starts in less than 3 hours, which may be too soon for the vendor to prepare it")
 		}
-		if editComesTooLate(run, before, phase.Pool, t) {
-			warn(run, fmt.Sprintf("is already initializing or under way, so it keeps its times and its %d elastic %s; "+
-				"only a forced stop ends a run early", run.ElasticCU, after.Unit().Plural()))
+		if why := edit.whyTooLateFor(run); why != "" {
+			warn(run, why)
 		}
 		crowded := previous != nil && run.PlanStart >= t && run.PlanStart-previous.PlanEnd < advisedGap
 		if crowded && (!known.has(run) || !known.has(*previous)) {
@@ -54,7 +58,7 @@ func Warnings(before, after Plan, t civil.Instant) []string {
 		}
 		previous = &run
 	}
-	return warnings
+	return append(warnings, edit.schedulesThatCannotRun(runs)...)
 }
 
 // knownRuns is the set of runs that were planned before a revision. They need no second warning.
@@ -81,20 +85,3 @@ func knownRunsOf(plan Plan, span civil.Span) knownRuns {
 }
 
 func (k knownRuns) has(run Run) bool { return k[run.identity()] }
-
-// editComesTooLate reports whether a revision at t edits a run that is already initializing or under way.
-func editComesTooLate(run Run, before Plan, edited *catalog.Pool, t civil.Instant) bool {
-	begun := run.Bounds().To > t && run.PlanStart-t <= initializing
-	return begun && before.Timeline != nil && plannedBy(run, before.Near(t)) && !plannedBy(run, edited)
-}
-
-// plannedBy reports whether a run is what the pool's catalog entry would plan for its date.
-func plannedBy(run Run, pool *catalog.Pool) bool {
-	schedule := pool.Schedule(run.Schedule.Key)
-	if schedule == nil || schedule.Disabled || !schedule.RunsOn(run.Date) {
-		return false
-	}
-	period := schedule.Period.On(run.Date, pool.Zone)
-	sameTimes := period.From == run.PlanStart && (period.To == run.PlanEnd || run.Stopped)
-	return sameTimes && pool.Plan(schedule.Plan.Key).ElasticCU == run.ElasticCU
-}

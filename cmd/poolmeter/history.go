@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"poolmeter/exporter/report"
+	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/control"
-	"poolmeter/internal/ledger/status"
 	"poolmeter/scheduler"
 )
 
@@ -19,7 +19,8 @@ func (a *app) history() *cobra.Command {
 		Use:   "history --pool POOL",
 		Short: "List a pool's runs, boosts and resizes in a month",
 		Long: "Lists the runs that were planned to start in the account's month, skipped and cancelled ones too,\n" +
-			"then its boosts and the changes of its size. JSON has the runs, or with --resizes the resizes.",
+			"with what each is billed, then its boosts and the changes of its size.\n" +
+			"JSON has the runs, or with --resizes the resizes.",
 		Example: "  poolmeter history --pool nightly --month 2026-03",
 	}
 	pool := poolFlag(cmd)
@@ -47,14 +48,14 @@ func (a *app) showHistory(ctx context.Context, pool string, flag *monthFlag, onl
 	if onlyResizes {
 		return report.NewResizes(resizes, zone).In(plan.Unit()), nil
 	}
-	runs, err := status.Runs(ctx, l, pool, span)
+	runs, err := billing.Runs(ctx, l, pool, span)
 	if err != nil {
 		return nil, err
 	}
 	keptItsSize := func(resize scheduler.Resize) bool { return resize.FromCU == resize.ToCU }
 	resizes = slices.DeleteFunc(resizes, keptItsSize)
 	return runsAndResizes{
-		runs:    report.NewHistory(runs, zone).In(plan.Unit()),
+		runs:    report.NewBilledHistory(runs, zone).In(plan.Unit()),
 		boosts:  report.BoostsIn(plan, span, now),
 		resizes: report.NewResizes(resizes, zone).In(plan.Unit()),
 	}, nil
@@ -72,7 +73,7 @@ func (v runsAndResizes) MarshalJSON() ([]byte, error) { return json.Marshal(v.ru
 func (v runsAndResizes) Text() string {
 	var tables []string
 	if len(v.runs) > 0 || len(v.boosts)+len(v.resizes) == 0 {
-		tables = append(tables, v.runs.Text())
+		tables = append(tables, v.runs.Text()+v.runs.Notes())
 	}
 	if len(v.boosts) > 0 {
 		tables = append(tables, v.boosts.Text())

@@ -58,6 +58,11 @@ type Run struct {
 	Status       string       `json:"status"`
 	Reason       string       `json:"reason,omitempty"`
 	Unit         catalog.Unit `json:"unit,omitempty"`
+	Stop         *RunStop     `json:"stop,omitempty" doc:"It is there from the moment of the stop, whatever the status."`
+	Billed       []RunCharge  `json:"billed,omitempty" doc:"The run's part of each invoice line. Only a history has it."`
+
+	// These add up Billed, for the terminal.
+	billedQuantity, cost string
 }
 
 // NewHistory returns the view of runs.
@@ -74,6 +79,7 @@ func NewHistory(runs []scheduler.Progress, zone *civil.Zone) History {
 			StartAssumed: run.StartAssumed,
 			Status:       string(run.Status),
 			Reason:       run.Reason,
+			Stop:         newRunStop(run.Run, zone),
 		}
 	})
 }

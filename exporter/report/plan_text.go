@@ -53,7 +53,14 @@ func (runs History) Text() string {
 		zonedHeading("Plan start", runs[0].PlanStart), "Plan end",
 		"Actual start", "Actual end", "Status",
 	}
-	return tableText(headings, mapList(runs, Run.cells))
+	rows := mapList(runs, Run.cells)
+	if runs.anyIsBilled() {
+		headings = append(headings, ">Billed "+runs[0].Unit.String()+"-hours", ">Cost")
+		for i, run := range runs {
+			rows[i] = append(rows[i], run.billedQuantity, run.cost)
+		}
+	}
+	return tableText(headings, rows)
 }
 
 func (r Run) cells() []string {
@@ -61,6 +68,9 @@ func (r Run) cells() []string {
 	status := r.Status
 	if r.Reason != "" {
 		status += ": " + r.Reason
+	}
+	if r.Stop != nil {
+		status += ": " + r.Stop.words(r.PlanStart)
 	}
 	return []string{
 		r.Schedule, r.Plan, Count(r.ElasticCU),

@@ -83,6 +83,9 @@ func (s PoolStatus) latestRun() string {
 		return ""
 	}
 	run := s.Runs[len(s.Runs)-1]
+	if run.Stop != nil {
+		return run.Schedule + ": " + run.Status + ", stopped at " + run.Stop.At.shortAfter(run.PlanStart)
+	}
 	return run.Schedule + ": " + run.Status
 }
 

@@ -10,6 +10,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
 	"poolmeter/internal/ledger/auth"
+	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/control"
 	"poolmeter/internal/ledger/status"
 	"poolmeter/scheduler"
@@ -75,11 +76,11 @@ func (s *Server) listRuns(ctx context.Context, in *poolMonthQuery) (report.Histo
 	if err != nil {
 		return nil, err
 	}
-	runs, err := status.Runs(ctx, s.Ledger, in.Pool, month.span)
+	runs, err := billing.Runs(ctx, s.Ledger, in.Pool, month.span)
 	if err != nil {
 		return nil, err
 	}
-	return report.NewHistory(runs, month.zone).In(month.unit), nil
+	return report.NewBilledHistory(runs, month.zone).In(month.unit), nil
 }
 
 func (s *Server) listResizes(ctx context.Context, in *poolMonthQuery) (report.Resizes, error) {
@@ -94,7 +95,7 @@ func (s *Server) listResizes(ctx context.Context, in *poolMonthQuery) (report.Re
 	return report.NewResizes(resizes, month.zone).In(month.unit), nil
 }
 
-// poolMonth is a month on a pool's clock, with the zone and the unit in which to show it.
+// poolMonth is a month of a pool's account, with the zone and the unit in which to show it.
 type poolMonth struct {
 	span civil.Span
 	zone *civil.Zone
@@ -107,7 +108,7 @@ func (s *Server) monthOfPool(ctx context.Context, in *poolMonthQuery) (poolMonth
 	if err != nil {
 		return poolMonth{}, err
 	}
-	running := s.today(plan).Month()
+	running := plan.RunningMonth(s.Ledger.Now())
 	month, err := parseMonth("query.month", cmp.Or(in.Month, running.String()))
 	if err != nil {
 		return poolMonth{}, err

@@ -11,6 +11,8 @@ import (
 	"poolmeter/scheduler"
 )
 
+const minutesPerDay = 24 * 60
+
 type calendarPage struct {
 	poolFrame
 	View    string
@@ -19,6 +21,9 @@ type calendarPage struct {
 	Days    []calendarDay
 	Hours   []tick
 	Legend  []legendKey
+
+	// plans are the pool's, and then those deleted ones that have a run on the page. Their order sets their colours.
+	plans []catalog.Plan
 }
 
 type calendarDay struct {
@@ -38,15 +43,24 @@ type calendarDay struct {
 // calendarBoost is the part of a boost that lies on one day.
 type calendarBoost struct {
 	scheduler.Boost
-	Top, Height, Period string
+	placement
+	Period string
+}
+
+// placement is where something is drawn in a day's column.
+type placement struct {
+	// Top and Height are those of a box that can hold a line of text. Filled is the share of it that the time lasts.
+	Top, Height, Filled string
+	HoldsTwoLines       bool
 }
 
 // calendarRun is the part of a run that lies on one day.
 type calendarRun struct {
 	scheduler.Run
-	Class, Top, Height string
-	// Start and Period are the whole run's times of day.
-	Start, Period string
+	placement
+	Class string
+	// These are the whole run's times of day.
+	Start, End, Period string
 	// Continued is true on the day after a run's start.
 	Continued bool
 }
@@ -60,6 +74,7 @@ func (v *visit) calendar() error {
 	first, last := p.chooseView(v.query.Get("view"), date)
 	// A run of the day before can last past midnight.
 	runs := p.plan.Runs(p.Pool.Zone.Dates(first-1, last))
+	p.plans = slices.Clone(p.Pool.Plans)
 	for shown := first; shown <= last; shown++ {
 		day := p.day(shown, runs)
 		day.Outside = p.View == "month" && shown.Month() != date.Month()
@@ -68,9 +83,12 @@ func (v *visit) calendar() error {
 	for hour := 0; hour <= 24; hour += 2 {
 		p.Hours = append(p.Hours, tick{At: share(float64(hour), 24), Label: fmt.Sprintf("%02d:00", hour)})
 	}
-	for _, plan := range p.Pool.Plans {
+	for _, plan := range p.plans {
 		label := fmt.Sprintf("%s, +%s %s", plan.Name, cus(plan.ElasticCU), p.Units())
-		p.Legend = append(p.Legend, legendKey{Class: p.planClass(plan.Name.Key), Label: label})
+		if p.Pool.Plan(plan.Name.Key) == nil {
+			label += " (plan since deleted)"
+		}
+		p.Legend = append(p.Legend, legendKey{Class: p.planClass(plan), Label: label})
 	}
 	return v.show(http.StatusOK, "calendar", p)
 }
@@ -92,11 +110,12 @@ func (p *calendarPage) chooseView(view string, date civil.Date) (first, last civ
 	}
 }
 
-// planClass returns a plan's colour. One that has been deleted is grey.
-func (p *calendarPage) planClass(key catalog.Key) string {
-	i := slices.IndexFunc(p.Pool.Plans, func(plan catalog.Plan) bool { return plan.Name.Key == key })
+// planClass returns a plan's colour. A deleted plan gets the next one, and with it a place in the legend.
+func (p *calendarPage) planClass(plan catalog.Plan) string {
+	i := slices.IndexFunc(p.plans, func(known catalog.Plan) bool { return known.Name.Key == plan.Name.Key })
 	if i < 0 {
-		return seriesClass(seriesColours)
+		i = len(p.plans)
+		p.plans = append(p.plans, plan)
 	}
 	return seriesClass(i % seriesColours)
 }
@@ -115,14 +134,14 @@ func (p *calendarPage) day(date civil.Date, runs []scheduler.Run) calendarDay {
 	}
 	for _, run := range runs {
 		part := civil.Span{From: run.PlanStart, To: run.PlanEnd}.Clip(span)
-		if !part.Empty() {
+		// A run can last no time, if the clock skips its period or it was stopped as it began.
+		if !part.Empty() || span.Contains(run.PlanStart) {
 			day.Runs = append(day.Runs, p.placeRun(run, part, span))
 		}
 	}
 	for _, boost := range p.plan.Boosts.In(span) {
 		part := boost.Clip(span)
-		placed := calendarBoost{Boost: boost, Period: clockRange(part, p.Pool.Zone)}
-		placed.Top, placed.Height = p.place(part, span)
+		placed := calendarBoost{Boost: boost, placement: p.place(part, span), Period: clockRange(part, p.Pool.Zone)}
 		day.Boosts = append(day.Boosts, placed)
 	}
 	var names []string
@@ -136,27 +155,49 @@ func (p *calendarPage) day(date civil.Date, runs []scheduler.Run) calendarDay {
 }
 
 // place returns where a part of a day is drawn.
-func (p *calendarPage) place(part, day civil.Span) (top, height string) {
-	const minHeight = 0.01
-	start := p.fractionOfDay(part.From, day)
-	end := p.fractionOfDay(part.To, day)
-	return percent(start), percent(max(minHeight, end-start))
+func (p *calendarPage) place(part, day civil.Span) placement {
+	return placeBetween(p.fractionOfDay(part.From, day), p.fractionOfDay(part.To, day))
+}
+
+// placeBetween takes fractions of a day.
+func placeBetween(start, end float64) placement {
+	// These are fractions of a column's height, which charts.css sets.
+	const (
+		thinnest = 0.005
+		oneLine  = 0.033
+		twoLines = 0.06
+	)
+	length := max(thinnest, end-start)
+	height := max(oneLine, length)
+	return placement{
+		Top:           percent(start),
+		Height:        percent(height),
+		Filled:        percent(length / height),
+		HoldsTwoLines: length >= twoLines,
+	}
 }
 
 func (p *calendarPage) placeRun(run scheduler.Run, part, day civil.Span) calendarRun {
-	top, height := p.place(part, day)
+	zone := p.Pool.Zone
 	placed := calendarRun{
 		Run:       run,
-		Class:     p.planClass(run.Plan.Key),
-		Top:       top,
-		Height:    height,
-		Start:     p.Pool.Zone.Time(run.PlanStart).Format("15:04"),
-		Period:    clockRange(civil.Span{From: run.PlanStart, To: run.PlanEnd}, p.Pool.Zone),
+		placement: p.place(part, day),
+		Class:     "dropped",
+		Start:     zone.Time(run.PlanStart).Format("15:04"),
+		End:       zone.Time(run.PlanEnd).Format("15:04"),
 		Continued: run.PlanStart < day.From,
 	}
-	if run.Dropped != "" {
-		placed.Class = "dropped"
+	if run.Dropped == "" {
+		placed.Class = p.planClass(catalog.Plan{Name: run.Plan, ElasticCU: run.ElasticCU})
 	}
+	schedule := p.plan.Near(run.PlanStart).Schedule(run.Schedule.Key)
+	if run.Dropped != "" && part.Empty() && schedule != nil {
+		// No instant lies in an hour that the clock skips, so only the schedule can say where the run belongs.
+		period := schedule.Period
+		placed.placement = placeBetween(float64(period.StartMinute)/minutesPerDay, float64(period.EndMinute)/minutesPerDay)
+		placed.Start, placed.End, _ = strings.Cut(period.String(), "-")
+	}
+	placed.Period = placed.Start + "–" + placed.End
 	return placed
 }
 
@@ -166,5 +207,5 @@ func (p *calendarPage) fractionOfDay(t civil.Instant, day civil.Span) float64 {
 		return 1
 	}
 	hour, minute, _ := p.Pool.Zone.Time(t).Clock()
-	return float64(hour*60+minute) / (24 * 60)
+	return float64(hour*60+minute) / minutesPerDay
 }

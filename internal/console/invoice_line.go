@@ -26,7 +26,7 @@ func lineRows(inv *invoice.Invoice, worded []report.Line) []lineRow {
 	rows := make([]lineRow, len(inv.Lines))
 	manualLines := 0
 	for i, text := range worded {
-		id := strings.Join(strings.Fields(text.Kind+" "+text.UnitPrice+" "+text.ForMonth+" "+text.Item()), " ")
+		id := lineID(text)
 		if inv.Lines[i].Manual != nil {
 			manualLines++
 			id += " " + strconv.Itoa(manualLines)
@@ -35,6 +35,10 @@ func lineRows(inv *invoice.Invoice, worded []report.Line) []lineRow {
 		rows[i] = lineRow{Line: inv.Lines[i], Text: text, ID: id, Link: link}
 	}
 	return rows
+}
+
+func lineID(line report.Line) string {
+	return strings.Join(strings.Fields(line.Kind+" "+line.UnitPrice+" "+line.ForMonth+" "+line.Item()), " ")
 }
 
 type linePage struct {

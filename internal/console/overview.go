@@ -19,9 +19,11 @@ const (
 
 type overviewPage struct {
 	frame
-	Now   report.Time
-	Costs []invoice.ForecastTotal
-	Fleet fleet.Totals
+	Now report.Time
+	// CostsUntil is the end of the time that the costs cover.
+	CostsUntil report.Time
+	Costs      []invoice.ForecastTotal
+	Fleet      fleet.Totals
 	// Unit is the one that all pools count. It is nil if they differ.
 	Unit *catalog.Unit
 	// UsedShare is empty unless all pools' use can be set against what they hold.
@@ -31,6 +33,14 @@ type overviewPage struct {
 	Alerts        paged[alert]
 	Accounts      paged[accountRow]
 	Pools         paged[poolRow]
+}
+
+// CostsAgeMinutes is how far the costs trail the clock.
+func (p overviewPage) CostsAgeMinutes() int { return int((p.Now.At - p.CostsUntil.At) / civil.Minute) }
+
+// InTwoMonths reports whether a new month has begun for only some of the accounts.
+func (p overviewPage) InTwoMonths() bool {
+	return len(p.Costs) > 0 && p.Costs[0].Month != p.Costs[len(p.Costs)-1].Month
 }
 
 func (v *visit) overview() error {
@@ -53,11 +63,14 @@ func (v *visit) overview() error {
 		return err
 	}
 	totals := status.Totals()
-	pools := search(v, poolRows(status, forecasts), func(r poolRow) string { return r.Pool.Text + " " + r.Account })
+	isSearching := v.nameKey("q") != ""
+	rows := poolRows(status, forecasts, isSearching)
+	pools := search(v, rows, func(r poolRow) string { return r.Name.Text + " " + r.Account })
 	p := overviewPage{
 		frame:         v.frame("overview", "Overview"),
 		Now:           report.Time{At: status.Now.Floor(civil.Minute), Zone: status.Zone},
-		Costs:         invoice.TotalsByCurrency(forecasts),
+		CostsUntil:    report.Time{At: costsUntil(status), Zone: status.Zone},
+		Costs:         invoice.TotalsByMonthAndCurrency(forecasts),
 		Fleet:         totals,
 		FromRecentUse: totals.PoolsByUse > 0,
 		Alerts:        pageOf(v, "alerts", alertsPerPage, alerts),
@@ -83,6 +96,14 @@ func (v *visit) currentForecasts(status *fleet.StatusWithCosts) ([]invoice.Forec
 		return status.Forecasts, nil
 	}
 	return billing.Forecasts(v.ctx, v.Ledger, "")
+}
+
+// costsUntil returns the end of the time that currentForecasts covers.
+func costsUntil(status *fleet.StatusWithCosts) civil.Instant {
+	if status.DaemonAtWork() {
+		return status.RatedUntil
+	}
+	return status.Now.Floor(civil.Minute)
 }
 
 // accountRow sets an account's forecast against its budget.
@@ -125,52 +146,4 @@ func newAccountRow(forecast invoice.Forecast, verdict string) accountRow {
 	row.ForecastShare = share(forecastLength, longest)
 	row.BudgetShare = share(budgetLength, longest)
 	return row
-}
-
-type poolRow struct {
-	poolState
-	Account string
-	// Cost is what the pool has cost its present account this month. It is nil before its first line.
-	Cost      *money.Amount
-	UsedShare string
-	Sparkline *chart
-}
-
-func poolRows(status *fleet.StatusWithCosts, forecasts []invoice.Forecast) []poolRow {
-	costsByAccount := map[catalog.Key]map[catalog.Key]money.Amount{}
-	for _, forecast := range forecasts {
-		costsByAccount[forecast.SoFar.Account.Name.Key] = forecast.SoFar.TotalsByPool()
-	}
-	rows := make([]poolRow, len(status.Pools))
-	for i, state := range status.Pools {
-		account := state.Phase.Pool.Account
-		rows[i] = poolRow{
-			poolState: newPoolState(state),
-			Account:   status.History.Account(account, status.Now).Name.Text,
-			UsedShare: share(float64(state.Used), float64(state.Actual)),
-		}
-		if cost, ok := costsByAccount[account][state.Pool.Key]; ok {
-			rows[i].Cost = &cost
-		}
-	}
-	return rows
-}
-
-// addTrends gives rows their last 24 hours and their next change. That is too slow for every pool of a large fleet.
-func (v *visit) addTrends(history *catalog.History, rows []poolRow) error {
-	const slotSeconds = 20 * civil.Minute
-	end := v.now.Floor(civil.Minute)
-	lastDay := civil.Span{From: end - civil.Day, To: end}
-	return v.Monitor.Snapshot(v.ctx, func(snapshot *fleet.Snapshot) error {
-		for i := range rows {
-			pool := history.ShownPart(history.Pool(rows[i].Pool.Key))
-			plan, _ := snapshot.Inputs(pool)
-			rows[i].Next = plan.NextChange(snapshot.Now)
-			// A pool whose facts are damaged goes without a chart, and keeps no other from showing.
-			if series, err := readUsage(snapshot, pool, lastDay, slotSeconds); err == nil {
-				rows[i].Sparkline = series.sparkline()
-			}
-		}
-		return nil
-	})
 }

@@ -6,7 +6,6 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
-	"poolmeter/internal/ledger/status"
 	"poolmeter/scheduler"
 )
 
@@ -69,6 +68,8 @@ type scheduleRow struct {
 	ElasticCU catalog.CU
 	// Status is empty if the pool has ended.
 	Status scheduler.ScheduleStatus
+	// WhyNoRun is set for a schedule that is pending, but has no date left.
+	WhyNoRun string
 }
 
 // Ends reports whether the schedule has a last date.
@@ -90,6 +91,9 @@ func scheduleRows(p poolFrame) []scheduleRow {
 			Schedule:  schedule,
 			ElasticCU: p.Pool.Plan(schedule.Plan.Key).ElasticCU,
 			Status:    statuses[schedule.Name.Key],
+		}
+		if rows[i].Status == scheduler.Pending {
+			rows[i].WhyNoRun = scheduler.WhyNoRunFrom(p.today(), &schedule, p.Pool)
 		}
 	}
 	return rows
@@ -145,26 +149,4 @@ func addPlannedTips(c *chart, ranges []scheduler.Range, day civil.Span, zone *ci
 		rows.add("", "Total", cus(r.PlannedCU))
 		c.addTimeTip(civil.Span{From: from, To: from + tipSeconds}, zone, rows)
 	}
-}
-
-type runsPage struct {
-	poolFrame
-	Stepper stepper
-	Runs    paged[scheduler.Progress]
-}
-
-func (v *visit) runs() error {
-	pool, date, err := v.plansFrame("Run history")
-	if err != nil {
-		return err
-	}
-	runs, err := status.Runs(v.ctx, v.Ledger, pool.Name, pool.Pool.Zone.Month(date.Month()))
-	if err != nil {
-		return err
-	}
-	return v.show(http.StatusOK, "runs", runsPage{
-		poolFrame: pool,
-		Stepper:   pool.monthStepper(date),
-		Runs:      pageOf(v, "runs", rowsPerPage, newestFirst(runs)),
-	})
 }

@@ -39,6 +39,20 @@ func (p poolFrame) ByUse() bool { return p.Pool.Sizing == catalog.ByUsage }
 // Units is the plural of what the pool counts.
 func (p poolFrame) Units() string { return p.Pool.Unit.Plural() }
 
+// SubscriptionEnd names the subscription's last day. It is empty if there is none.
+func (p poolFrame) SubscriptionEnd() string {
+	subscription := p.Pool.Subscription
+	switch {
+	case subscription.CU == 0 || subscription.Until == civil.NoEnd:
+		return ""
+	case subscription.Until < p.today():
+		return "The subscription's last day was " + subscription.Until.String()
+	case p.ByPlans():
+		return "The last day of the subscription, and so of the pool, is " + subscription.Until.String()
+	}
+	return "The subscription's last day is " + subscription.Until.String()
+}
+
 // Link leads to a page about this pool.
 func (p poolFrame) Link(path string, pairs ...string) string {
 	return href(path, append(pairs, "pool", p.Name)...)

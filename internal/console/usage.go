@@ -1,7 +1,10 @@
 package console
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
+	"strconv"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -36,12 +39,35 @@ func windowOf(key string) window {
 	return windowOf("24h")
 }
 
+// endHours returns the hours at which the parts of a day end, for a window that is shorter than one.
+func (w window) endHours() []int64 {
+	if w.seconds >= civil.Day {
+		return nil
+	}
+	var hours []int64
+	for end := w.seconds; end <= civil.Day; end += w.seconds {
+		hours = append(hours, end/civil.Hour)
+	}
+	return hours
+}
+
+// endHour returns the one of endHours that a query asks for, or else 24.
+func (w window) endHour(asked string) int64 {
+	hour, _ := strconv.ParseInt(asked, 10, 64)
+	if slices.Contains(w.endHours(), hour) {
+		return hour
+	}
+	return 24
+}
+
 type usagePage struct {
 	poolFrame
 	Windows []window
 	Window  window
 	// Until is the last day in the chart.
-	Until                          civil.Date
+	Until civil.Date
+	// EndHour is the hour of that day at which the chart ends. Only a window shorter than a day can end before 24.
+	EndHour                        int64
 	Chart                          *chart
 	MissingMinutes, AssumedMinutes int64
 	// Low and High bound the pool's size.
@@ -67,6 +93,7 @@ func (v *visit) usage() error {
 		return err
 	}
 	p := usagePage{poolFrame: pool, Windows: windows, Window: windowOf(v.query.Get("window")), Until: until}
+	p.EndHour = p.Window.endHour(v.query.Get("hour"))
 	if pool.Status != nil {
 		p.Low, p.High = pool.Status.SizeRange()
 	}
@@ -86,11 +113,48 @@ func (v *visit) usage() error {
 	return v.show(http.StatusOK, "usage", p)
 }
 
-// span is the time that the page shows. It ends with the chosen day, or with the slot that holds the present.
+// span is the time that the page shows. It ends with the chosen hour, or with the slot that holds the present.
 func (p *usagePage) span() civil.Span {
-	lastDate := p.Pool.Zone.Dates(p.Until, p.Until)
-	end := min(lastDate.To, p.Now.At.Ceil(p.Window.slotSeconds))
-	return civil.Span{From: end.Add(-p.Window.seconds), To: end}
+	chosen := p.windowEndingAt(p.EndHour)
+	present := p.Now.At.Ceil(p.Window.slotSeconds)
+	if present < chosen.To {
+		return civil.Span{From: present.Add(-p.Window.seconds), To: present}
+	}
+	return chosen
+}
+
+// windowEndingAt goes by the clock, so that a day on which the clock changes is shown whole.
+func (p usagePage) windowEndingAt(hour int64) civil.Span {
+	end := hour * civil.Hour
+	return civil.Span{From: p.Pool.Zone.At(p.Until, end-p.Window.seconds), To: p.Pool.Zone.At(p.Until, end)}
+}
+
+// dayPart is a link to some hours of the chosen day.
+type dayPart struct {
+	Label, Link string
+	Chosen      bool
+}
+
+// DayParts returns those that have begun, for a window that is shorter than a day.
+func (p usagePage) DayParts() []dayPart {
+	var parts []dayPart
+	for _, hour := range p.Window.endHours() {
+		span := p.windowEndingAt(hour)
+		if span.From > p.Now.At {
+			break
+		}
+		part := dayPart{
+			Label:  fmt.Sprintf("%02d–%02d", hour-p.Window.seconds/civil.Hour, hour),
+			Link:   p.Here.With("hour", strconv.FormatInt(hour, 10), "resizes", ""),
+			Chosen: hour == p.EndHour,
+		}
+		if span.Contains(p.Now.At) {
+			part.Label = "Latest"
+			part.Chosen = hour <= p.EndHour
+		}
+		parts = append(parts, part)
+	}
+	return parts
 }
 
 func (p *usagePage) addChart(snapshot *fleet.Snapshot) error {

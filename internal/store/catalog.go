@@ -59,6 +59,24 @@ func (t *Tx) Stops() (map[catalog.Key][]civil.Instant, error) {
 	return stops, err
 }
 
+// StopAuthors returns who made each stop that is on record under one of a pool's names.
+func (t *Tx) StopAuthors(names []catalog.Name) (map[civil.Instant]string, error) {
+	authors := map[civil.Instant]string{}
+	add := func(scan scanner) error {
+		var at civil.Instant
+		var author string
+		err := scan(&at, &author)
+		authors[at] = author
+		return err
+	}
+	for _, name := range names {
+		if err := t.each("StopAuthors", add, name.Key); err != nil {
+			return nil, err
+		}
+	}
+	return authors, nil
+}
+
 // AddStop stores a stop.
 func (t *Tx) AddStop(pool catalog.Key, at, now civil.Instant, author string) error {
 	return t.exec("AddStop", pool, at, now, author)

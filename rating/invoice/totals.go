@@ -1,9 +1,11 @@
 package invoice
 
 import (
+	"cmp"
 	"slices"
 
 	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 	"poolmeter/rating/money"
 )
 
@@ -20,22 +22,28 @@ func (inv *Invoice) TotalsByPool() map[catalog.Key]money.Amount {
 	return totals
 }
 
-// ForecastTotal is the running month of all accounts that have one currency, before tax.
-type ForecastTotal struct{ SoFar, Whole money.Amount }
+// ForecastTotal adds up the accounts that have one running month and one currency, before tax.
+type ForecastTotal struct {
+	Month        civil.Month
+	SoFar, Whole money.Amount
+}
 
-// TotalsByCurrency adds up forecasts. Each currency stands where its first forecast does.
-func TotalsByCurrency(forecasts []Forecast) []ForecastTotal {
+// TotalsByMonthAndCurrency adds up forecasts. Around a month's end, accounts in different zones are in different months.
+// The earlier month comes first, and in a month each currency stands where its first forecast does.
+func TotalsByMonthAndCurrency(forecasts []Forecast) []ForecastTotal {
 	var totals []ForecastTotal
 	for _, forecast := range forecasts {
-		soFar := forecast.SoFar.Subtotal
-		whole := forecast.Whole.Subtotal
-		i := slices.IndexFunc(totals, func(total ForecastTotal) bool { return total.SoFar.Currency == soFar.Currency })
+		own := ForecastTotal{Month: forecast.Whole.Month, SoFar: forecast.SoFar.Subtotal, Whole: forecast.Whole.Subtotal}
+		i := slices.IndexFunc(totals, func(total ForecastTotal) bool {
+			return total.Month == own.Month && total.SoFar.Currency == own.SoFar.Currency
+		})
 		if i < 0 {
-			totals = append(totals, ForecastTotal{SoFar: soFar, Whole: whole})
+			totals = append(totals, own)
 			continue
 		}
-		totals[i].SoFar = totals[i].SoFar.Plus(soFar)
-		totals[i].Whole = totals[i].Whole.Plus(whole)
+		totals[i].SoFar = totals[i].SoFar.Plus(own.SoFar)
+		totals[i].Whole = totals[i].Whole.Plus(own.Whole)
 	}
+	slices.SortStableFunc(totals, func(a, b ForecastTotal) int { return cmp.Compare(a.Month, b.Month) })
 	return totals
 }

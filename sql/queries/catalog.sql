@@ -19,5 +19,8 @@ RETURNING id;
 -- name: Stops
 SELECT pool, stopped_at FROM stops ORDER BY pool, stopped_at;
 
+-- name: StopAuthors
+SELECT stopped_at, author FROM stops WHERE pool = $1;
+
 -- name: AddStop
 INSERT INTO stops (pool, stopped_at, recorded_at, author) VALUES ($1, $2, $3, $4);

@@ -15,8 +15,6 @@ import (
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
-	"poolmeter/rating"
-	"poolmeter/scheduler"
 )
 
 // Current returns the state of things now, and what needs attention.
@@ -152,17 +150,6 @@ func awaitedStatements(tx *ledger.Tx) ([]fleet.AwaitedStatement, error) {
 		awaited = append(awaited, fleet.AwaitedStatement{Team: one.Team, Month: one.Month})
 	}
 	return awaited, err
-}
-
-// Runs returns a pool's runs whose plan start lies in span.
-func Runs(ctx context.Context, l *ledger.Ledger, pool string, span civil.Span) ([]scheduler.Progress, error) {
-	return ledger.Read(ctx, l, func(tx *ledger.Tx) ([]scheduler.Progress, error) {
-		plan, err := tx.FindPlan(pool)
-		if err != nil {
-			return nil, err
-		}
-		return rating.Runs(plan, tx.Facts(plan.Timeline), span, tx.Now)
-	})
 }
 
 // Measure returns a pool's valid samples and readings in span.
