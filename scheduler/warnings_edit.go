@@ -33,7 +33,7 @@ func (e scheduleEdit) touches(key catalog.Key) bool {
 	return now != nil && e.before.Plan(was.Plan.Key).ElasticCU != e.after.Plan(now.Plan.Key).ElasticCU
 }
 
-// wanted returns the times and the size that a pool's entry asks for on a run's date. They are zero if it asks for none.
+// wanted returns the times and the size that a pool's entry asks for on a run's date. They may be zero.
 func wanted(pool *catalog.Pool, run Run) (civil.Span, catalog.CU) {
 	schedule := pool.Schedule(run.Schedule.Key)
 	if schedule == nil || schedule.Disabled || !schedule.RunsOn(run.Date) {

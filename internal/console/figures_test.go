@@ -86,7 +86,8 @@ pools:
 		"1,168.00 <small>USD", "768.00 <small>EUR", "35,040.00 <small>USD", "23,040.00 <small>EUR",
 		`784.00 <small class="currency">USD`,
 		"64 <small>CUs", "assumed for 3", "<dd>5 <small>CUs", "Missing for 2 pools",
-		"8,480.00 under", "3,520.00 over", `Account "b" is forecast to end the month 3520.00 USD over its budget;`)
+		"8,480.00 under", "3,520.00 over",
+		`Account "b" is forecast to end the month 3520.00 USD over its budget for 2026-04;`)
 	overComesFirst := strings.Index(page.body, "3,520.00 over") < strings.Index(page.body, "8,480.00 under")
 	testenv.Equal(t, "the account over its budget comes first", overComesFirst, true)
 }

@@ -14,7 +14,7 @@ const (
 	westPool = "  - {name: one, account: west, sizing: queues, min_cu: 16, max_cu: 16, on_demand_price: 1}\n"
 	twoZones = `currency: USD
 timezone: UTC
-accounts: [{name: west}, {name: east, timezone: Asia/Shanghai}]
+accounts: [{name: west, budget: 300}, {name: east, budget: 300, timezone: Asia/Shanghai}]
 pools:
   - {name: two, account: east, sizing: queues, min_cu: 16, max_cu: 16, on_demand_price: 1}
 ` + westPool
@@ -22,8 +22,9 @@ pools:
 
 func TestTheOverviewKeepsMonthsApartAndListsEndedPools(t *testing.T) {
 	b := browseCatalog(t, twoZones, "2026-12-31T00:00:00Z", "2026-12-31T18:00:00Z")
-	b.wantShown(".tiles", "288.00 USD December 2026", "32.00 USD January 2027", "11,904.00 USD January 2027")
+	b.wantShown(".tiles", "288.00 USD in December 2026", "32.00 USD in January 2027", "11,904.00 USD in January 2027")
 	b.wantShown("#accounts", "December 2026: 288.00 so far", "January 2027: 32.00 so far")
+	b.get("/api/v1/status").want(http.StatusOK, "84.00 USD over its budget for 2026-12", "over its budget for 2027-01")
 	b.get("/api/v1/forecast").want(http.StatusOK, `"west","month":"2026-12"`, `"east","month":"2027-01"`)
 
 	b.MustApply(strings.Replace(twoZones, westPool, "", 1), "2026-12-31T10:00:00Z")

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/control"
 	"poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/testenv"
@@ -81,7 +82,7 @@ func TestRunHistoryShowsCostsAndAStopAtOnce(t *testing.T) {
 	b.want("h1", "batch · elastic")
 	testenv.Must(control.Stop(t.Context(), b.Ledger, "batch", new(ledgertest.At("2026-03-31T11:15:00Z")), "ops"))
 	b.open("/runs?pool=batch&date=2026-03-01")
-	b.wantShown("#runs tbody tr", "5 0.50 USD", "line changed since closing")
+	b.wantShown("#runs tbody tr", "5 0.50 USD", "changed since closing")
 }
 
 func TestARunsCostFollowsTiersAndNeighboursAndMonths(t *testing.T) {
@@ -138,6 +139,7 @@ func TestAnEditSaysWhatBecomesOfTodaysRun(t *testing.T) {
 
 	b.setClock("2026-04-03T09:00:00Z")
 	b.open("/plans?pool=batch")
+	b.typeToken(b.tokens[auth.Admin]) // The sign-in has run out overnight.
 	b.press("Disable noon", "Apply")
 	b.setClock("2026-04-03T11:30:00Z")
 	b.press("Enable noon")

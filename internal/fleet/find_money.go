@@ -108,8 +108,8 @@ func budgetsAtRisk(e *Evidence) []Condition {
 			advice = " if its recent use goes on; use less, or raise the budget"
 		}
 		conditions = append(conditions, found(subject, startUnknown,
-			"account %s is forecast to end the month %s %s over its budget%s",
-			quote(subject.Account), over, over.Currency.Code, advice))
+			"account %s is forecast to end the month %s %s over its budget for %s%s",
+			quote(subject.Account), over, over.Currency.Code, forecast.Whole.Month, advice))
 	}
 	return conditions
 }
@@ -122,8 +122,8 @@ func teamBudgetsAtRisk(e *Evidence) []Condition {
 		}
 		over := forecast.OverBudget()
 		conditions = append(conditions, found(teamSubject(forecast), startUnknown,
-			"team %s is forecast to end the month %s %s over its budget; use less, or raise the budget",
-			quote(forecast.Team), over, over.Currency.Code))
+			"team %s is forecast to end the month %s %s over its budget for %s; use less, or raise the budget",
+			quote(forecast.Team), over, over.Currency.Code, forecast.Month))
 	}
 	return conditions
 }
@@ -133,8 +133,8 @@ func teamBudgetsSpent(e *Evidence) []Condition {
 	for _, forecast := range e.Review.Teams {
 		if forecast.HasSpentBudget() {
 			conditions = append(conditions, found(teamSubject(forecast), startUnknown,
-				"team %s has spent more than its budget of %s %s this month; use less, or raise the budget",
-				quote(forecast.Team), forecast.Budget, forecast.Budget.Currency.Code))
+				"team %s has spent more than its budget of %s %s for %s; use less, or raise the budget",
+				quote(forecast.Team), forecast.Budget, forecast.Budget.Currency.Code, forecast.Month))
 		}
 	}
 	return conditions

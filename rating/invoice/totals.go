@@ -28,7 +28,7 @@ type ForecastTotal struct {
 	SoFar, Whole money.Amount
 }
 
-// TotalsByMonthAndCurrency adds up forecasts. Around a month's end, accounts in different zones are in different months.
+// TotalsByMonthAndCurrency adds up forecasts. Near a month's end, accounts' zones put them in different months.
 // The earlier month comes first, and in a month each currency stands where its first forecast does.
 func TotalsByMonthAndCurrency(forecasts []Forecast) []ForecastTotal {
 	var totals []ForecastTotal
