@@ -131,6 +131,7 @@ func TestWarnings(t *testing.T) {
 	check(noon, "03-05 00:00", endsFirst, "the pool ends with its subscription on 2026-03-08")
 	daily := strings.Replace(noon, "from: 2026-03-10, until: 2026-03-10", "from: 2026-03-02", 1)
 	check(daily, "03-20 00:00", noon, "")
+	check(daily, "03-05 13:00", excepted, "it will never run")
 }
 
 func TestWarningsOfASecondEdit(t *testing.T) {

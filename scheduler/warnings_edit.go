@@ -84,8 +84,10 @@ func (e scheduleEdit) schedulesThatCannotRun(runs []Run) []string {
 	var warnings []string
 	for i := range e.after.Schedules {
 		schedule := &e.after.Schedules[i]
-		isItsRun := func(run Run) bool { return run.Schedule.Key == schedule.Name.Key }
-		if !schedule.Disabled && !slices.ContainsFunc(runs, isItsRun) && e.leavesNoDateFor(schedule) {
+		goesAhead := func(run Run) bool {
+			return run.Schedule.Key == schedule.Name.Key && run.takesPlace() && run.PlanEnd > e.at
+		}
+		if !schedule.Disabled && !slices.ContainsFunc(runs, goesAhead) && e.leavesNoDateFor(schedule) {
 			warnings = append(warnings, fmt.Sprintf("pool %s, schedule %s: it will never run, since %s",
 				catalog.Quote(e.after.Name.Text), catalog.Quote(schedule.Name.Text),
 				WhyNoRunFrom(e.after.Zone.Date(e.at), schedule, e.after)))
