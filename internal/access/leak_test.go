@@ -154,7 +154,9 @@ func TestAnAccountSeesAllOfItsOwn(t *testing.T) {
 	} {
 		testenv.Equal(t, target, reader.get(target).want(http.StatusOK, "leaver").text, whole.get(target+onlyAmber).text)
 	}
-	reader.get("/").want(http.StatusOK, "amberpool", "joiner", `href="/invoices"`).lacks("leaver", `href="/revisions"`)
+	reader.get("/").want(http.StatusOK, "amberpool", "joiner", `href="/invoices"`).lacks(`href="/revisions"`)
+	// The pool that left is still in the account's total, so it is listed, up to its move.
+	reader.get("/?q=leaver").want(http.StatusOK, "Ended 2026-03-20 00:00", "153.60").lacks("zircon")
 	reader.get("/queues?pool=leaver").want(http.StatusOK, "aq-early")
 	reader.get("/pool?pool=joiner&window=7d").want(http.StatusOK)
 	reader.get("/api/v1/status").want(http.StatusOK, "joiner").lacks("leaver")
