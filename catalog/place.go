@@ -12,6 +12,8 @@ import (
 type Place struct {
 	path     Path
 	subject  string // such as `pool "etl", queue "a"`
+	item     Item
+	fault    Fault
 	findings *findings
 }
 
@@ -32,6 +34,7 @@ func (p Place) Section(key string) Place {
 
 // Item returns the place of a list's item. Messages call it by its kind and its name, or else its number.
 func (p Place) Item(list string, index int, kind string, name Name) Place {
+	p.item = Item{Kind: kind, Name: name}
 	if name.Text == "" {
 		return p.at(list, index).about(fmt.Sprintf("%s %d", kind, index+1))
 	}
@@ -53,6 +56,12 @@ func (p Place) about(subject string) Place {
 	return p
 }
 
+// Breaks returns the place for reporting a problem of one kind.
+func (p Place) Breaks(fault Fault) Place {
+	p.fault = fault
+	return p
+}
+
 // Report records a problem with the value of a key.
 func (p Place) Report(key, format string, args ...any) { p.ReportOnLine(0, key, format, args...) }
 
@@ -66,6 +75,8 @@ func (p Place) add(key string, problem Problem) {
 		return
 	}
 	problem.Path = p.path.join(key)
+	problem.Item = p.item
+	problem.Fault = p.fault
 	if p.subject != "" {
 		problem.Message = p.subject + ": " + problem.Message
 	}

@@ -20,6 +20,17 @@ type Problem struct {
 	Line     int
 	Message  string // begins with the pool, queue or schedule
 	Remedies []refusal.Remedy
+	// Item is the innermost of those that the message begins with.
+	Item Item
+	// Fault is nil if the message names no key, or if only a file can break the rule.
+	Fault Fault
+}
+
+// Item is an entry of one of the catalog's lists.
+type Item struct {
+	// Kind is such as "queue". A policy's name is its label, and a price has none.
+	Kind string
+	Name Name
 }
 
 // Worded returns the message, followed by the remedies in a front end's words.

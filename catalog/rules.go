@@ -31,7 +31,7 @@ func checkUniqueNames[T named](at Place, list, kind string, items []T) {
 		if !taken {
 			seen[name.Key] = name
 		} else if name.Key != "" {
-			at.Item(list, i, kind, name).Report("name",
+			at.Item(list, i, kind, name).Breaks(DuplicateName{}).Report("name",
 				"the name is a duplicate of %s; letter case does not count", subjectOf(kind, earlier))
 		}
 	}
@@ -62,7 +62,8 @@ func checkPool(at Place, pool *Pool, t civil.Instant) {
 
 func checkDates(at Place, from, until civil.Date) {
 	if until < from && at.Readable("from", "until") {
-		at.Report("until", "until %s is before from %s", until, from)
+		fault := EndBeforeStart{From: from, Until: until}
+		at.Breaks(fault).Report("until", "until %s is before from %s", until, from)
 	}
 }
 
@@ -75,12 +76,14 @@ func checkDatedPrices(atPool Place, prices []DatedPrice) {
 		setsDiscount := price.DiscountPercent != nil || price.SubscriptionDiscountPercent != nil
 		readable := at.Readable("on_demand_price", "subscription_price", "discount_percent", "subscription_discount_percent")
 		if !setsPrice && !setsDiscount && readable {
-			at.Report("from", "on_demand_price or subscription_price is required, or else tiers or a discount")
+			at.Breaks(NoPrice{}).Report("from",
+				"on_demand_price or subscription_price is required, or else tiers or a discount")
 		}
 		for j, earlier := range prices[:i] {
 			if price.contradicts(earlier) && at.Readable("from") {
-				at.Report("from", "price %d also starts on %s with another value, so neither is the later one",
-					j+1, price.From)
+				fault := PricesContradict{From: price.From}
+				at.Breaks(fault).Report("from",
+					"price %d also starts on %s with another value, so neither is the later one", j+1, price.From)
 			}
 		}
 	}

@@ -11,7 +11,8 @@ func checkTiers(atOwner Place, tiers []Tier) {
 		atEarlier := atOwner.Item("tiers", i-1, "tier", Name{})
 		readable := at.Readable("above_cu_hours") && atEarlier.Readable("above_cu_hours")
 		if readable && tiers[i].Above <= tiers[i-1].Above {
-			at.Report("above_cu_hours", "above_cu_hours %s is not above the %s of the tier before; list tiers from the lowest",
+			at.Breaks(TiersOutOfOrder{}).Report("above_cu_hours",
+				"above_cu_hours %s is not above the %s of the tier before; list tiers from the lowest",
 				tiers[i].Above, tiers[i-1].Above)
 		}
 	}
@@ -24,8 +25,8 @@ func (c *Catalog) checkContract(atAccount Place, account *Account) {
 		at := atAccount.Item("packages", i, "package", bought.Name)
 		for j, name := range bought.Pools {
 			key := fmt.Sprintf("pools/%d", j)
-			if problem := c.whyPoolCannotDraw(name, account); problem != "" && at.Readable(key) {
-				at.Report(key, "%s", problem)
+			if at.Readable(key) {
+				c.checkPoolCanDraw(at, key, name, account)
 			}
 		}
 	}
@@ -34,22 +35,22 @@ func (c *Catalog) checkContract(atAccount Place, account *Account) {
 		checkDates(at, fee.From, fee.Until)
 		anyWeight := slices.ContainsFunc(fee.Weights, func(w TeamWeight) bool { return w.Weight > 0 })
 		if fee.Split == SplitByWeights && !anyWeight && at.Readable("split") {
-			at.Report("split", "the weights of split are all zero, so no team would bear the fee")
+			at.Breaks(NoWeights{}).Report("split", "the weights of split are all zero, so no team would bear the fee")
 		}
 	}
 }
 
-// whyPoolCannotDraw is empty if a package of the account may name the pool.
-func (c *Catalog) whyPoolCannotDraw(name Name, account *Account) string {
+// checkPoolCanDraw checks that a package of the account may name the pool.
+func (c *Catalog) checkPoolCanDraw(at Place, key string, name Name, account *Account) {
 	i := slices.IndexFunc(c.Pools, func(pool *Pool) bool { return indexOfName(pool.names(), name) >= 0 })
 	switch {
 	case i < 0:
-		return fmt.Sprintf("pool %s is not listed under pools%s", Quote(name.Text), Hint(name.Text, namesOf(c.Pools)))
+		fault := Unlisted{Kind: "pool", Name: name, Hint: Hint(name.Text, namesOf(c.Pools))}
+		at.Breaks(fault).Report(key, "pool %s %v", Quote(name.Text), fault)
 	case c.Pools[i].Account != account.Name.Key:
-		return fmt.Sprintf("pool %s belongs to account %s, and a package serves only its own account's pools",
+		at.Report(key, "pool %s belongs to account %s, and a package serves only its own account's pools",
 			Quote(name.Text), Quote(string(c.Pools[i].Account)))
 	}
-	return ""
 }
 
 // checkVendorIDs keeps a row of the vendor's bill from belonging to two pools.
@@ -58,7 +59,8 @@ func checkVendorIDs(top Place, pools []*Pool) {
 	for i, pool := range pools {
 		owner, taken := owners[pool.VendorID]
 		if taken && pool.VendorID != "" {
-			top.Item("pools", i, "pool", pool.Name).Report("vendor_id",
+			fault := VendorIDTaken{Other: owner}
+			top.Item("pools", i, "pool", pool.Name).Breaks(fault).Report("vendor_id",
 				"vendor_id %s is that of %s too", Quote(pool.VendorID), subjectOf("pool", owner))
 		}
 		owners[pool.VendorID] = pool.Name

@@ -28,13 +28,15 @@ func checkPlans(atPool Place, pool *Pool) {
 	}
 	reserved := pool.Subscription.CU
 	if reserved == 0 {
-		atPool.Report("subscription/cu", "subscription.cu is 0, but a pool with sizing: plans needs at least 1")
+		atPool.Breaks(NothingReserved{}).Report("subscription/cu",
+			"subscription.cu is 0, but a pool with sizing: plans needs at least 1")
 		return
 	}
 	limit := pool.Limits.MostElastic(reserved)
 	for i, plan := range pool.Plans {
 		if plan.ElasticCU > limit {
-			atPool.Item("plans", i, "plan", plan.Name).Report("elastic_cu",
+			fault := PlanTooLarge{ElasticCU: plan.ElasticCU, LimitCU: limit, ReservedCU: reserved}
+			atPool.Item("plans", i, "plan", plan.Name).Breaks(fault).Report("elastic_cu",
 				"elastic_cu %d is above the limit of %d, the lower of %d and %s x subscription.cu %d",
 				plan.ElasticCU, limit, pool.Limits.ElasticCU, pool.Limits.ElasticRatio, reserved)
 		}
@@ -69,25 +71,29 @@ func checkSchedules(atPool Place, pool *Pool, t civil.Instant) {
 		}
 	}
 	if activeCount > pool.Limits.Schedules && atPool.Readable("limits/schedules") {
-		atPool.Report("schedules", "%d schedules are neither disabled nor expired, above the limit of %d",
+		fault := TooManySchedules{Count: activeCount, Limit: pool.Limits.Schedules}
+		atPool.Breaks(fault).Report("schedules", "%d schedules are neither disabled nor expired, above the limit of %d",
 			activeCount, pool.Limits.Schedules)
 	}
 	if len(plansInUse) > pool.Limits.Plans && atPool.Readable("limits/plans") {
-		atPool.Report("plans", "the schedules in use name %d plans, above the limit of %d",
+		fault := TooManyPlans{Count: len(plansInUse), Limit: pool.Limits.Plans}
+		atPool.Breaks(fault).Report("plans", "the schedules in use name %d plans, above the limit of %d",
 			len(plansInUse), pool.Limits.Plans)
 	}
 }
 
 func checkPlanIsListed(at Place, pool *Pool, plan Name) {
 	if pool.Plan(plan.Key) == nil && at.Readable("plan") {
-		at.Report("plan", "plan %s is not listed under plans%s", Quote(plan.Text), Hint(plan.Text, namesOf(pool.Plans)))
+		fault := Unlisted{Kind: "plan", Name: plan, Hint: Hint(plan.Text, namesOf(pool.Plans))}
+		at.Breaks(fault).Report("plan", "plan %s %v", Quote(plan.Text), fault)
 	}
 }
 
 func checkNoOverlap(at Place, schedule *Schedule, others []*Schedule) {
 	for _, other := range others {
 		if date, ok := schedule.firstOverlap(other); ok {
-			at.Report("period", "its run %s on %s overlaps the run %s of schedule %s",
+			fault := SchedulesOverlap{Later: schedule, Earlier: other, Date: date}
+			at.Breaks(fault).Report("period", "its run %s on %s overlaps the run %s of schedule %s",
 				schedule.Period, date, other.Period, Quote(other.Name.Text))
 		}
 	}

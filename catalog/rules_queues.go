@@ -16,7 +16,9 @@ func (p Place) policy(queue *Queue, index int) Place {
 	if period == (Period{}) { // It could not be read.
 		return p.Item("policies", index, "policy", Name{})
 	}
-	return p.at("policies", index).about("policy " + queue.Policies[index].Label())
+	label := queue.Policies[index].Label()
+	p.item = Item{Kind: "policy", Name: Name{Text: label}}
+	return p.at("policies", index).about("policy " + label)
 }
 
 func checkPolicies(atQueue Place, queue *Queue) {
@@ -47,14 +49,16 @@ func checkNoOverlapOfPolicies(at Place, policy, earlier TimedPolicy) {
 	inBoth := func(hour civil.WallHour) bool { return policy.AppliesAt(hour) && earlier.AppliesAt(hour) }
 	for hours, overlap := range partsByValue(days, inBoth) {
 		if overlap {
-			at.Report("period", "it overlaps policy %s in %s", earlier.Label(), hours)
+			fault := PoliciesOverlap{Later: policy, Earlier: earlier, Hours: hours.String()}
+			at.Breaks(fault).Report("period", "it overlaps policy %s in %s", earlier.Label(), hours)
 		}
 	}
 }
 
 func checkBounds(at Place, policy Policy) {
 	if policy.MinCU > policy.MaxCU && at.Readable("min_cu", "max_cu") {
-		at.Report("min_cu", "min_cu %d is above max_cu %d", policy.MinCU, policy.MaxCU)
+		fault := MinAboveMax{MinCU: policy.MinCU, MaxCU: policy.MaxCU}
+		at.Breaks(fault).Report("min_cu", "min_cu %d is above max_cu %d", policy.MinCU, policy.MaxCU)
 	}
 }
 
@@ -91,16 +95,19 @@ func (q *Queue) maximumByHour() iter.Seq2[partOfDay, CU] {
 
 func checkRange(at Place, pool *Pool) {
 	if pool.MinCU > pool.MaxCU && at.Readable("min_cu", "max_cu") {
-		at.Report("max_cu", "%s is above max_cu %d", minimumInWords(pool), pool.MaxCU)
+		fault := MinAboveMax{MinCU: pool.MinCU, MaxCU: pool.MaxCU}
+		at.Breaks(fault).Report("max_cu", "%s is above max_cu %d", minimumInWords(pool), pool.MaxCU)
 	}
 	if pool.MinCU < pool.Subscription.CU && at.Readable("min_cu", "subscription/cu") {
-		at.Report("min_cu", "min_cu %d is below subscription.cu %d", pool.MinCU, pool.Subscription.CU)
+		fault := MinBelowSubscription{MinCU: pool.MinCU, ReservedCU: pool.Subscription.CU}
+		at.Breaks(fault).Report("min_cu", "min_cu %d is below subscription.cu %d", pool.MinCU, pool.Subscription.CU)
 	}
 	checkStep := func(key, label string, size CU) {
 		excess := size % pool.StepCU
 		if excess != 0 && at.Readable(key, "step_cu") {
-			at.Report(key, "%s %d is not a multiple of step_cu %d; the nearest are %d and %d",
-				label, size, pool.StepCU, size-excess, size-excess+pool.StepCU)
+			fault := OffStep{SizeCU: size, StepCU: pool.StepCU, BelowCU: size - excess, AboveCU: size - excess + pool.StepCU}
+			at.Breaks(fault).Report(key, "%s %d is not a multiple of step_cu %d; the nearest are %d and %d",
+				label, size, pool.StepCU, fault.BelowCU, fault.AboveCU)
 		}
 	}
 	checkStep("max_cu", "max_cu", pool.MaxCU)
@@ -128,7 +135,8 @@ func queuesFitRange(pool *Pool) bool {
 func checkQueuesFitRange(at Place, pool *Pool) {
 	for hours, need := range pool.queuesNeedByHour() {
 		if need > pool.MinCU && at.Readable("min_cu", "subscription/cu") {
-			at.Report("min_cu", "in %s the queues' minimums add up to %d, above the pool's %s",
+			fault := MinimumsAbovePool{Hours: hours.String(), NeedCU: need, PoolMinCU: pool.MinCU}
+			at.Breaks(fault).Report("min_cu", "in %s the queues' minimums add up to %d, above the pool's %s",
 				hours, need, minimumInWords(pool))
 		}
 	}
@@ -140,7 +148,8 @@ func checkQueuesFitRange(at Place, pool *Pool) {
 		for hours, maxCU := range queue.maximumByHour() {
 			// A queue without a maximum has been reported already.
 			if maxCU > pool.MaxCU && maxCU != Unlimited {
-				at.queue(pool, i).Report(keyOfMaximum(queue, hours.firstHour()),
+				fault := QueueAbovePool{Hours: hours.String(), MaxCU: maxCU, PoolMaxCU: pool.MaxCU}
+				at.queue(pool, i).Breaks(fault).Report(keyOfMaximum(queue, hours.firstHour()),
 					"in %s its max_cu %d is above the pool's max_cu %d", hours, maxCU, pool.MaxCU)
 			}
 		}
@@ -170,7 +179,8 @@ func checkQueuesFitSubscription(at Place, pool *Pool) {
 		atQueue := at.queue(pool, i)
 		for hours, maxCU := range queue.maximumByHour() {
 			if maxCU == Unlimited && atQueue.Readable("max_cu") {
-				atQueue.Report("max_cu",
+				fault := QueueUnbounded{Purpose: queue.Purpose, ReservedCU: reserved}
+				atQueue.Breaks(fault).Report("max_cu",
 					"it has no max_cu in %s, but a %s queue cannot use elastic %s and must fit in subscription.cu %d",
 					hours, queue.Purpose, pool.Unit.Plural(), reserved)
 			}
@@ -178,7 +188,8 @@ func checkQueuesFitSubscription(at Place, pool *Pool) {
 	}
 	for hours, need := range pool.queuesNeedByHour() {
 		if need > reserved {
-			at.Report("queues", "in %s the queues need %d reserved %s, above subscription.cu %d "+
+			fault := QueuesAboveSubscription{Hours: hours.String(), NeedCU: need, ReservedCU: reserved}
+			at.Breaks(fault).Report("queues", "in %s the queues need %d reserved %s, above subscription.cu %d "+
 				"(the maximums of service, development and model queues, plus the minimums of the others)",
 				hours, need, pool.Unit.Plural(), reserved)
 		}

@@ -109,7 +109,8 @@ func (s Succession) checkStep(top Place, applied *Catalog, h *History, next Revi
 				return err
 			}
 			if after.MinCU.Milli() > actual {
-				at.Report("min_cu",
+				fault := MinAboveActual{MinCU: after.MinCU, Actual: actual}
+				at.Breaks(fault).Report("min_cu",
 					"min_cu cannot be raised from %d to %d, above the %s actual %s at %s; let the pool grow first",
 					before.MinCU, after.MinCU, actual, after.Unit.Plural(), next.At)
 			}
@@ -139,7 +140,8 @@ func checkRemovedSchedules(at Place, before, after *Pool, t civil.Instant) {
 	for i := range before.Schedules {
 		schedule := &before.Schedules[i]
 		if after.Schedule(schedule.Name.Key) == nil && schedule.active(t, before.Zone) {
-			at.Report("schedules",
+			fault := ActiveScheduleRemoved{Schedule: schedule.Name}
+			at.Breaks(fault).Report("schedules",
 				"schedule %s can be removed only once it is disabled or expired; apply it with disabled: true first",
 				Quote(schedule.Name.Text))
 		}

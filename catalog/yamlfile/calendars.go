@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -62,7 +63,8 @@ func (d decoder) parseException(text string) (exception, error) {
 		return exception{}, err
 	}
 	hint := catalog.Hint(text, d.whole.CalendarNames())
-	return exception{}, errors.New("is not a date such as 2026-03-01, and is not listed under calendars" + hint)
+	unlisted := catalog.Unlisted{Kind: "calendar", Name: catalog.NameOf(text), Hint: hint}
+	return exception{}, fmt.Errorf("is not a date such as 2026-03-01, and %w", unlisted)
 }
 
 // Dates is a list of dates, on one line.

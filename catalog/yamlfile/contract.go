@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"errors"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -35,7 +36,8 @@ func decodePackage(m *mapping) catalog.Package {
 		Pools:   scalars(m, "pools", catalog.ParseName),
 	}
 	if bought.CUHours == 0 {
-		m.reject("cu_hours", "cu_hours must be above zero")
+		err := errors.New("must be above zero")
+		m.rejectFor(catalog.BadValue{Cause: err}, "cu_hours", "cu_hours %v", err)
 	}
 	if m.value("pools") != nil && len(bought.Pools) == 0 {
 		m.reject("pools", "pools is empty: leave it out for all of the account's pools")

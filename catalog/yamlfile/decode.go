@@ -42,8 +42,8 @@ func (d decoder) catalog(m *mapping) *catalog.Catalog {
 		account := optional(item, "account", catalog.ParseName, catalog.DefaultAccount)
 		zone, listed := accountZones[account.Key]
 		if !listed {
-			item.reject("account", "account %s is not listed under accounts%s",
-				catalog.Quote(account.Text), catalog.Hint(account.Text, c.AccountNames()))
+			fault := catalog.Unlisted{Kind: "account", Name: account, Hint: catalog.Hint(account.Text, c.AccountNames())}
+			item.rejectFor(fault, "account", "account %s %v", catalog.Quote(account.Text), fault)
 			zone = c.Zone
 		}
 		pool.Account = account.Key
@@ -230,7 +230,7 @@ func decodeDays(m *mapping, forNone string) catalog.Weekdays {
 		days |= day
 	}
 	if days == 0 {
-		m.reject("days", "days is empty: leave it out for every day, or %s for none", forNone)
+		m.rejectFor(catalog.NoDays{}, "days", "days is empty: leave it out for every day, or %s for none", forNone)
 	}
 	return noted(m, "days", days, catalog.EveryDay, reading{})
 }

@@ -103,9 +103,12 @@ func (m *mapping) value(key string) *yaml.Node {
 }
 
 // reject reports a key whose value cannot be used, unless that is known already.
-func (m *mapping) reject(key, format string, args ...any) {
+func (m *mapping) reject(key, format string, args ...any) { m.rejectFor(nil, key, format, args...) }
+
+// rejectFor is reject for a problem that a form can have too.
+func (m *mapping) rejectFor(fault catalog.Fault, key, format string, args ...any) {
 	if m.place.Readable(key) {
-		m.place.Report(key, format, args...)
+		m.place.Breaks(fault).Report(key, format, args...)
 	}
 	m.place.MarkUnreadable(key)
 }
@@ -113,7 +116,7 @@ func (m *mapping) reject(key, format string, args ...any) {
 // require reports a key that is absent.
 func (m *mapping) require(key string) {
 	if m.value(key) == nil {
-		m.reject(key, "%s is required", key)
+		m.rejectFor(catalog.MissingValue{}, key, "%s is required", key)
 	}
 }
 
@@ -127,7 +130,8 @@ func (m *mapping) items(key string, maxItems int) []*yaml.Node {
 		m.reject(key, "%s must be a list, like [a, b] or lines that start with a dash, not %s", key, describe(node))
 		return nil
 	case len(node.Content) > maxItems:
-		m.reject(key, "%s has %d entries, over the limit of %d", key, len(node.Content), maxItems)
+		err := fmt.Errorf("has %d entries, over the limit of %d", len(node.Content), maxItems)
+		m.rejectFor(catalog.BadValue{Cause: err}, key, "%s %v", key, err)
 		return nil
 	}
 	return node.Content
@@ -154,7 +158,7 @@ func optional[T any](m *mapping, key string, parse parser[T], fallback T) T {
 	}
 	value, err := parseScalar(node, parse)
 	if err != nil {
-		m.reject(key, "%s %v", key, err)
+		m.rejectFor(catalog.BadValue{Cause: err}, key, "%s %v", key, err)
 		return fallback
 	}
 	return noted(m, key, value, fallback, reading{})
@@ -194,7 +198,7 @@ func scalars[T any](m *mapping, key string, parse parser[T]) []T {
 	for _, node := range m.items(key, catalog.MaxListItems) {
 		value, err := parseScalar(followAlias(node), parse)
 		if err != nil {
-			m.place.ReportOnLine(node.Line, key, "%s: %v", key, err)
+			m.place.Breaks(catalog.BadValue{Cause: err}).ReportOnLine(node.Line, key, "%s: %v", key, err)
 			m.place.MarkUnreadable(key)
 			continue
 		}
