@@ -21,6 +21,7 @@ type confirmPage struct {
 
 // confirm shows the page, or on a POST acts and goes back with a notice.
 func (v *visit) confirm(p confirmPage, notice string, act func() error) error {
+	p.Back = v.backTo(p.Back)
 	if !v.isPost() {
 		return v.show(http.StatusOK, "confirm", p)
 	}

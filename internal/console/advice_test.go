@@ -24,7 +24,7 @@ pools:
   - {name: gpus, sizing: usage, unit: GPU, hold: 12h, on_demand_price: 2, subscription: {cu: 2, price: 900}}
   - {name: settled, sizing: usage, hold: 12h, on_demand_price: 0.06, subscription: {cu: 16, price: 30}}
 `
-	r := emptyRig(t, testenv.SQLite, "2026-04-06T09:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-04-06T09:00:00Z")
 	r.MustApply(text, "2026-03-01T00:00:00Z")
 	var rows []string
 	for day := ledgertest.At("2026-03-01T00:00:00Z"); day < r.Now()-civil.Day; day += civil.Day {

@@ -35,8 +35,9 @@ func (v *visit) boost() error {
 		return err
 	}
 	p := &boostPage{poolFrame: pool, Heading: "Add a boost", Button: "Add the boost", Fields: boostFields(pool)}
+	typed := v.typedValues()
 	for _, input := range p.Fields {
-		input.Value = v.posted(input.Key)
+		input.Value = typed.Get(input.Key)
 	}
 	if !v.isPost() || v.posted("step") == "edit" {
 		p.Fields[0].Focus = true

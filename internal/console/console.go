@@ -83,7 +83,7 @@ func (s *Server) addPages(mux *access.Mux) {
 // addChanges adds the routes that show a form on a GET, and act on a POST.
 func (s *Server) addChanges(mux *access.Mux) {
 	add := func(path string, action auth.Action, change handler) {
-		guarded := s.serve(needs(action, change))
+		guarded := s.serve(needs(action, withTickets(change)))
 		mux.Handle("GET "+path, guarded)
 		mux.Handle("POST "+path, guarded)
 	}

@@ -40,7 +40,7 @@ pools:
 // teamsRig stands at noon on 11 April. Queue reports has cost 48.00 a day in March and 96.00 in April, adhoc 6.00
 // and train 72.00 throughout.
 func teamsRig(t *testing.T) *rig {
-	r := emptyRig(t, testenv.SQLite, "2026-04-11T12:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-04-11T12:00:00Z")
 	r.MustApply(teamsCatalog, "2026-03-01T00:00:00Z")
 	var file strings.Builder
 	file.WriteString("job_id,pool,queue,user,start,end,cu,label:project\n")
@@ -82,7 +82,7 @@ func TestAViewThatCannotBeShownSaysWhy(t *testing.T) {
 	r.get("/costs?from=2026-04-05&to=9999-01-01").want(http.StatusBadRequest, "over a century away")
 	r.get("/costs?month=2025-01").want(http.StatusOK, "Nothing was spent")
 	r.get("/costs?from=1990-01-01").want(http.StatusOK, "By month")
-	empty := emptyRig(t, testenv.SQLite, monday)
+	empty := emptyRig(t, usualFlavor(), monday)
 	empty.get("/costs").want(http.StatusOK, "Nothing was spent")
 	empty.get("/teams").want(http.StatusOK, "There are no teams")
 }

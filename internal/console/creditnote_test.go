@@ -4,15 +4,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-
-	"poolmeter/internal/testenv"
 )
 
 func TestANegativeInvoiceIsShownAsACreditNote(t *testing.T) {
 	const yaml = `currency: USD
 timezone: UTC
 pools: [{name: etl, sizing: queues, min_cu: 16, max_cu: 16, on_demand_price: 1, hold: 24h}]`
-	r := emptyRig(t, testenv.SQLite, "2026-04-05T10:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-04-05T10:00:00Z")
 	r.MustApply(yaml, "2026-02-01T00:00:00Z")
 	r.MustApply(strings.Replace(yaml, "price: 1,", "price: 0.001,", 1), "2026-03-01T00:00:00Z")
 	r.MustClose("2026-02")

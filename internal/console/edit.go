@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -32,6 +31,8 @@ type editPage struct {
 	Review *review
 	// Outdated is true if the review differs from the one that the user agreed to.
 	Outdated bool
+	// before is the catalog without the edit.
+	before *catalog.Catalog
 }
 
 // WithoutPool drops the pool's name from the start of a message, since the page has it.
@@ -51,7 +52,7 @@ func editWith(build formBuilder) handler {
 		if err != nil {
 			return err
 		}
-		f, err := build(e)
+		f, err := e.formOrSuccessor(func() (*form, error) { return build(e) })
 		if err != nil {
 			return err
 		}
@@ -72,7 +73,7 @@ func editCatalogWith(build func(*catalogEdit) (*form, error)) handler {
 		if err != nil {
 			return err
 		}
-		f, err := build(e)
+		f, err := e.formOrSuccessor(func() (*form, error) { return build(e) })
 		if err != nil {
 			return err
 		}
@@ -82,7 +83,11 @@ func editCatalogWith(build func(*catalogEdit) (*form, error)) handler {
 
 // serveForm takes a form through its steps: fill in, review, apply. The button that was pressed posts the next step.
 func (e *catalogEdit) serveForm(f *form, section string) error {
+	f.Back = e.backTo(f.Back)
 	typed := e.typedValues()
+	if f.Gone != "" {
+		typed = f.typedAnew(typed)
+	}
 	for _, input := range f.Inputs() {
 		input.Value = input.Was
 		if typed != nil {
@@ -90,6 +95,7 @@ func (e *catalogEdit) serveForm(f *form, section string) error {
 		}
 	}
 	p := &editPage{frame: e.frame(section, f.Heading), form: f, Pool: e.pool, Zone: e.zone, Base: int64(len(e.log))}
+	p.before = e.catalog
 	if f.Upload != nil && e.isPost() {
 		if err := f.Upload.take(e.request); err != nil {
 			return e.showRefusal(p, err)
@@ -99,7 +105,7 @@ func (e *catalogEdit) serveForm(f *form, section string) error {
 }
 
 func (e *catalogEdit) takeStep(p *editPage, typed url.Values) error {
-	if typed != nil && len(e.log) > 0 && typed.Get("base") != strconv.FormatInt(p.Base, 10) {
+	if e.isPost() && len(e.log) > 0 && typed.Get("base") != strconv.FormatInt(p.Base, 10) {
 		last := e.log[len(e.log)-1]
 		p.Stale = fmt.Sprintf("Revision %d, by %s, was stored after this page was opened.", last.Number, last.Author)
 	}
@@ -191,26 +197,4 @@ func (e *catalogEdit) showRefusal(p *editPage, err error) error {
 		p.Problems = []string{wording.Message(err)}
 	}
 	return e.show(http.StatusUnprocessableEntity, "edit", p)
-}
-
-// placeProblems puts each broken rule beside its field, or else above the form.
-func (p *editPage) placeProblems(broken *catalog.ProblemList) {
-	for _, problem := range broken.Problems {
-		message := p.WithoutPool(problem.Worded(wording))
-		if broken.File != catalogFile {
-			message = "in " + broken.File + ", which the earlier date reaches: " + message
-		}
-		i := slices.IndexFunc(p.Fields, func(f *field) bool { return f.concerns(problem.Path) })
-		if i < 0 {
-			p.Problems = append(p.Problems, message)
-		} else {
-			p.Fields[i].Problems = append(p.Fields[i].Problems, message)
-		}
-	}
-	for _, f := range p.Fields {
-		if len(f.Problems) > 0 {
-			f.Focus = true
-			break
-		}
-	}
 }

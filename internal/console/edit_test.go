@@ -55,13 +55,13 @@ func TestABrokenRuleShowsBesideItsField(t *testing.T) {
 		besideField := regexp.MustCompile(`<div id="field-` + id + `-notes">\s*<p class="problem"`)
 		testenv.Equal(t, "a problem beside "+key, besideField.MatchString(refused.body), true)
 	}
-	wantProblem("/edit/pool?pool=etl", "max_cu", "48", `queue "reports": in 06:00-24:00 its max_cu 64 is above`)
+	wantProblem("/edit/pool?pool=etl", "max_cu", "48", `In 06:00-24:00 the maximum of queue "reports" is 64`)
 	wantProblem("/edit/pool?pool=etl", "subscription/price", "1: [2", "")
 	wantProblem("/edit/queue?pool=etl&queue=reports", "min_cu", "48", "the queues' minimums add up to 48")
-	wantProblem("/edit/policy?pool=etl&queue=reports", "period", "05:00-07:00", "it overlaps policy")
+	wantProblem("/edit/policy?pool=etl&queue=reports", "period", "05:00-07:00", "This policy overlaps policy 00:00-06:00")
 	wantProblem(href("/edit/plan", "pool", planned), "name", "PEAK", "")
 	wantProblem(aboutNoon("/edit/schedule"), "except", "2026-05-01, never", `"never"`)
-	wantProblem(aboutNoon("/edit/schedule"), "days", "", "days is empty")
+	wantProblem(aboutNoon("/edit/schedule"), "days", "", "Tick at least one day")
 	r.get(aboutNoon("/delete/schedule")).want(http.StatusUnprocessableEntity, "only once it is disabled")
 }
 

@@ -72,7 +72,7 @@ func TestACalendarIsUploadedAndNamedByAPolicy(t *testing.T) {
 	r.wantInCatalog(`max_cu: 32, days: [mon, fri], except: [Days off,`, "days: [sun], max_cu: 48")
 	r.get("/queues?pool=etl").want(http.StatusOK, "mon, fri", "except Days off and 1 date")
 	r.get(href("/delete/calendar", "pool", "etl", "calendar", "Days off")).
-		want(http.StatusUnprocessableEntity, "is not listed under calendars")
+		want(http.StatusUnprocessableEntity, `still used by a policy of queue "reports" in pool "etl"`)
 	r.edit(href("/edit/calendar", "pool", "etl", "calendar", "days off"), "dates", "2026-05-08\r\n2026-05-15")
 	r.get("/exceptions?pool=etl").want(http.StatusOK, "2026-05-08, 2026-05-15")
 }

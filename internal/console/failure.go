@@ -12,6 +12,8 @@ import (
 type failure struct {
 	status int
 	cause  error
+	// parameter is the one of the query that names nothing, if that is the cause.
+	parameter string
 }
 
 func (f *failure) Error() string { return f.cause.Error() }
@@ -23,17 +25,27 @@ func failf(status int, format string, args ...any) error {
 
 func notFound(format string, args ...any) error { return failf(http.StatusNotFound, format, args...) }
 
+// noSuchItem is notFound for an item of the catalog that a parameter of the query names.
+func noSuchItem(parameter, format string, args ...any) error {
+	return &failure{status: http.StatusNotFound, cause: fmt.Errorf(format, args...), parameter: parameter}
+}
+
 // isServerFault reports whether there is an error that the user did not cause. Its text must stay off the page.
 func isServerFault(err error) bool { return err != nil && !httperror.Refused(err) }
 
 type failurePage struct {
 	frame
 	Cause string
+	// Typed is what the form held that led here.
+	Typed []typedField
 }
 
 func (v *visit) showFailure(err error) {
 	status, cause := v.explain(err)
 	page := failurePage{frame: v.frame("", http.StatusText(status)), Cause: cause}
+	if v.caller != nil {
+		page.Typed = v.typedFields()
+	}
 	_ = v.show(status, "failure", page) // It answers its own errors.
 }
 

@@ -113,6 +113,9 @@ func (f *field) refuse(format string, args ...any) error {
 // Has reports whether a box of the field is ticked.
 func (f *field) Has(option string) bool { return slices.Contains(f.Parts(), option) }
 
+// wasPrefix begins the name under which a form posts the value that a field had when it was shown.
+const wasPrefix = "was:"
+
 // read takes what was typed. A field that was left alone follows the catalog, which may have changed since.
 func (f *field) read(posted url.Values) {
 	separator := ", "
@@ -122,9 +125,14 @@ func (f *field) read(posted url.Values) {
 	// A browser ends lines in its own way.
 	tidy := func(text string) string { return strings.Join(lines(text), "\n") }
 	typed := tidy(strings.Join(posted[f.Key], separator))
-	shownKey := "was:" + f.Key
-	leftAlone := posted.Has(shownKey) && tidy(posted.Get(shownKey)) == typed
-	if !leftAlone {
+	wasShown := posted.Has(wasPrefix + f.Key)
+	shown := tidy(posted.Get(wasPrefix + f.Key))
+	switch {
+	case wasShown && shown == typed:
+		f.Value = f.Was
+	case wasShown && shown != tidy(f.Was) && f.isList():
+		f.Value = f.merged(shown, typed)
+	default:
 		f.Value = typed
 	}
 }

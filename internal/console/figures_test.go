@@ -52,7 +52,7 @@ func TestManyQueuesWithoutAMaximum(t *testing.T) {
 
 func TestThePolicyChartHasTheHourThatTomorrowSkips(t *testing.T) {
 	t.Parallel()
-	r := emptyRig(t, testenv.SQLite, "2026-03-07T17:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-03-07T17:00:00Z")
 	inNewYork := strings.NewReplacer("Asia/Shanghai", "America/New_York", "00-06, max_cu: 32", "02-03, max_cu: 128")
 	r.MustApply(inNewYork.Replace(yaml), "2026-03-01T05:00:00Z")
 	r.get("/queues?pool=etl").want(http.StatusOK, `"Planned size","128"`)
@@ -70,7 +70,7 @@ func TestUsageThatIsNotDueIsNotCalledMissing(t *testing.T) {
 
 func TestTheOverviewAddsUpAccountsButNotCurrencies(t *testing.T) {
 	t.Parallel()
-	r := emptyRig(t, testenv.SQLite, "2026-04-02T00:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-04-02T00:00:00Z")
 	r.MustApply(`currency: USD
 timezone: UTC
 accounts: [{name: a, budget: 20000}, {name: b, budget: 20000}, {name: c, currency: EUR}]

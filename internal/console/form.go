@@ -33,6 +33,8 @@ type form struct {
 	next func() string
 	// done is the notice to go back with at once, if nothing is left to edit.
 	done string
+	// Gone is set if the edited item, called goneName, is no longer there, so that the form adds it instead.
+	Gone, goneName string
 	// rewrite returns the catalog's text with the edit made.
 	rewrite func(text string) (string, error)
 }
@@ -154,7 +156,7 @@ func (e *poolEdit) link(path string, pairs ...string) string {
 // lacks is the error for a parameter that names no queue, policy, plan or schedule of the pool.
 func (e *poolEdit) lacks(parameter string) error {
 	name := catalog.Quote(e.query.Get(parameter))
-	return notFound("pool %s has no %s %s", catalog.Quote(e.pool.Name.Text), parameter, name)
+	return noSuchItem(parameter, "pool %s has no %s %s", catalog.Quote(e.pool.Name.Text), parameter, name)
 }
 
 // showInherited gives a field the value that it inherits as its placeholder. If the catalog leaves the key out,

@@ -16,7 +16,7 @@ import (
 func (e *poolEdit) askedCalendar() (*catalog.Calendar, yamlfile.Location, error) {
 	calendar := e.catalog.Calendar(e.nameKey("calendar"))
 	if calendar == nil {
-		return nil, nil, notFound("the catalog has no calendar %s", catalog.Quote(e.query.Get("calendar")))
+		return nil, nil, noSuchItem("calendar", "the catalog has no calendar %s", catalog.Quote(e.query.Get("calendar")))
 	}
 	return calendar, yamlfile.Location{}.Item("calendars", calendar.Name.Text), nil
 }

@@ -117,7 +117,15 @@ func (e *poolEdit) askedPolicy(
 			return policy, at.Index("policies", i), nil
 		}
 	}
-	return catalog.TimedPolicy{}, nil, e.lacks("policy")
+	moved, err := e.movedPolicy(queue, e.query.Get("policy"))
+	if err != nil {
+		return catalog.TimedPolicy{}, nil, err
+	}
+	if moved < 0 {
+		return catalog.TimedPolicy{}, nil, e.lacks("policy")
+	}
+	e.query.Set("policy", queue.Policies[moved].Label())
+	return queue.Policies[moved], at.Index("policies", moved), nil
 }
 
 // policyTimeFields say when a policy applies.

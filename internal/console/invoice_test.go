@@ -28,7 +28,7 @@ pools: [{name: etl, sizing: usage, on_demand_price: 1, hold: 1h, queues: [{name:
 
 // invoiceRig has 100 in February, and in March 30 for bi and then, at another tax rate, 20 for science.
 func invoiceRig(t *testing.T) *rig {
-	r := emptyRig(t, testenv.SQLite, "2026-04-05T10:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-04-05T10:00:00Z")
 	r.MustApply(teamCatalog, "2026-02-01T00:00:00Z")
 	changed := strings.NewReplacer("team: bi", "team: science", "percent: 10", "percent: 20").Replace(teamCatalog)
 	r.MustApply(changed, "2026-03-15T00:00:00Z")
@@ -133,7 +133,7 @@ func TestALongExplanationHasSumsByDay(t *testing.T) {
 }
 
 func TestAPhoneShowsCurrencyAndTeam(t *testing.T) {
-	r := emptyRig(t, testenv.SQLite, "2026-04-05T10:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-04-05T10:00:00Z")
 	r.MustApply(`currency: CNY
 timezone: UTC
 accounts: [{name: infrastructure-and-platform}]

@@ -44,7 +44,8 @@ func (e *catalogEdit) askedItem(list itemList) (string, yamlfile.Location, error
 	asked := e.nameKey(list.Parameter)
 	i := slices.IndexFunc(labels, func(label string) bool { return catalog.NameOf(label).Key == asked })
 	if i < 0 {
-		return "", nil, notFound("the catalog has no %s %s", list.Noun, catalog.Quote(e.query.Get(list.Parameter)))
+		name := catalog.Quote(e.query.Get(list.Parameter))
+		return "", nil, noSuchItem(list.Parameter, "the catalog has no %s %s", list.Noun, name)
 	}
 	return labels[i], items[i], nil
 }

@@ -39,14 +39,14 @@ func (v *visit) keepForm() (next string, kept bool) {
 	return v.here().With(keptParameter, id), true
 }
 
-// typedValues returns what was typed into this page's form, just now or before signing in again. It may be nil.
+// typedValues returns what was typed into this page's form, just now or on an earlier visit. It may be nil.
 func (v *visit) typedValues() url.Values {
 	if v.isPost() {
 		return v.request.PostForm
 	}
 	packed, found := v.takeCookie(keptCookie+v.query.Get(keptParameter), v.request.URL.EscapedPath())
 	if !found {
-		return nil
+		return v.typedBefore
 	}
 	return unpackForm(packed)
 }

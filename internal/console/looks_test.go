@@ -17,7 +17,7 @@ import (
 
 func demoRig(t *testing.T) *rig {
 	// The demo's exporter is down for a while on the 12th.
-	r := emptyRig(t, testenv.SQLite, "2026-03-13T12:40:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-03-13T12:40:00Z")
 	_, _, err := demo.Load(t.Context(), r.Ledger)
 	testenv.Check(t, err)
 	testenv.Check(t, control.NotePass(t.Context(), r.Ledger))
@@ -32,17 +32,27 @@ const faults = `[
 		.filter(e => !e.labels.length && !e.ariaLabel).map(e => e.name + " has no label"),
 	...[...document.querySelectorAll("svg")]
 		.filter(e => /NaN|Inf|Zgotmpl/.test(e.outerHTML)).map(e => "a chart has no geometry"),
+	...[...document.querySelectorAll(".scroll .actions :is(a, button)")]
+		.filter(e => e.getBoundingClientRect().right > e.closest(".scroll").getBoundingClientRect().right)
+		.map(e => (e.ariaLabel ?? e.innerText) + " is out of view"),
+	...[...document.querySelectorAll("main form[method=post]:not(.gate, [enctype])")]
+		.filter(e => !e.getAttribute("action").includes("ticket=")).map(e => "a form posts without its ticket"),
 ]`
 
 // inspect checks the page in hand at two widths. With SHOTS set to a folder, it saves pictures there.
 func (b *browser) inspect(name string) {
 	b.t.Helper()
+	b.wantFocusOnFirstError(name)
 	for screen, width := range map[string]int64{"desktop": 1280, "phone": 390} {
 		b.do(chromedp.EmulateViewport(width, 800))
 		testenv.Equal(b.t, "faults of "+name+" on a "+screen, b.eval(faults), "")
 		folder := os.Getenv("SHOTS")
 		if folder != "" {
 			b.saveInBothSchemes(filepath.Join(folder, name+"-"+screen))
+		}
+		// A phone has the same controls, but tables may scroll there.
+		if screen == "desktop" || b.eval(anyTableScrolls) == "true" {
+			testenv.Equal(b.t, "faults of "+name+" by keyboard on a "+screen, b.tabThroughPage(), "")
 		}
 	}
 	b.do(chromedp.EmulateViewport(1280, 800))
@@ -117,7 +127,7 @@ func TestTheDemoFitsEveryScreen(t *testing.T) {
 }
 
 func TestAnEmptyLedgerSaysWhatToDo(t *testing.T) {
-	b := emptyRig(t, testenv.SQLite, monday).browse()
+	b := emptyRig(t, usualFlavor(), monday).browse()
 	b.want("main", "poolmeter apply -f catalog.yaml")
 	example := b.text("pre")
 	b.inspectAll("empty", map[string]string{
@@ -139,7 +149,7 @@ func TestAnEmptyLedgerSaysWhatToDo(t *testing.T) {
 }
 
 func TestAThousandPoolsAreSearchedAndPaged(t *testing.T) {
-	r := emptyRig(t, testenv.SQLite, "2026-04-02T09:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-04-02T09:00:00Z")
 	var text strings.Builder
 	var usage []string
 	text.WriteString("currency: USD\ntimezone: Europe/Berlin\naccounts:\n")

@@ -85,10 +85,13 @@ func (v *visit) show(status int, templateName string, p page) error {
 		http.Error(v.writer, "the page cannot be rendered; the daemon's log says why", http.StatusInternalServerError)
 		return nil
 	}
+	return v.answer(status, html.Bytes())
+}
+
+func (v *visit) send(status int, html []byte) {
 	v.writer.Header().Set("Content-Type", "text/html; charset=utf-8")
 	v.writer.WriteHeader(status)
-	_, _ = html.WriteTo(v.writer) // The client may have gone.
-	return nil
+	_, _ = v.writer.Write(html) // The client may have gone.
 }
 
 func (v *visit) script() error {

@@ -1,12 +1,14 @@
 package console
 
 import (
+	"cmp"
 	"html"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -60,6 +62,11 @@ type rig struct {
 	tokens map[auth.Role]string
 }
 
+// usualFlavor is the database of the tests that name none: SQLite, unless POOLMETER_TEST_CONSOLE_DB names another.
+func usualFlavor() testenv.Flavor {
+	return cmp.Or(testenv.Flavor(os.Getenv("POOLMETER_TEST_CONSOLE_DB")), testenv.SQLite)
+}
+
 func emptyRig(t *testing.T, flavor testenv.Flavor, now string) *rig {
 	r := &rig{Fixture: ledgertest.New(t, flavor, now), t: t, tokens: map[auth.Role]string{}}
 	for role, name := range map[auth.Role]string{auth.Admin: "ops", auth.Read: "viewer", auth.Ingest: "pusher"} {
@@ -91,7 +98,7 @@ func routesWith(l *ledger.Ledger, signOn func() *signon.Provider, log *slog.Logg
 }
 
 func newRig(t *testing.T) *rig {
-	r := emptyRig(t, testenv.SQLite, monday)
+	r := emptyRig(t, usualFlavor(), monday)
 	r.MustApply(yaml, "2026-02-28T16:00:00Z")
 	return r
 }

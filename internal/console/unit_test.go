@@ -19,7 +19,7 @@ const usagePool = `  - name: cluster
 
 func TestEveryPageNamesThePoolsUnitAsText(t *testing.T) {
 	t.Parallel()
-	r := emptyRig(t, testenv.SQLite, monday)
+	r := emptyRig(t, usualFlavor(), monday)
 	r.MustApply(strings.ReplaceAll(yaml+usagePool, "    sizing:", "    unit: <x>GPU\n    sizing:"), "2026-02-28T16:00:00Z")
 	r.MustImport("2026-04-13T03:17:00Z,cluster,batch,4,")
 	namesCUs := regexp.MustCompile(`.{0,40}(\bCUs?\b|<x>).{0,40}`)
@@ -34,7 +34,7 @@ func TestEveryPageNamesThePoolsUnitAsText(t *testing.T) {
 
 func TestAPoolThatIsBilledByUse(t *testing.T) {
 	t.Parallel()
-	r := emptyRig(t, testenv.SQLite, monday)
+	r := emptyRig(t, usualFlavor(), monday)
 	r.MustApply(yaml+usagePool+"    unit: GPU\n", "2026-02-28T16:00:00Z")
 	r.MustImport("2026-04-13T03:17:00Z,cluster,batch,4,", "2026-04-13T03:17:00Z,etl,reports,8,")
 

@@ -220,7 +220,7 @@ func TestAnUploadIsImportedOnceByTwoDaemonsAndExpires(t *testing.T) {
 
 func TestUploadsOfEveryShapeAndSize(t *testing.T) {
 	t.Parallel()
-	r := emptyRig(t, testenv.SQLite, monday)
+	r := emptyRig(t, usualFlavor(), monday)
 	r.reviewOf(plainUsage).want(http.StatusUnprocessableEntity, "Add the pool")
 	r.MustApply("accounts: [{name: default, scan_price: 5}]\n"+yaml, "2026-02-28T16:00:00Z")
 	r.reviewOf("job_id,pool,start,end,cu,user\nj1,etl,2026-03-02 10:00,2026-03-02 11:00,4,<b>ann\n").

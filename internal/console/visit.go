@@ -9,6 +9,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger/auth"
+	"poolmeter/internal/ledger/forms"
 )
 
 const maxFormBytes = 1 << 20
@@ -22,6 +23,13 @@ type visit struct {
 	query   url.Values
 	now     civil.Instant
 	caller  *auth.Principal // nil on the way to signing in
+
+	// typedBefore is what was posted from this page before the browser came back to it.
+	typedBefore url.Values
+	// redirectsToAnswer is true for a post whose page must have an address of its own.
+	redirectsToAnswer bool
+	// outcome is set once the visit has made its change.
+	outcome *forms.Outcome
 }
 
 // handler answers a visit, or returns why it cannot.

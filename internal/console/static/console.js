@@ -1,4 +1,5 @@
-// Shows a chart's values under the pointer, or under the arrow keys. Everything else works without a script.
+// Shows a chart's values under the pointer, or under the arrow keys, and lets the keyboard scroll wide tables.
+// Everything else works without a script.
 "use strict";
 
 function element(tag, className, ...children) {
@@ -55,3 +56,12 @@ for (const plot of document.querySelectorAll("[data-tips]")) {
     show(next);
   });
 }
+
+// Not every browser lets Tab stop at something that only scrolls.
+const scrollers = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target.scrollWidth > target.clientWidth || target.scrollHeight > target.clientHeight) target.tabIndex = 0;
+    else target.removeAttribute("tabindex");
+  }
+});
+document.querySelectorAll(".scroll, pre, .file, .note ul").forEach((node) => scrollers.observe(node));
