@@ -107,6 +107,13 @@ func List(items ...Value) Value {
 	return Value{node}
 }
 
+// WithComment puts a comment at the end of a value's line.
+func (v Value) WithComment(comment string) Value {
+	node := *v.node
+	node.LineComment = "# " + comment
+	return Value{&node}
+}
+
 // InBlock gives each key of a mapping a line, as suits an item that will hold lists.
 func (v Value) InBlock() Value {
 	node := *v.node

@@ -15,8 +15,8 @@ import (
 )
 
 func (a *app) catalog() *cobra.Command {
-	return parent("catalog", "Read the stored catalog and its revisions, or discover a first one",
-		a.catalogShow(), a.catalogLog(), a.catalogDiscover())
+	return parent("catalog", "Read the stored catalog and its revisions, backdate a pool, or discover a first catalog",
+		a.catalogShow(), a.catalogLog(), a.catalogBackdate(), a.catalogDiscover())
 }
 
 func (a *app) catalogShow() *cobra.Command {

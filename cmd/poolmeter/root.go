@@ -38,7 +38,8 @@ func (a *app) root() *cobra.Command {
 		Use:   "poolmeter",
 		Short: "Meter, schedule and bill pools of compute units (CUs)",
 		Long: "poolmeter meters, schedules and bills pools of compute units (CUs).\n\n" +
-			"To see it work, run: poolmeter demo",
+			"To see it work, run: poolmeter demo\n" +
+			"To describe your own pool, run: poolmeter init",
 		Version:       version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -58,7 +59,8 @@ func (a *app) root() *cobra.Command {
 func (a *app) addCommands(root *cobra.Command) {
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Catalog and plans",
-		a.check(), a.apply(), a.catalog(), a.preview(), a.history(), a.boost(), a.calendar(), a.stop(), a.driver())
+		a.initFiles(), a.check(), a.apply(), a.catalog(),
+		a.preview(), a.history(), a.boost(), a.calendar(), a.stop(), a.driver())
 	addGroup(root, "Usage",
 		a.importFiles(), a.imports(), a.retract(), a.retractions(), a.backfill(), a.usage(), a.corrections())
 	addGroup(root, "Money",

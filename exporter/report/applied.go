@@ -17,6 +17,8 @@ type Applied struct {
 	Changes  []Change     `json:"changes"`
 	Warnings []string     `json:"warnings"`
 	Costs    []CostChange `json:"costs"`
+	// Billed has the invoices whose total so far changes, if that was asked for.
+	Billed []CostChange `json:"billed,omitempty"`
 	// LedgerOnly lists the changed pools that have no driver.
 	LedgerOnly []string `json:"ledger_only"`
 }
@@ -64,6 +66,7 @@ func NewApplied(result *impact.Impact, zone *civil.Zone) Applied {
 		Changes:    mapList(result.Changes, newChange),
 		Warnings:   append([]string{}, result.Warnings...),
 		Costs:      mapList(result.Costs, newCostChange),
+		Billed:     mapList(result.Billed, newCostChange),
 		LedgerOnly: mapList(result.Undriven, catalog.Name.String),
 	}
 }

@@ -45,6 +45,8 @@ func (a Applied) Text() string {
 	var p Page
 	a.writeRevision(&p)
 	a.writeChanges(&p)
+	billedHeadings := []string{"Invoice so far, with tax", "Month", ">Before", ">After", ">Change"}
+	p.tableIfAny(billedHeadings, mapList(a.Billed, CostChange.cells))
 	p.tableIfAny(costChangeHeadings, mapList(a.Costs, CostChange.cells))
 	if note := a.CostNote(); note != "" {
 		p.Gap()

@@ -29,9 +29,8 @@ func TestAnImportWarnsOfFactsOutsideAPoolsLife(t *testing.T) {
 
 		Warning: pool "etl" has 4 facts from outside its life, from 2026-02-27 08:00 \
 		to 2026-02-28 08:00 (Asia/Shanghai). Such facts are kept and not billed.
-		To bill them, backdate the pool: poolmeter apply -f CATALOG --at 2026-02-27T08:00:00+08:00
-		Pass --carry if that file adds the pool to the newest catalog.
-		If the newest has it already, add it to each revision that lacks it, newest first, with --at and --whole.`)
+		To bill those from before it began, backdate it with its queues:
+		  poolmeter catalog backdate --pool etl --at 2026-02-27T08:00:00+08:00`)
 }
 
 func TestABackfillCountsEachSource(t *testing.T) {

@@ -42,9 +42,8 @@ func (o OutsideLife) writeWarning(p *Page) {
 	p.Gap()
 	p.Linef("Warning: pool %s has %s from outside its life, from %s to %s. Such facts are kept and not billed.",
 		catalog.Quote(o.Pool), Plural(o.Facts, "fact"), o.First, o.Last.Zoned())
-	p.Linef("To bill them, backdate the pool: poolmeter apply -f CATALOG --at %s", o.First.rfc3339())
-	p.Linef("Pass --carry if that file adds the pool to the newest catalog.")
-	p.Linef("If the newest has it already, add it to each revision that lacks it, newest first, with --at and --whole.")
+	p.Linef("To bill those from before it began, backdate it with its queues:")
+	p.Linef("  poolmeter catalog backdate --pool %s --at %s", ShellWord(o.Pool), o.First.rfc3339())
 }
 
 func (d Discarded) writeWarning(p *Page) {

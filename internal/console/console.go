@@ -61,6 +61,9 @@ func (s *Server) addPages(mux *access.Mux) {
 	add("GET /team", (*visit).team)
 	add("GET /revisions", (*visit).revisions)
 	add("GET /revision", (*visit).revision)
+	add("GET /settings", (*visit).settings)
+	add("GET /settings/account", (*visit).accountSettings)
+	add("GET /pool/settings", (*visit).poolSettings)
 	add("GET /pool", (*visit).usage)
 	add("GET /queues", (*visit).queues)
 	add("GET /plans", (*visit).plans)
@@ -97,6 +100,9 @@ func (s *Server) addChanges(mux *access.Mux) {
 	add("/upload/review", auth.UploadFiles, (*visit).reviewUpload)
 	add("/import/retract", auth.RetractFacts, (*visit).retractImport)
 
+	for path, serveForm := range settingsForms() {
+		add(path, auth.EditCatalog, serveForm)
+	}
 	addForm := func(path string, build formBuilder) { add(path, auth.EditCatalog, editWith(build)) }
 	addForm("/edit/pool", poolForm)
 	addForm("/edit/advice", adviceForm)

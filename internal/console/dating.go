@@ -3,6 +3,7 @@ package console
 import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/catalog/questions"
 	"poolmeter/catalog/yamlfile"
 	"poolmeter/internal/ledger/revisions"
 )
@@ -12,6 +13,8 @@ type dating struct {
 	*field
 	// began is the start of what is edited, or 0 if that has none. Its date stands for that very instant.
 	began civil.Instant
+	// beforeBeginning refuses an earlier date, and has a %s for the first. If it is empty, they all mean began.
+	beforeBeginning string
 	// zoneIn finds the date's clock in the edited catalog. If it is nil, that is the page's.
 	zoneIn func(*catalog.Catalog) *civil.Zone
 }
@@ -40,21 +43,32 @@ func (e *poolEdit) dateEdit(f *form) error {
 	}
 	f.dating = newChangeDating()
 	f.dating.began = beginning.At
+	f.dating.beforeBeginning = "the pool began on %s; to reach further back, backdate it first, under its Settings"
 	if beginning.InSetup || beginning.AwaitsQueues && f.addsQueue {
-		f.dating.Was = e.pool.Zone.Date(beginning.At).String()
-		f.dating.Hint = "The pool is being set up, so this counts from the day it began. Empty it to count from now on."
+		f.dating.suggestBeginning("pool", e.zone)
 	}
 	return nil
 }
 
+func (d *dating) suggestBeginning(noun string, zone *civil.Zone) {
+	d.Was = zone.Date(d.began).String()
+	d.Hint = "The " + noun + " is being set up, so this counts from the day it began. Empty it to count from now on."
+}
+
+// firstDay is the date that was typed, or else today. countsFrom refuses one that cannot be read.
+func (e *catalogEdit) firstDay(d *dating) civil.Date {
+	today := e.zone.Date(e.now)
+	date, err := questions.ParseFirstDay(d.Value, today)
+	if err != nil {
+		return today
+	}
+	return date
+}
+
 // countsFrom returns the time from which an edit counts, or nil for now.
 func (e *catalogEdit) countsFrom(d *dating, edited *yamlfile.Document) (*civil.Instant, error) {
-	if d == nil || d.Value == "" {
+	if d == nil || d.Value == "" && d.Optional {
 		return nil, nil
-	}
-	date, err := civil.ParseDate(d.Value, civil.UnknownOrder)
-	if err != nil {
-		return nil, d.refuse("%s %v", catalog.Quote(d.Value), err)
 	}
 	zone := e.zone
 	if d.zoneIn != nil {
@@ -64,14 +78,12 @@ func (e *catalogEdit) countsFrom(d *dating, edited *yamlfile.Document) (*civil.I
 		}
 		zone = d.zoneIn(checked)
 	}
-	switch {
-	case date > zone.Date(e.now):
-		return nil, d.refuse("%s is in the future, but a change can only count from now or from an earlier day", date)
-	case date < zone.Date(civil.Earliest):
-		return nil, d.refuse("%s is before 1990", date)
-	case d.began != 0 && date < zone.Date(d.began):
-		return nil, d.refuse("the pool began on %s; to reach further back, backdate it first, under Settings",
-			zone.Date(d.began))
+	date, err := questions.ParseFirstDay(d.Value, zone.Date(e.now))
+	if err != nil {
+		return nil, d.refuse("%v", err)
+	}
+	if d.beforeBeginning != "" && date < zone.Date(d.began) {
+		return nil, d.refuse(d.beforeBeginning, zone.Date(d.began))
 	}
 	return new(max(zone.At(date, 0), d.began)), nil
 }

@@ -145,13 +145,14 @@ func (e *catalogEdit) reviewOrStore(p *editPage) (*impact.Impact, error) {
 		return nil, err
 	}
 	request := revisions.ApplyRequest{
-		Document: document,
-		At:       at,
-		Carry:    at != nil,
-		Author:   e.caller.Author(),
-		Via:      catalog.ViaConsole,
-		Base:     &p.Base,
-		DryRun:   true,
+		Document:   document,
+		At:         at,
+		Carry:      at != nil,
+		Author:     e.caller.Author(),
+		Via:        catalog.ViaConsole,
+		Base:       &p.Base,
+		DryRun:     true,
+		WithBilled: at != nil || p.Undated || e.pool == nil,
 	}
 	if p.adjust != nil {
 		p.adjust(&request)
@@ -171,6 +172,7 @@ func (e *catalogEdit) reviewOrStore(p *editPage) (*impact.Impact, error) {
 		return nil, nil
 	}
 	request.DryRun = false
+	request.WithBilled = false
 	return revisions.Apply(e.ctx, e.Ledger, request)
 }
 

@@ -52,6 +52,8 @@ type field struct {
 	Aside bool
 	// write, if set, turns what was typed into the key's value, in the place of the kind's own way.
 	write func(typed string) yamlfile.Value
+	// show, if set, is the reverse of write. It takes the item that has the key.
+	show func(*yamlfile.Document, yamlfile.Location) string
 	// Placeholder is the value that counts while the field is empty.
 	Placeholder string
 	// Was is the value in the catalog, and Value what the user made of it.
@@ -230,9 +232,21 @@ func (all fields) setIn(editor *yamlfile.Editor, item yamlfile.Location) {
 func (all fields) showFrom(document *yamlfile.Document, item yamlfile.Location) {
 	for _, f := range all {
 		if !f.Aside {
-			f.Was = document.Written(item.Path(f.Key))
+			f.Was = f.writtenIn(document, item)
 		}
 	}
+}
+
+func (f *field) writtenIn(document *yamlfile.Document, item yamlfile.Location) string {
+	if f.show != nil {
+		return f.show(document, item)
+	}
+	written := document.Written(item.Path(f.Key))
+	// A file may spell a date in ways that a browser's date input would drop.
+	if date, err := civil.ParseDate(written, civil.UnknownOrder); f.Kind == dateField && err == nil {
+		return date.String()
+	}
+	return written
 }
 
 // item returns the fields as one item of a list.

@@ -19,8 +19,10 @@ type form struct {
 	Reasons []string
 	// Deletes makes the button red.
 	Deletes bool
-	Fields  fields
-	Upload  *upload // or nil
+	// Verb, if set, is what that button says.
+	Verb   string
+	Fields fields
+	Upload *upload // or nil
 	// Undated is true for an edit that acts on dates of its own, or for all time.
 	Undated bool
 	// dating, if set, lets the edit count from an earlier date. Every form about a pool gets one, unless it is Undated.
@@ -44,7 +46,7 @@ type formBuilder func(*poolEdit) (*form, error)
 
 // Inputs are the fields, and the date from which they count.
 func (f *form) Inputs() fields {
-	if f.dating == nil {
+	if f.dating == nil || slices.Contains(f.Fields, f.dating.field) {
 		return f.Fields
 	}
 	return append(slices.Clone(f.Fields), f.dating.field)

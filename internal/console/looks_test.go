@@ -128,15 +128,14 @@ func TestTheDemoFitsEveryScreen(t *testing.T) {
 
 func TestAnEmptyLedgerSaysWhatToDo(t *testing.T) {
 	b := emptyRig(t, usualFlavor(), monday).browse()
-	b.want("main", "poolmeter apply -f catalog.yaml")
-	example := b.text("pre")
+	b.want("main", "Add a pool", "poolmeter init")
 	b.inspectAll("empty", map[string]string{
 		"overview":  "/",
 		"invoices":  "/invoices",
 		"advice":    "/advice",
 		"revisions": "/revisions",
 	})
-	b.MustApply(example, monday)
+	b.edit("/add/pool?sizing=queues", "name", "etl", "on_demand_price", "0.057", "min_cu", "16", "max_cu", "128")
 	b.inspectAll("new", map[string]string{
 		"overview": "/",
 		"pool":     "/pool?pool=etl",

@@ -52,7 +52,7 @@ func (v *visit) overview() error {
 		return err
 	}
 	if status.History.At(civil.Never) == nil {
-		return v.show(http.StatusOK, "welcome", v.frame("overview", "Welcome"))
+		return v.show(http.StatusOK, "welcome", v.sizingPage("overview", "Welcome"))
 	}
 	forecasts, err := v.currentForecasts(status)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"poolmeter/internal/fleet"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/control"
+	"poolmeter/internal/ledger/revisions"
 	"poolmeter/scheduler"
 )
 
@@ -26,8 +27,12 @@ type poolFrame struct {
 	// Editable is false for a reader, and for a pool that has left the catalog.
 	Editable bool
 	Now      report.Time
+	// EarlierUsage is the first day with usage from before the pool began, or nil.
+	EarlierUsage *civil.Date
 
-	plan scheduler.Plan
+	// isListed is true if the newest catalog has the pool.
+	isListed bool
+	plan     scheduler.Plan
 }
 
 // ByPlans reports whether schedules size the pool.
@@ -79,6 +84,13 @@ func (v *visit) poolFrame(tab string) (poolFrame, error) {
 		p, err = v.readPoolFrame(snapshot, tab)
 		return err
 	})
+	if err != nil || !v.caller.Scope.IsAll() {
+		return p, err
+	}
+	beginning, err := revisions.BeginningOf(v.ctx, v.Ledger, p.Name)
+	if beginning.HasEarlierUsage() {
+		p.EarlierUsage = new(p.Pool.Zone.Date(beginning.FirstFact))
+	}
 	return p, err
 }
 
@@ -99,6 +111,7 @@ func (v *visit) readPoolFrame(snapshot *fleet.Snapshot, tab string) (poolFrame, 
 	}
 	if listed := listedPool(history, timeline.Name.Key); listed != nil && history.ShowsAccount(listed.Account) {
 		p.Pool = listed
+		p.isListed = true
 		p.Editable = v.caller.May(auth.EditCatalog)
 		p.Waiting = waitingChanges(history, listed, snapshot.Now)
 	}

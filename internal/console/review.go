@@ -17,6 +17,8 @@ type review struct {
 	// Costs are those of the pool's account, and any other that changes.
 	Costs    []reviewedCost
 	CostNote string
+	// Billed are the invoices whose total so far changes.
+	Billed   []reviewedCost
 	Warnings []string
 	// LedgerOnly says that the platform will not follow by itself. It is empty if a driver sees to that.
 	LedgerOnly string
@@ -51,6 +53,9 @@ func newReview(catalogText string, tried *impact.Impact, zone *civil.Zone, pool 
 		if cost.Differs() || pool != nil && cost.Account.Key == pool.Account {
 			r.Costs = append(r.Costs, reviewedCost{Month: cost.Month, Text: worded.Costs[i]})
 		}
+	}
+	for i, billed := range tried.Billed {
+		r.Billed = append(r.Billed, reviewedCost{Month: billed.Month, Text: worded.Billed[i]})
 	}
 	if len(worded.LedgerOnly) > 0 {
 		r.LedgerOnly = report.LedgerOnly(worded.LedgerOnly...)

@@ -157,6 +157,9 @@ func (p usagePage) DayParts() []dayPart {
 	return parts
 }
 
+// IsBeforeBeginning reports whether the page shows a time at which the pool had not begun.
+func (p usagePage) IsBeforeBeginning() bool { return p.Began() != nil && p.span().To <= p.Began().At }
+
 func (p *usagePage) addChart(snapshot *fleet.Snapshot) error {
 	series, err := readUsage(snapshot, p.plan.Timeline, p.span(), p.Window.slotSeconds)
 	if err != nil {

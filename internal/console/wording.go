@@ -9,5 +9,6 @@ var wording refusal.Wording = func(option refusal.Option, _ string) string { ret
 var controlOfOption = map[refusal.Option]string{
 	refusal.CloseEarly:        "tick Force",
 	refusal.SubscriptionPrice: "edit the subscription, with a size of 0 if there is none yet",
+	refusal.SamePrices:        "choose Keep the numbers",
 	refusal.PackagePrice:      "enter it above",
 }

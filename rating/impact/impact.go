@@ -28,6 +28,8 @@ type Impact struct {
 	// Undriven lists the pools whose capacity changes, and that have no driver.
 	Undriven []catalog.Name
 	Costs    []CostChange
+	// Billed has the invoices whose total so far changes, with tax. It is worked out only on request.
+	Billed []CostChange
 }
 
 // Carried is a revision that takes the place of another, to keep a change that was backdated past it.
@@ -86,7 +88,7 @@ func (c Comparison) costsOf(key catalog.Key) ([]CostChange, error) {
 		return nil, nil
 	}
 	own := account.Zone.Date(c.At).Month()
-	first := account.Zone.Date(min(c.At, c.firstChange(key))).Month()
+	first := account.Zone.Date(min(c.At, c.FirstChange(key))).Month()
 	last := max(own+1, account.Zone.Date(c.Now).Month())
 
 	var changes []CostChange
@@ -140,8 +142,8 @@ func plannedCost(
 	return draft.Subtotal, nil
 }
 
-// firstChange returns the first instant from which one of an account's pools, packages or fees can cost differently.
-func (c Comparison) firstChange(account catalog.Key) civil.Instant {
+// FirstChange returns the first instant from which one of an account's pools, packages or fees can cost differently.
+func (c Comparison) FirstChange(account catalog.Key) civil.Instant {
 	first := civil.Never
 	if changed := pricing.ChangedByContract(c.Before, c.After, account); len(changed) > 0 {
 		first = changed[0].From

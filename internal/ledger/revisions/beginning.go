@@ -9,6 +9,8 @@ import (
 	"poolmeter/catalog/yamlfile"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/refusal"
+	"poolmeter/rating/impact"
+	"poolmeter/scheduler"
 )
 
 // setupSeconds is how long the edits that follow a new pool count as a part of setting it up.
@@ -25,6 +27,9 @@ type Beginning struct {
 	// FirstFact is the hour of its first sample, reading or job. It is At if none is earlier.
 	FirstFact civil.Instant
 }
+
+// HasEarlierUsage reports whether facts are on record from before the pool began.
+func (b Beginning) HasEarlierUsage() bool { return b.FirstFact < b.At }
 
 // BeginningOf returns the beginning of a pool that a user named.
 func BeginningOf(ctx context.Context, l *ledger.Ledger, name string) (Beginning, error) {
@@ -44,7 +49,8 @@ func BeginningOf(ctx context.Context, l *ledger.Ledger, name string) (Beginning,
 			beginning.FirstFact = first
 		}
 		invoiced, err := isInvoiced(tx, pool)
-		if err != nil || invoiced {
+		hasEndedBefore := len(pool.Life) > 1
+		if err != nil || invoiced || hasEndedBefore {
 			return beginning, err
 		}
 		beginning.AwaitsQueues = !slices.ContainsFunc(versions, func(v poolVersion) bool { return !lacksQueues(v.pool) })
@@ -171,17 +177,26 @@ func addFrom(tx *ledger.Tx, file *yamlfile.Document, pool catalog.Name, from civ
 
 // adoptDuring gives a file's pool to each revision that counts in a span.
 func adoptDuring(tx *ledger.Tx, source *yamlfile.Document, names []catalog.Name, span civil.Span) ([]draft, error) {
+	return rewriteDuring(tx, span, func(target *yamlfile.Document) (*yamlfile.Document, error) {
+		return target.Adopt(source, names)
+	})
+}
+
+// rewriteDuring rewrites the file of each revision that counts in a span. A revision must follow the span.
+func rewriteDuring(
+	tx *ledger.Tx, span civil.Span, rewrite func(*yamlfile.Document) (*yamlfile.Document, error),
+) ([]draft, error) {
 	var drafts []draft
 	for at := span.From; at < span.To; at = tx.History.After(at).At {
 		target, err := fileOrBlank(tx, at)
 		if err != nil {
 			return nil, err
 		}
-		adopted, err := target.Adopt(source, names)
+		rewritten, err := rewrite(target)
 		if err != nil {
 			return nil, notCarried(tx, at, err)
 		}
-		checked, err := check(tx, adopted, at)
+		checked, err := check(tx, rewritten, at)
 		if err != nil {
 			return nil, notCarried(tx, at, err)
 		}
@@ -200,4 +215,19 @@ func fileOrBlank(tx *ledger.Tx, at civil.Instant) (*yamlfile.Document, error) {
 		return nil, err
 	}
 	return first.Blank()
+}
+
+// describeEarlierBeginning names the queues that a pool takes along. Its platform has nothing to follow.
+func (p *proposal) describeEarlierBeginning(result *impact.Impact) {
+	result.Undriven = nil
+	pool := p.after.Pool(catalog.NameOf(p.request.BeginPool).Key)
+	var queues []string
+	for _, queue := range pool.Near(result.At).Queues {
+		queues = append(queues, queue.Name.Text)
+	}
+	subject := "pool " + catalog.Quote(pool.Name.Text)
+	i := slices.IndexFunc(result.Changes, func(change catalog.Change) bool { return change.Subject == subject })
+	if i >= 0 && len(queues) > 0 {
+		result.Changes[i].Note = "with its queues " + scheduler.Brief(queues)
+	}
 }

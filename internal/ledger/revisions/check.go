@@ -133,14 +133,20 @@ func (p *proposal) checkAccountStays(key catalog.Key, invoiced map[catalog.Key]c
 	return nil
 }
 
+// replacesConsoleEdits reports whether a log's last revision came from elsewhere, and became the newest catalog.
+func replacesConsoleEdits(log catalog.Log) bool {
+	last := log[len(log)-1]
+	return last.Via != catalog.ViaConsole && log.At(civil.Never).Number == last.Number
+}
+
 // discardedEdits lists what the console has changed since the last revision from elsewhere, and this one does not.
 func (p *proposal) discardedEdits() []string {
 	last := p.drafts[len(p.drafts)-1]
 	firstEdit := len(p.Log)
-	for firstEdit > 0 && p.Log[firstEdit-1].Via == catalog.ViaConsole {
+	for firstEdit > 0 && !replacesConsoleEdits(p.Log[:firstEdit]) {
 		firstEdit--
 	}
-	if firstEdit == len(p.Log) || last.At < p.Log[len(p.Log)-1].At {
+	if firstEdit == len(p.Log) || last.At < p.Log.At(civil.Never).At {
 		return nil
 	}
 	beforeEdits := slices.Clone(p.Revisions[:firstEdit])

@@ -25,6 +25,9 @@ func (p *proposal) describe() (*impact.Impact, error) {
 		result.Warnings = append(result.Warnings, "the file changes nothing in the newest catalog, so nothing is backdated")
 	}
 	p.describePools(result)
+	if p.request.BeginPool != "" && p.request.Document == nil {
+		p.describeEarlierBeginning(result)
+	}
 	comparison := impact.Comparison{
 		Before: p.History, After: p.after, Plans: p.Plan, Days: ratecache.ReadableDays(p.Tx), At: at, Now: p.Now,
 	}
@@ -33,6 +36,12 @@ func (p *proposal) describe() (*impact.Impact, error) {
 		return nil, err
 	}
 	result.Costs = costs
+	if p.request.WithBilled {
+		result.Billed, err = p.billedChanges()
+		if err != nil {
+			return nil, err
+		}
+	}
 	result.Warnings = append(result.Warnings, p.closedMonthWarnings(costs)...)
 	return result, nil
 }

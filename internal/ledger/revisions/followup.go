@@ -32,9 +32,7 @@ func (p *proposal) followUp() error {
 		if err := p.markChangedContract(marker, account); err != nil {
 			return err
 		}
-		changesPrice := func(d draft) bool {
-			return !reflect.DeepEqual(p.History.ScanPrice(account, d.At), p.after.ScanPrice(account, d.At))
-		}
+		changesPrice := func(d draft) bool { return p.changesScanPrice(account, d.At) }
 		if !slices.ContainsFunc(p.drafts, changesPrice) {
 			continue
 		}
@@ -46,6 +44,10 @@ func (p *proposal) followUp() error {
 		}
 	}
 	return nil
+}
+
+func (p *proposal) changesScanPrice(account catalog.Key, at civil.Instant) bool {
+	return !reflect.DeepEqual(p.History.ScanPrice(account, at), p.after.ScanPrice(account, at))
 }
 
 // markChangedContract follows up a change of an account's packages or fees. Rated hours have none of those.
