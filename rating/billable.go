@@ -145,7 +145,8 @@ func (list *billables) addScaleIn(
 	step scheduler.Step, steps []scheduler.Step, run scheduler.Progress, measured *meter.Measured,
 ) {
 	first := max(run.PlanEnd, step.From.Ceil(civil.Minute))
-	for minute := first; minute < step.To && minute+civil.Minute <= run.ActualEnd; minute += civil.Minute {
+	end := min(step.To, measured.To) // Without facts a run has no end, and nothing is used.
+	for minute := first; minute < end && minute+civil.Minute <= run.ActualEnd; minute += civil.Minute {
 		above := UseIn(measured, MinuteFrom(minute)) - Over(step.Phase.SubscribedCU.Milli(), civil.Minute)
 		above -= coveredByBoosts(steps, measured, MinuteFrom(minute))
 		billed := min(above, Over(run.ElasticCU.Milli(), civil.Minute))
