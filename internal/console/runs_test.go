@@ -30,7 +30,7 @@ pools:
 `
 
 func browseCatalog(t *testing.T, text, from, now string) *browser {
-	r := emptyRig(t, testenv.SQLite, now)
+	r := emptyRig(t, usualFlavor(), now)
 	r.MustApply(text, from)
 	return r.browse()
 }
@@ -87,7 +87,7 @@ func TestRunHistoryShowsCostsAndAStopAtOnce(t *testing.T) {
 
 func TestARunsCostFollowsTiersAndNeighboursAndMonths(t *testing.T) {
 	t.Parallel()
-	r := emptyRig(t, testenv.SQLite, "2026-04-01T06:00:00Z")
+	r := emptyRig(t, usualFlavor(), "2026-04-01T06:00:00Z")
 	text := strings.Replace(batch, "    plans:", "    tiers: [{above_cu_hours: 30, price: 0.05}]\n    plans:", 1) +
 		`      - {name: lunch, plan: peak, from: 2026-03-01, period: "12:00-13:00"}
       - {name: night, plan: spare, from: 2026-03-31, period: "23:00-01:00"}
