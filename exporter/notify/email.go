@@ -111,7 +111,7 @@ func (e *email) compose(message notice.Message, to []*netmail.Address) (*mail.Ms
 	letter.SetGenHeader("Auto-Submitted", "auto-generated") // It asks for no out-of-office reply.
 
 	if message.Statement != nil {
-		return letter, fillWithStatement(letter, message.Statement, e.files)
+		return letter, fillWithStatement(letter, message, e.files)
 	}
 	inv := message.Invoice
 	if inv == nil {

@@ -49,6 +49,8 @@ type notifier struct {
 	outage           *notice.Failure // nil while the channel works
 	// done has the notices that were sent, until the database has taken note of that.
 	done []notice.Notice
+	// mailed has the statements among those that were sent.
+	mailed []notice.TeamMonth
 	// failures counts by a notice's ID, so that one document that always fails does not stay first in line.
 	failures map[string]int
 }
@@ -195,6 +197,7 @@ func (n *notifier) noteOutcome(message notice.Message, sendErr error, tried *att
 	n.done = append(n.done, message.Notices...)
 	switch {
 	case message.Statement != nil:
+		n.mailed = append(n.mailed, message.Notices[0].Statement)
 		n.log.Info("sent a statement", "team", message.Statement.Team.Text, "month", message.Statement.Month.String())
 	case message.Invoice != nil:
 		n.log.Info("sent an invoice", "number", message.Invoice.Number, "to", message.Notices[0].Audience)
@@ -210,10 +213,11 @@ func (n *notifier) removeDone(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), removeTimeout)
 	defer cancel()
-	if err := outbox.Remove(ctx, n.ledger, n.done); err != nil {
+	if err := outbox.Remove(ctx, n.ledger, n.done, n.mailed); err != nil {
 		return err
 	}
 	n.done = nil
+	n.mailed = nil
 	return nil
 }
 

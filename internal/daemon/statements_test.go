@@ -2,6 +2,7 @@ package daemon_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -103,6 +104,20 @@ func TestStatementIsMailedOnlyIfAChannelAskedAtClose(t *testing.T) {
 	testenv.Equal(t, "when asked", mail.statements(), []string{"final 5.00 to both@example.org"})
 }
 
+func TestStatementReplacesNoneThatWasNeverMailed(t *testing.T) {
+	f := withMarchInTheEast(t, testenv.SQLite, "2026-04-10T00:00:00Z")
+	work := lead(t, f, forTeams(&inbox{refuse: func(notice.Message) error { return errors.New("the server is down") }}))
+	f.MustClose("2026-03")
+	work(2)
+	mail := &inbox{}
+	lead(t, f, notifying(forBuyers("mail", mail)))(2) // This drops the waiting statements.
+	work = lead(t, f, forTeams(mail))
+	testenv.Must(billing.SendStatement(t.Context(), f.Ledger, marchOfBoth))
+	work(2)
+	testenv.Equal(t, "statements", mail.statements(), []string{"final 5.00 to both@example.org"})
+	testenv.Equal(t, "replaces one", mail.messages[0].ReplacesEarlier, false)
+}
+
 func TestStatementThatIsRefusedGoesToTheMendedAddress(t *testing.T) {
 	f := withMarchInTheEast(t, testenv.SQLite, "2026-04-10T00:00:00Z")
 	mail := &inbox{refuse: func(message notice.Message) error {
@@ -162,9 +177,10 @@ func TestStatementIsMailedAgainWhenAFurtherAccountBillsTheTeam(t *testing.T) {
 		work()
 		var got []string
 		for _, message := range mail.messages {
-			got = append(got, fmt.Sprint(message.To, " ", len(message.Statement.Accounts)))
+			got = append(got, fmt.Sprint(message.To, " ", len(message.Statement.Accounts), " ", message.ReplacesEarlier))
 		}
-		testenv.Equal(t, "addresses and accounts", got, []string{"local@example.org 1", "local@example.org 2"})
+		testenv.Equal(t, "addresses, accounts and whether it replaces one", got,
+			[]string{"local@example.org 1 false", "local@example.org 2 true"})
 	})
 }
 

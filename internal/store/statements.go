@@ -7,7 +7,7 @@ import (
 	"poolmeter/internal/fleet/notice"
 )
 
-// AwaitStatement notes that a statement is to be mailed once it is final, unless it was ever noted before.
+// AwaitStatement notes that a statement is to be mailed once it is final, unless it was given up.
 func (t *Tx) AwaitStatement(of notice.TeamMonth) error {
 	return t.exec("AwaitStatement", of.Team.Key, of.Month.String(), of.Team.Text)
 }
@@ -39,6 +39,17 @@ func (t *Tx) EndStatementWait(of notice.TeamMonth) (bool, error) {
 func (t *Tx) GiveUpStatement(of notice.TeamMonth) (bool, error) {
 	settled, err := t.count("GiveUpStatement", of.Team.Key, of.Month.String())
 	return settled > 0, err
+}
+
+// NoteStatementMailed records that a mail server has taken a statement.
+func (t *Tx) NoteStatementMailed(of notice.TeamMonth) error {
+	return t.exec("NoteStatementMailed", of.Team.Key, of.Month.String())
+}
+
+// WasStatementMailed reports whether that was ever recorded.
+func (t *Tx) WasStatementMailed(of notice.TeamMonth) (bool, error) {
+	_, found, err := value[int64](t, "WasStatementMailed", of.Team.Key, of.Month.String())
+	return found, err
 }
 
 // ReleaseStatementNotices makes a statement's notices due, and returns how many it has.

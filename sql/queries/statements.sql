@@ -21,3 +21,9 @@ DELETE FROM outbox WHERE team = $1 AND detail = $2;
 -- name: UnsentStatements
 SELECT team_name, detail, name, held, outbox.error FROM outbox JOIN channels USING (channel)
 WHERE team <> '' AND (held OR rejected_since IS NOT NULL) AND removed_at IS NULL ORDER BY detail, team, place;
+
+-- name: NoteStatementMailed
+INSERT INTO mailed_statements (team, month) VALUES ($1, $2) ON CONFLICT (team, month) DO NOTHING;
+
+-- name: WasStatementMailed
+SELECT 1 FROM mailed_statements WHERE team = $1 AND month = $2;

@@ -20,6 +20,8 @@ type Message struct {
 	Invoice *invoice.Invoice
 	// Statement is nil unless the notice is of one.
 	Statement *statement.Statement
+	// ReplacesEarlier is true if the team has been mailed a statement of that month before.
+	ReplacesEarlier bool
 	// To lists mail addresses in place of the channel's own, unless it is empty.
 	To string
 }

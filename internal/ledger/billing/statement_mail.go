@@ -71,6 +71,10 @@ func StatementMessage(ctx context.Context, l *ledger.Ledger, n notice.Notice) (n
 		if err != nil {
 			return message, err
 		}
+		message.ReplacesEarlier, err = tx.Store.WasStatementMailed(n.Statement)
+		if err != nil {
+			return message, err
+		}
 		message.Statement, err = readStatement(tx, StatementQuery{Team: n.Statement.Team.Text, Month: n.Statement.Month})
 		if err == nil {
 			err = checkFinal(message.Statement)

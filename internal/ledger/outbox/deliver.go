@@ -86,11 +86,16 @@ func ConfirmLease(ctx context.Context, l *ledger.Ledger) error {
 	return l.Update(ctx, func(*ledger.Tx) error { return nil })
 }
 
-// Remove takes notices out of the outbox.
-func Remove(ctx context.Context, l *ledger.Ledger, notices []notice.Notice) error {
+// Remove takes notices out of the outbox, and notes the statements that were mailed for them.
+func Remove(ctx context.Context, l *ledger.Ledger, notices []notice.Notice, mailed []notice.TeamMonth) error {
 	return l.Update(ctx, func(tx *ledger.Tx) error {
 		for _, n := range notices {
 			if err := tx.Store.DeleteNotice(n.ID); err != nil {
+				return err
+			}
+		}
+		for _, statement := range mailed {
+			if err := tx.Store.NoteStatementMailed(statement); err != nil {
 				return err
 			}
 		}

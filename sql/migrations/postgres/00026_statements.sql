@@ -14,3 +14,9 @@ CREATE TABLE statement_mails (
     settled   boolean NOT NULL,
     PRIMARY KEY (team, month)
 );
+
+CREATE TABLE mailed_statements (
+    team  text COLLATE "C" NOT NULL,
+    month text COLLATE "C" NOT NULL,
+    PRIMARY KEY (team, month)
+);

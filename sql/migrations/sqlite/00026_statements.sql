@@ -15,3 +15,10 @@ CREATE TABLE statement_mails (
     settled   INTEGER NOT NULL,
     PRIMARY KEY (team, month)
 ) STRICT;
+
+-- The statements that a mail server has taken, so that a later mail can say that it replaces one.
+CREATE TABLE mailed_statements (
+    team  TEXT NOT NULL,
+    month TEXT NOT NULL,
+    PRIMARY KEY (team, month)
+) STRICT;
