@@ -1,13 +1,16 @@
 package access_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
 	"github.com/klauspost/compress/s2"
 	"github.com/prometheus/prometheus/prompb"
 
+	"poolmeter/catalog/civil"
 	"poolmeter/internal/access"
+	"poolmeter/internal/ledger/ingest"
 	"poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/testenv"
 )
@@ -64,4 +67,41 @@ func TestAPushOutsideItsScopeStoresNothing(t *testing.T) {
 	ofAccount.push(samples + "2026-03-19T05:00:00Z,leaver,,3,\n").want(http.StatusOK)
 	r.MustRate()
 	r.MustVerify()
+}
+
+func TestAStepMayNotReachIntoAnotherAccountsTime(t *testing.T) {
+	pusher := newRig(t, testenv.SQLite).caller(access.Ingest, amber)
+	everyTwoHoursFrom := func(firstHour int) string {
+		file := ledgertest.Header
+		for hour := firstHour; hour < 24; hour += 2 {
+			file += fmt.Sprintf("2026-03-19T%02d:00:00Z,leaver,,3,\n", hour)
+		}
+		return file
+	}
+	pusher.push(everyTwoHoursFrom(1)).want(http.StatusUnprocessableEntity, "access to at 2026-03-20T00:00:00")
+	pusher.push(everyTwoHoursFrom(0)).want(http.StatusOK)
+	pusher.push(ledgertest.Header + "2026-03-19T23:59:00Z,leaver,,3,\n").want(http.StatusOK)
+}
+
+func TestAnAccountSeesOnlyRetractionsOfItsOwnFacts(t *testing.T) {
+	r := newRig(t, testenv.SQLite)
+	hoursFrom := func(start string, hours int64) civil.Span {
+		return civil.Span{From: ledgertest.At(start), To: ledgertest.At(start).Add(hours * civil.Hour)}
+	}
+	for _, request := range []ingest.RetractRequest{
+		{Author: "own-import", Import: 1},
+		{Author: "own-time", Pool: "leaver", Span: hoursFrom("2026-03-19T10:00:00Z", 1)},
+		{Author: "other-import", Import: 3},
+		{Author: "other-pool", Pool: "zirconpool", Span: hoursFrom("2026-03-19T01:00:00Z", 1)},
+		{Author: "other-time", Pool: "joiner", Span: hoursFrom("2026-03-19T23:00:00Z", 36)},
+	} {
+		_, _, err := ingest.Retract(t.Context(), r.Ledger, request)
+		testenv.Check(t, err)
+	}
+	const path = "/api/v1/retractions"
+	r.caller(access.Read, access.Scope{}).get(path).want(http.StatusOK, "other-import", "other-pool", "other-time")
+	reader := r.caller(access.Read, amber)
+	reader.get(path).want(http.StatusOK, "own-import", "own-time").lacks("other-", "zircon")
+	reader.get("/imports").want(http.StatusOK).lacks("other-import", "other-pool", "other-time", "zircon")
+	r.caller(access.Read, kestrel).get(path).want(http.StatusForbidden)
 }

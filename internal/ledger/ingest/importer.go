@@ -76,7 +76,7 @@ func (im *importer) receive(delivery meter.Delivery) error {
 	if err != nil {
 		return err
 	}
-	if err := checkOwnTime(im.Tx, pool, delivery.Block.Times()); err != nil {
+	if err := checkOwnTime(im.Tx, pool, claimedTime(delivery.Block)); err != nil {
 		return err
 	}
 	record := im.byFile[delivery.From]

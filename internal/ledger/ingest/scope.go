@@ -25,6 +25,19 @@ func checkOwnTime(tx *ledger.Tx, pool *catalog.Timeline, span civil.Span) error 
 		catalog.Quote(pool.Name.Text), foreign.From)
 }
 
+// claimedTime returns a block's times, with those for which its values stand by a step that their file gave them.
+// The pool's hold does not count: it is the catalog's choice, and would refuse the last samples before every move.
+func claimedTime(block meter.Block) civil.Span {
+	claimed := block.Times()
+	for _, series := range block.Series {
+		for i := range series.Points {
+			point := &series.Points[i]
+			claimed.To = max(claimed.To, point.At.Add(int64(point.StepSeconds)))
+		}
+	}
+	return claimed
+}
+
 // CheckSent refuses series of which any is outside the caller's scope. With that, a request that feeds several
 // sources can be refused before the first has stored anything.
 func CheckSent(ctx context.Context, l *ledger.Ledger, source *meter.Source, sent []meter.Streamed) error {
