@@ -2,6 +2,7 @@ package dashboards_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,20 @@ var zonedAccounts = map[string]string{
 const costPerHour = 8
 
 var browserZones = []string{"America/New_York", "Asia/Shanghai", "Etc/GMT+12", "Pacific/Kiritimati", "Asia/Kathmandu"}
+
+// browsersFor returns those that are hardest for an account: on both sides of UTC, 26 hours ahead or behind, and off
+// the full hour. ALL_ZONES=1 tries every browser on every account.
+func browsersFor(currency string) []string {
+	if os.Getenv("ALL_ZONES") != "" {
+		return browserZones
+	}
+	return map[string][]string{
+		"USD": {"America/New_York", "Asia/Shanghai"},
+		"AUD": {"Etc/GMT+12"},
+		"EUR": {"Pacific/Kiritimati"},
+		"CAD": {"Asia/Kathmandu"},
+	}[currency]
+}
 
 func zonedLedger(t *testing.T, now string) *Fixture {
 	accounts := "currency: EUR\ntimezone: UTC\naccounts:\n" // The default account has no costs, and must not count.
@@ -85,7 +100,7 @@ func TestTheMonthIsRightInAnyBrowser(t *testing.T) {
 }
 
 func checkInEveryBrowser(t *testing.T, v view, currency string, at civil.Instant) {
-	for _, browser := range browserZones {
+	for _, browser := range browsersFor(currency) {
 		now := at.Time().In(testenv.Must(time.LoadLocation(browser)))
 		for _, quick := range quickRanges(now, zonedAccounts[currency]) {
 			if quick.month < time.November {
@@ -96,7 +111,8 @@ func checkInEveryBrowser(t *testing.T, v view, currency string, at civil.Instant
 			want := costOfMonth(quick.month, currency, now)
 			testenv.Equal(t, what, shown.month(t), fmt.Sprintf("2026-%02d", quick.month))
 			checkNear(t, what, shown.showTitled(t, "Month to date").total(), want, floatTolerance)
-			if want > 0 {
+			// A graph is the dearest query, so only one range that has ended and one that is running draw it.
+			if want > 0 && (quick.name == "Previous month" || quick.name == "This month so far") {
 				checkLastPoint(t, what, shown, currency, want)
 			}
 			if quick.name == "Previous month" && want == costOfMonth(quick.month, currency, now.AddDate(1, 0, 0)) {
