@@ -24,11 +24,12 @@ func (w *Watcher) StoreFigures(ctx context.Context) error {
 	}
 	w.unstoredReview = nil
 	gathered, err := ledger.Read(ctx, w.Ledger, func(tx *ledger.Tx) (*figuresAndCounters, error) {
-		return figureReader{tx: tx, costs: ratecache.NewReader(tx), review: review}.read()
+		return figureReader{tx: tx, costs: ratecache.NewReader(tx), review: review}.read(w.lastUsers)
 	})
 	if err != nil {
 		return err
 	}
+	w.lastUsers = gathered.users
 	return w.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 		return tx.Store.PutFigures(gathered.figures, gathered.counters)
 	})
@@ -37,6 +38,13 @@ func (w *Watcher) StoreFigures(ctx context.Context) error {
 type figuresAndCounters struct {
 	figures  fleet.Figures
 	counters fleet.CostCounters
+	users    hourlyUsers
+}
+
+// hourlyUsers serve all reviews of an hour, since working them out reads every job of the month.
+type hourlyUsers struct {
+	hour  civil.Instant
+	costs []fleet.UserCost
 }
 
 // figureReader leaves out what is damaged, which a condition reports.
@@ -46,20 +54,25 @@ type figureReader struct {
 	review *fleet.Review
 }
 
-func (r figureReader) read() (*figuresAndCounters, error) {
+func (r figureReader) read(users hourlyUsers) (*figuresAndCounters, error) {
 	forecasts, err := r.forecasts()
 	if err != nil {
 		return nil, err
 	}
-	users, err := r.users()
-	if err != nil {
-		return nil, err
+	hour := r.tx.Now.Floor(civil.Hour)
+	if users.hour != hour {
+		users.hour = hour
+		users.costs, err = r.users()
+		if err != nil {
+			return nil, err
+		}
 	}
 	counters, err := r.counters()
 	if err != nil {
 		return nil, err
 	}
-	return &figuresAndCounters{figures: fleet.NewFigures(r.tx.Now, r.review, forecasts, users), counters: counters}, nil
+	figures := fleet.NewFigures(r.tx.Now, r.review, forecasts, users.costs)
+	return &figuresAndCounters{figures: figures, counters: counters, users: users}, nil
 }
 
 // forecasts adds those of the accounts without a budget, which the review lacks.

@@ -24,6 +24,7 @@ type Watcher struct {
 	lastReviewed reviewOccasion
 	// unstoredReview waits for StoreFigures.
 	unstoredReview *fleet.Review
+	lastUsers      hourlyUsers
 }
 
 // reviewOccasion changes whenever a review is due.
