@@ -36,7 +36,9 @@ type visit struct {
 type handler func(*visit) error
 
 // serve gives a handler its visit, and shows its error as a page.
-func (s *Server) serve(handle handler) http.Handler { return s.serveUpTo(maxFormBytes, parseForm, handle) }
+func (s *Server) serve(handle handler) http.Handler {
+	return s.serveUpTo(maxFormBytes, parseForm, handle)
+}
 
 // serveUpTo is serve with another limit on the body, and another way to read it before the caller is known.
 func (s *Server) serveUpTo(maxBodyBytes int64, parse func(*http.Request) error, handle handler) http.Handler {
@@ -54,7 +56,8 @@ func (s *Server) serveUpTo(maxBodyBytes int64, parse func(*http.Request) error, 
 	})
 }
 
-// parseForm also reads a form with a file, which stays in memory.
+// parseForm also reads a form with a file, so that its fields can be kept if the sign-in has ended. A stranger gains
+// nothing by that: the body has the limit of any other form, and stays in memory.
 func parseForm(r *http.Request) error {
 	if err := r.ParseForm(); err != nil {
 		return err
