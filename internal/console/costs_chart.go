@@ -105,7 +105,7 @@ func (b costBars) allSeries(by costs.Dimension, rows []costs.Row) []costSeries {
 		switch {
 		case len(row.Days) == 0:
 		case rank < seriesColours || len(rows) == seriesColours+1:
-			all = append(all, b.series(colourOfRank(rank), valueLabel(by, row.Values[0]), rows[rank:rank+1]))
+			all = append(all, b.series(colourOfRank(rank), rowLabel(by, row, 0), rows[rank:rank+1]))
 		default:
 			others = append(others, row)
 		}

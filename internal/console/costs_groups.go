@@ -24,12 +24,14 @@ func groupCostRows(view costsView, rows []costs.Row) []costGroup {
 		if !known {
 			at = len(groups)
 			positions[row.Values[0]] = at
-			groups = append(groups, costGroup{sum: costs.Row{Values: row.Values[:1], Amount: money.Zero(row.Amount.Currency)}})
+			empty := costs.Row{Values: row.Values[:1], Amount: money.Zero(row.Amount.Currency), ScansAndFeesOnly: true}
+			groups = append(groups, costGroup{sum: empty})
 		}
 		group := &groups[at]
 		group.rows = append(group.rows, row)
 		group.sum.Amount = group.sum.Amount.Plus(row.Amount)
 		group.sum.Days = append(group.sum.Days, row.Days...)
+		group.sum.ScansAndFeesOnly = group.sum.ScansAndFeesOnly && row.ScansAndFeesOnly
 	}
 	for _, group := range groups {
 		slices.SortFunc(group.sum.Days, func(a, b costs.DayAmount) int { return cmp.Compare(a.Day, b.Day) })

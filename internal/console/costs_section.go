@@ -82,10 +82,10 @@ func (v *visit) costSection(view costsView, total costs.Row, groups []costGroup,
 	}
 	describe := func(each rankedRow) costRow {
 		row := newCostRow(each.Row, total)
-		row.Label = valueLabel(view.By, each.Values[0])
+		row.Label = rowLabel(view.By, each.Row, 0)
 		row.Meaning = meaningOf(view.By, each.Values[0])
 		if view.Then != "" {
-			row.Label += " · " + valueLabel(view.Then, each.Values[1])
+			row.Label += " · " + rowLabel(view.Then, each.Row, 1)
 			row.Meaning = cmp.Or(row.Meaning, meaningOf(view.Then, each.Values[1]))
 		}
 		row.Link = view.drillLink(each.Values...)

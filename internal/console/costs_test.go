@@ -73,6 +73,31 @@ func TestARunningMonthIsComparedWithAsMuchOfTheLast(t *testing.T) {
 	r.get("/costs?by=label:project&against=none").want(http.StatusOK, "apollo", "(no label:project)")
 }
 
+func TestAFeeDoesNotLookLikeAQueue(t *testing.T) {
+	t.Parallel()
+	r := teamsRig(t)
+	withFee := "{name: default, fees: [{name: platform, amount: 30, from: 2026-03-01, split: {bi: 1}}]}"
+	r.MustApply(strings.Replace(teamsCatalog, "{name: default}", withFee, 1), "2026-04-11T00:00:00Z")
+	for _, path := range []string{"/costs?by=queue", "/costs?by=team,queue", "/team?name=bi"} {
+		page := r.get(path).want(http.StatusOK, "(scans and fees of bi)", "reports")
+		testenv.Equal(t, path+" calls a queue a fee", strings.Contains(page.body, "fees of reports"), false)
+	}
+}
+
+func TestALimitedReaderLearnsNoCostOfAQueuesFormerTeam(t *testing.T) {
+	t.Parallel()
+	r := teamsRig(t)
+	r.MustApply(strings.Replace(teamsCatalog, "reports, team: bi", "reports, team: science", 1), "2026-04-01T00:00:00Z")
+	scope := auth.Scope{Teams: []catalog.Name{catalog.NameOf("science")}}
+	secret := testenv.Must(auth.CreateScopedToken(t.Context(), r.Ledger, catalog.NameOf("lead"), auth.Read, scope, "test"))
+	const path = "/costs?by=queue&where=team%3Dscience"
+	const costOfBI = "528.00"
+	r.get(path).want(http.StatusOK, "Queues that joined the team", costOfBI)
+	page := r.send(path, nil, "Authorization", "Bearer "+secret)
+	page.want(http.StatusOK, "Queues that joined the team", "+1,056.00")
+	testenv.Equal(t, "shows what the queue cost bi", strings.Contains(page.body, costOfBI), false)
+}
+
 func TestAViewThatCannotBeShownSaysWhy(t *testing.T) {
 	t.Parallel()
 	r := teamsRig(t)

@@ -56,6 +56,15 @@ func valueLabel(dimension costs.Dimension, value string) string {
 	return value
 }
 
+// rowLabel is valueLabel for one of a row's values. It keeps a team's scans and fees from looking like a queue.
+func rowLabel(dimension costs.Dimension, row costs.Row, position int) string {
+	label := valueLabel(dimension, row.Values[position])
+	if dimension == costs.Queue && row.ScansAndFeesOnly {
+		return "(scans and fees of " + label + ")"
+	}
+	return label
+}
+
 var meaningOfChargebackRow = map[catalog.Key]string{
 	catalog.Idle.Key:       "Capacity that was paid for and that nobody used",
 	catalog.Unmetered.Key:  "Capacity that was paid for while usage was missing, so nobody knows who used it",

@@ -1,9 +1,7 @@
 package console
 
 import (
-	"cmp"
 	"net/http"
-	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -116,18 +114,9 @@ func (v *visit) alertsOfTeam(team catalog.Name) ([]alert, error) {
 
 // listUsers has the dearest of each currency.
 func listUsers(view costsView, result *costs.Result) []listedCost {
-	rows := slices.Clone(result.Rows)
-	slices.SortStableFunc(rows, func(a, b costs.Row) int {
-		return cmp.Or(cmp.Compare(a.Amount.Currency.Code, b.Amount.Currency.Code), b.Amount.Minor.Cmp(a.Amount.Minor))
-	})
 	var users []listedCost
-	listed := map[catalog.Currency]int{}
-	for _, row := range rows {
+	for _, row := range result.Dearest(dearestUsers) {
 		user := row.Values[0]
-		if user == "" || listed[row.Amount.Currency] == dearestUsers {
-			continue
-		}
-		listed[row.Amount.Currency]++
 		users = append(users, listedCost{Label: user, Link: view.drillLink(user), Amount: row.Amount})
 	}
 	return users

@@ -207,7 +207,7 @@ func TestEveryCutAddsUpToTheInvoice(t *testing.T) {
 				testenv.Equal(t, by, sums(result, dimensions), want)
 				checkCauses(t, result)
 			}
-			for _, more := range []string{"", "day", "kind", "hour,kind"} {
+			for _, more := range []string{"", "day", "kind", "hour,kind", "user"} {
 				cut(more, 0, map[string]string{"": inv.Subtotal})
 				cut("team,"+more, 1, teams)
 				cut("pool,queue,"+more, 2, queues)

@@ -24,6 +24,20 @@ func (tx *Tx) Jobs(pool *catalog.Timeline, span civil.Span, detailed bool) ([]me
 	return tx.Store.JobsRunning(names[0], span, store.JobUse)
 }
 
+// HasJobs is false only if none of a pool's jobs runs in a span. It reads no job.
+func (tx *Tx) HasJobs(pool *catalog.Timeline, span civil.Span) (bool, error) {
+	for _, name := range pool.Names {
+		bounds, err := tx.Store.JobBounds(name.Key)
+		if err != nil {
+			return false, err
+		}
+		if bounds.Overlaps(span) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
 // namesWithJobs returns those of a pool's names under which jobs may be stored that start before a span's end.
 func (tx *Tx) namesWithJobs(pool *catalog.Timeline, span civil.Span) ([]catalog.Key, error) {
 	var names []catalog.Key

@@ -54,6 +54,9 @@ func (c queueChange) byTeam() iter.Seq2[catalog.Name, exactCauses] {
 	teams := map[catalog.Key]*teamCost{}
 	maps.Copy(teams, c.before.byTeam)
 	maps.Copy(teams, c.now.byTeam)
+	if c.movedToOrFromHiddenTeam() {
+		return c.wholeChangeAsTeamChange(teams)
+	}
 	before := c.before.cost()
 	ofQueue := c.causes()
 	return func(yield func(catalog.Name, exactCauses) bool) {
@@ -68,6 +71,28 @@ func (c queueChange) byTeam() iter.Seq2[catalog.Name, exactCauses] {
 				ofTeam.add(cause, product(amount, has))
 			}
 			if !yield(each.team, ofTeam) {
+				return
+			}
+		}
+	}
+}
+
+func (c queueChange) movedToOrFromHiddenTeam() bool {
+	if !c.before.hasHiddenTeam && !c.now.hasHiddenTeam {
+		return false
+	}
+	before := c.before.bearers()
+	now := c.now.bearers()
+	var nobody bearers
+	return before != now && before != nobody && now != nobody
+}
+
+// wholeChangeAsTeamChange stands in where the queue's former or new cost is another team's secret.
+func (c queueChange) wholeChangeAsTeamChange(teams map[catalog.Key]*teamCost) iter.Seq2[catalog.Name, exactCauses] {
+	return func(yield func(catalog.Name, exactCauses) bool) {
+		for key, each := range teams {
+			change := difference(c.now.costOfTeam(key), c.before.costOfTeam(key))
+			if !yield(each.team, exactCauses{TeamChange: change}) {
 				return
 			}
 		}

@@ -2,6 +2,7 @@ package costs
 
 import (
 	"cmp"
+	"maps"
 	"math/big"
 	"slices"
 
@@ -26,6 +27,7 @@ func compare(previous, current *gatherer) []*cell {
 			in = &group{key: was.group.key, names: was.group.names, job: was.group.job, cells: map[when]*cell{}}
 			current.table.groups[in.key] = in
 		}
+		in.hasPool = in.hasPool || was.group.hasPool
 		before[current.table.cell(in, was.at)] = was
 	}
 
@@ -40,9 +42,18 @@ func compare(previous, current *gatherer) []*cell {
 		}
 		exact.add(ManualLines, now.manual().Minus(was.manual()).Rat())
 		change := now.amount.Minus(was.amount)
-		now.comparison = &Comparison{Previous: was.amount, Change: change, Causes: exact.roundTo(change)}
+		now.comparison = newComparison(was.amount, change, exact)
 	}
 	return cells
+}
+
+func newComparison(previous, change money.Amount, exact exactCauses) *Comparison {
+	comparison := &Comparison{Previous: previous, Change: change, Causes: exact.roundTo(change)}
+	comparison.roundedAway = maps.Clone(exact)
+	for _, rounded := range comparison.Causes {
+		comparison.roundedAway.add(rounded.Cause, rounded.Amount.Negated().Rat())
+	}
+	return comparison
 }
 
 func (c *cell) manual() money.Amount {
@@ -115,14 +126,22 @@ func (g *gatherer) listedQueues() map[poolQueue]bool {
 	return listed
 }
 
+// causePlaces is how finely causes are added up. The sum of many queues' exact fractions would have a denominator that
+// grows with each queue.
+const causePlaces = 18
+
 // exactCauses has amounts in whole units of a currency.
 type exactCauses map[Cause]*big.Rat
 
 func (e exactCauses) add(cause Cause, amount *big.Rat) {
-	if e[cause] == nil {
-		e[cause] = new(big.Rat)
+	if amount.Sign() == 0 {
+		return
 	}
-	e[cause].Add(e[cause], amount)
+	sum := money.RoundToPlaces(amount, causePlaces)
+	if e[cause] != nil {
+		sum.Add(sum, e[cause])
+	}
+	e[cause] = sum
 }
 
 // roundTo rounds each cause, and gives the largest whatever they then lack of the change.

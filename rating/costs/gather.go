@@ -94,8 +94,14 @@ func (g *gatherer) periodsFor(wanted civil.Span, allPools bool) pricing.Periods 
 		if !isWanted && !allPools {
 			return nil, nil
 		}
-		needsHours := g.query.mentions(Hour) || g.grouper != nil
-		if !isWanted || !needsHours {
+		if !isWanted {
+			return days(pool, span)
+		}
+		needsHours, err := g.needsHours(pool, span.Clip(wanted))
+		if err != nil {
+			return nil, err
+		}
+		if !needsHours {
 			return days(pool, span)
 		}
 		parts := []struct {
@@ -119,6 +125,18 @@ func (g *gatherer) periodsFor(wanted civil.Span, allPools bool) pricing.Periods 
 		}
 		return periods, nil
 	}
+}
+
+func (g *gatherer) needsHours(pool *catalog.Timeline, span civil.Span) (bool, error) {
+	switch {
+	case g.query.mentions(Hour):
+		return true, nil
+	case g.grouper == nil:
+		return false, nil
+	case g.HasJobs == nil:
+		return true, nil
+	}
+	return g.HasJobs(pool, span)
 }
 
 // rowKey tells apart the rows of one pool's month.

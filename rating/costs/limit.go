@@ -17,3 +17,11 @@ func (q Query) LimitedTo(dimension Dimension, names []catalog.Name) Query {
 	q.limited = true
 	return q
 }
+
+// hides reports whether the caller may not see the rows with a name, whatever its own filters are.
+func (q Query) hides(dimension Dimension, name catalog.Name) bool {
+	hasName := func(value filterValue) bool { return value.name.Key == name.Key }
+	return slices.ContainsFunc(q.Where, func(filter Filter) bool {
+		return filter.isLimit && filter.Dimension == dimension && !slices.ContainsFunc(filter.values, hasName)
+	})
+}

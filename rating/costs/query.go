@@ -52,6 +52,8 @@ type Source struct {
 	Scans       rating.Scans
 	Jobs        Jobs
 	ManualLines func(account catalog.Key, month civil.Month) ([]invoice.ManualEntry, error)
+	// HasJobs, if set, spares a query about jobs the hours of a pool that has none in a span.
+	HasJobs func(pool *catalog.Timeline, span civil.Span) (bool, error)
 	// Narrow, if set, limits every query to what the caller may see.
 	Narrow func(Query) Query
 	// RecordedTeams returns those that an account's facts name, which the catalog need not have.
@@ -88,14 +90,28 @@ func (r *Result) Totals() []Row {
 			for _, cause := range row.Causes {
 				causes.add(cause.Cause, cause.Amount.Rat())
 			}
+			for cause, rest := range row.roundedAway {
+				causes.add(cause, rest)
+			}
 		}
 		if r.Compares() {
 			change := total.Amount.Minus(previous)
-			total.Comparison = &Comparison{Previous: previous, Change: change, Causes: causes.roundTo(change)}
+			total.Comparison = newComparison(previous, change, causes)
 		}
 		totals = append(totals, total)
 	}
 	return totals
+}
+
+// Dearest returns so many rows of each currency that cost most. It passes over those without cost or a first value.
+func (r *Result) Dearest(count int) []Row {
+	var dearest []Row
+	for _, rows := range partition(r.Rows, func(row Row) catalog.Currency { return row.Amount.Currency }) {
+		rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Values[0] == "" || row.Amount.IsZero() })
+		slices.SortStableFunc(rows, func(a, b Row) int { return b.Amount.Minor.Cmp(a.Amount.Minor) })
+		dearest = append(dearest, rows[:min(len(rows), count)]...)
+	}
+	return dearest
 }
 
 // Row is what was spent for one value of each dimension, before tax.
@@ -106,6 +122,8 @@ type Row struct {
 	Used   rating.MilliCUSeconds
 	// NotInCUs is the part of Used that is from pools with a unit of their own.
 	NotInCUs UsedByUnit
+	// ScansAndFeesOnly is true if the row is grouped by queue, and that is only the name of a team that stands in for one.
+	ScansAndFeesOnly bool
 	// Days is only there in a Breakdown. It is in order, and lacks the manual lines.
 	Days []DayAmount
 	// Comparison is nil unless the query compares.
@@ -117,6 +135,10 @@ type Comparison struct {
 	Previous, Change money.Amount
 	// Causes add up to the change. The largest comes first.
 	Causes []CauseAmount
+
+	// roundedAway is what rounding took from each cause. A total puts it back, so that causes which cancel out
+	// among its rows leave no stray cent.
+	roundedAway exactCauses
 }
 
 // Run answers a query.

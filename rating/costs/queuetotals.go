@@ -11,6 +11,7 @@ import (
 
 // queueTotals has what the causes of a change are worked out from. It keeps a queue's teams together,
 // also those that the query leaves out, so that a move between teams can be told from a change in use.
+// Of a team that the caller may not see it keeps no amount, since the causes would give that away.
 type queueTotals map[queueKey]*queueTotal
 
 type queueKey struct {
@@ -29,6 +30,8 @@ type queueTotal struct {
 	flat map[rating.Kind]money.Cost
 	// prepaid is the queue's part of what packages paid for, used or not.
 	prepaid rating.Units
+	// hasHiddenTeam is true if a team that the caller may not see bore some of the queue.
+	hasHiddenTeam bool
 }
 
 type chargeKey struct {
@@ -73,6 +76,10 @@ func (q queueTotals) addPeriod(
 				names: all, byCharge: map[chargeKey]*pricing.Part{}, byTeam: map[catalog.Key]*teamCost{},
 				flat: map[rating.Kind]money.Cost{},
 			}
+		}
+		if query.hides(Team, row.Team) {
+			q[key].hasHiddenTeam = q[key].hasHiddenTeam || !row.Cost.IsZero()
+			continue
 		}
 		q[key].add(row, period.MonthSeconds)
 		if row.Kind == rating.Package && !row.Cost.IsZero() {
@@ -126,6 +133,21 @@ func (t *queueTotal) cost() *big.Rat {
 	return sum
 }
 
+// bearers says which kinds of team bore a queue in a range.
+type bearers struct{ shown, hidden bool }
+
+func (t *queueTotal) bearers() bearers {
+	return bearers{shown: t.cost().Sign() != 0, hidden: t.hasHiddenTeam}
+}
+
+// costOfTeam returns what one team bears.
+func (t *queueTotal) costOfTeam(team catalog.Key) *big.Rat {
+	if t.byTeam[team] == nil {
+		return new(big.Rat)
+	}
+	return t.byTeam[team].net()
+}
+
 // measures is a cost with the quantities behind it.
 type measures struct {
 	cost big.Rat
@@ -175,11 +197,8 @@ func (t *queueTotal) measure() (all *measures, byKind map[rating.Kind]*measures)
 // teamFraction returns the part of the queue's cost that a team bears, or nil if the queue cost nothing.
 func (t *queueTotal) teamFraction(team catalog.Key) *big.Rat {
 	all := t.cost()
-	switch {
-	case all.Sign() == 0:
+	if all.Sign() == 0 {
 		return nil
-	case t.byTeam[team] == nil:
-		return new(big.Rat)
 	}
-	return quotient(t.byTeam[team].net(), all)
+	return quotient(t.costOfTeam(team), all)
 }

@@ -34,6 +34,8 @@ type group struct {
 	names names
 	job   *jobGroup
 	cells map[when]*cell
+	// hasPool is true if any of its rows is a pool's.
+	hasPool bool
 	// last saves a look-up, since rows come in order of time.
 	last *cell
 }
@@ -68,10 +70,17 @@ func (t *table) group(currency catalog.Currency, all names, job *jobGroup) *grou
 		found = &group{key: key, job: job, cells: map[when]*cell{}}
 		t.groups[key] = found
 	}
+	found.hasPool = found.hasPool || all.of(Pool).Key != ""
 	for i, name := range grouped {
 		found.names[i] = found.names[i].Respell(name)
 	}
 	return found
+}
+
+// isScansAndFeesOnly reports whether the group's queue is a team's name, which stands in for a queue outside the pools.
+func (g *group) isScansAndFeesOnly() bool {
+	queue := g.names.of(Queue)
+	return !g.hasPool && queue.Key != "" && !queue.IsChargebackRow()
 }
 
 // valueOf takes a dimension that is not a time, and its position among those that the query groups by.
@@ -247,7 +256,7 @@ func rowsOf(cells []*cell, by []Dimension) []Row {
 		}
 		rows[i] = Row{
 			Values: values, Amount: cell.amount, Used: cell.used, NotInCUs: cell.notInCUs, Comparison: cell.comparison,
-			Days: cell.roundedDays(),
+			Days: cell.roundedDays(), ScansAndFeesOnly: cell.group.isScansAndFeesOnly(),
 		}
 	}
 	return rows

@@ -1,9 +1,6 @@
 package statement
 
 import (
-	"cmp"
-	"slices"
-
 	"poolmeter/rating/costs"
 	"poolmeter/rating/money"
 )
@@ -35,17 +32,8 @@ func (s *Statement) AddUsers(source costs.Source) error {
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(result.Rows, func(a, b costs.Row) int {
-		return cmp.Or(cmp.Compare(a.Amount.Currency.Code, b.Amount.Currency.Code), b.Amount.Minor.Cmp(a.Amount.Minor))
-	})
-	listed := map[string]int{}
-	for _, row := range result.Rows {
-		name := row.Values[0]
-		currency := row.Amount.Currency.Code
-		if name != "" && !row.Amount.IsZero() && listed[currency] < maxUsers {
-			s.Users = append(s.Users, User{Name: name, Amount: row.Amount})
-			listed[currency]++
-		}
+	for _, row := range result.Dearest(maxUsers) {
+		s.Users = append(s.Users, User{Name: row.Values[0], Amount: row.Amount})
 	}
 	return nil
 }

@@ -127,6 +127,7 @@ func costSource(tx *ledger.Tx, reader *ratecache.Reader) costs.Source {
 		Charges:     reader.Charges,
 		Scans:       tx.Store.Scans,
 		Jobs:        tx.Jobs,
+		HasJobs:     tx.HasJobs,
 		ManualLines: tx.Store.ManualLines,
 		Narrow:      tx.Scope.Narrow,
 
