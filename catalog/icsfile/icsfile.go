@@ -118,6 +118,8 @@ type collector struct {
 	dates map[civil.Date]bool
 	// leftOut counts events by what became of them.
 	leftOut map[string]int
+	// daysSearched adds up the days in which repeats have been looked for.
+	daysSearched int
 }
 
 func (c *collector) addAll(events []event) error {
@@ -131,10 +133,13 @@ func (c *collector) addAll(events []event) error {
 		uid := e.text(ics.ComponentPropertyUniqueId)
 		replaced[uid] = append(replaced[uid], dates...)
 	}
+	for _, dates := range replaced {
+		slices.Sort(dates)
+	}
 	for _, e := range events {
-		var skipped []civil.Date
+		var skipped catalog.Calendar
 		if !e.HasProperty(ics.ComponentPropertyRecurrenceId) {
-			skipped = replaced[e.text(ics.ComponentPropertyUniqueId)]
+			skipped.Dates = replaced[e.text(ics.ComponentPropertyUniqueId)]
 		}
 		if err := c.add(e, skipped); err != nil {
 			return e.explain(err)
@@ -148,7 +153,7 @@ func (c *collector) addAll(events []event) error {
 }
 
 // add takes an event's dates, apart from the repeats that start on a skipped one.
-func (c *collector) add(e event, skipped []civil.Date) error {
+func (c *collector) add(e event, skipped catalog.Calendar) error {
 	switch {
 	case e.isCancelled():
 		c.leftOut["are cancelled, and were left out"]++
@@ -165,18 +170,19 @@ func (c *collector) add(e event, skipped []civil.Date) error {
 		c.leftOut["last no whole day, and were left out"]++
 		return nil
 	}
-	starts, reachesBeyond, err := e.starts(times, c.Options)
+	starts, reachesBeyond, err := c.starts(e, times)
 	if err != nil {
 		return err
 	}
+	date := c.From // It only moves on, since long repeats overlap.
 	for _, start := range starts {
-		if slices.Contains(skipped, start) {
+		if skipped.Has(start) {
 			continue
 		}
 		first := start + times.daysToFirstWhole()
 		last := first + times.wholeDays() - 1
 		reachesBeyond = reachesBeyond || first < c.From || last > c.Until
-		for date := max(first, c.From); date <= min(last, c.Until); date++ {
+		for date = max(first, date); date <= min(last, c.Until); date++ {
 			c.dates[date] = true
 		}
 	}

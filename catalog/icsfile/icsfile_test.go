@@ -98,6 +98,29 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestRulesThatWouldHangOrCrashAreRefused(t *testing.T) {
+	const never = "|RRULE:FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30"
+	for _, c := range []struct{ lines, want string }{
+		{lines: christmas + strings.Repeat(never, 10_000), want: "more days than the limit"},
+		{lines: "DTSTART:00010102|DURATION:P99999W|RRULE:FREQ=DAILY", want: "limit of 1000"},
+		{lines: christmas + "|RRULE:FREQ=DAILY;BYSETPOS=2" + strings.Repeat(",2", 10_000), want: "limit of 200 bytes"},
+		{lines: christmas + "|RRULE:FREQ=MONTHLY;BYDAY=53MO", want: "no more than 5"},
+		{lines: christmas + "|RRULE:FREQ=YEARLY;BYMONTH=1;BYDAY=-53MO", want: "no more than 5"},
+		{lines: christmas + "|RRULE:FREQ=YEARLY;BYEASTER=999", want: "BYEASTER is no part"},
+	} {
+		_, err := icsfile.Read("c.ics", strings.NewReader(file(c.lines)), options)
+		if _, refused := refusal.As(err); !refused || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want a refusal with %q", err, c.want)
+		}
+	}
+}
+
+func TestRulesThatEndCountOnlyUntilThen(t *testing.T) {
+	ending := strings.Repeat("|RRULE:FREQ=YEARLY;COUNT=2|RRULE:FREQ=YEARLY;UNTIL=20271231", 50)
+	result := testenv.Must(icsfile.Read("c.ics", strings.NewReader(file(christmas+ending)), options))
+	testenv.Equal(t, "the result", fmt.Sprint(result.Dates, result.Notes), "[2026-12-25 2027-12-25] []")
+}
+
 func FuzzRead(f *testing.F) {
 	for _, c := range readable {
 		f.Add(c.text)
