@@ -160,3 +160,19 @@ func TestAnAccountSeesOnlyTheBoostsOfItsOwnTime(t *testing.T) {
 	ctx := access.With(t.Context(), access.Scope{Accounts: []catalog.Name{catalog.NameOf("next")}})
 	testenv.Equal(t, "boosts", testenv.Must(f.Plan(ctx, "grp")).Boosts.String(), `boost 2 ("Backfill")`)
 }
+
+func TestABoostIsCheckedAgainIfAnotherComesWhileItIsPriced(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withBoostable(t, flavor, "2026-03-03T00:00:00Z")
+		slow := interrupted(t, f, func(transaction int) {
+			if transaction == 2 {
+				testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("grp", 30, "14:00:00", "15:00:00")))
+			}
+		})
+		_, err := control.Boost(t.Context(), slow.Ledger, boostOf("grp", 25, "14:00:00", "15:00:00"))
+		if err == nil || !strings.Contains(err.Error(), "(55 in boosts, 0 in a run)") {
+			t.Errorf("got %v, want a refusal that counts both boosts", err)
+		}
+		testenv.Equal(t, "March", costlyLines(f, "2026-03"), "grp on-demand 30.00, grp elastic 20.00")
+	})
+}

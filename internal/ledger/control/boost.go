@@ -10,6 +10,7 @@ import (
 	"poolmeter/internal/ledger/invalidate"
 	"poolmeter/internal/ledger/ratecache"
 	"poolmeter/internal/refusal"
+	"poolmeter/internal/store"
 	"poolmeter/rating/impact"
 	"poolmeter/rating/invoice"
 	"poolmeter/scheduler"
@@ -27,44 +28,64 @@ type BoostRequest struct {
 
 // Boost stores a boost, unless it breaks a rule. Asking for the very same boost again adds no second one.
 func Boost(ctx context.Context, l *ledger.Ledger, request BoostRequest) (*impact.Boosted, error) {
-	add := func(tx *ledger.Tx) (*impact.Boosted, error) { return addBoost(tx, request) }
-	if request.DryRun {
-		return ledger.Read(ctx, l, add)
-	}
-	return ledger.Write(ctx, l, add)
+	return changeBoosts(ctx, l, request.DryRun, func(tx *ledger.Tx) (*impact.Boosted, ledger.Publish, error) {
+		return prepareBoost(tx, request)
+	})
 }
 
-func addBoost(tx *ledger.Tx, request BoostRequest) (*impact.Boosted, error) {
-	plan, err := tx.FindPlan(request.Pool)
+// changeBoosts checks and prices a change on a snapshot, since pricing an account's months must not hold up live facts.
+// If another boost or a revision comes first, it is checked again.
+func changeBoosts(
+	ctx context.Context, l *ledger.Ledger, dryRun bool, prepare func(*ledger.Tx) (*impact.Boosted, ledger.Publish, error),
+) (*impact.Boosted, error) {
+	if dryRun {
+		return ledger.Read(ctx, l, func(tx *ledger.Tx) (*impact.Boosted, error) {
+			result, _, err := prepare(tx)
+			return result, err
+		})
+	}
+	var result *impact.Boosted
+	err := l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (publish ledger.Publish, err error) {
+		result, publish, err = prepare(tx)
+		return publish, err
+	})
 	if err != nil {
 		return nil, err
+	}
+	return result, nil
+}
+
+func prepareBoost(tx *ledger.Tx, request BoostRequest) (*impact.Boosted, ledger.Publish, error) {
+	plan, err := tx.FindPlan(request.Pool)
+	if err != nil {
+		return nil, nil, err
 	}
 	boost, err := newBoost(tx, plan, request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	result := &impact.Boosted{Pool: plan.Timeline, DryRun: request.DryRun, Now: tx.Now}
 	for _, stored := range plan.Boosts {
 		if repeats(request, boost, stored) {
 			result.Boosts = scheduler.Boosts{stored}
 			result.Repeated = true
-			return result, nil
+			return result, nil, nil
 		}
 	}
 	result.Warnings, err = plan.CheckBoost(boost)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	result.Boosts = scheduler.Boosts{boost}
-	if err := describeBoosts(tx, result, boost.Span); err != nil || request.DryRun {
-		return result, err
+	publish := func(tx *ledger.Tx, _ store.Changes) error {
+		number, err := tx.Store.AddBoost(plan.Name.Key, boost)
+		if err != nil {
+			return err
+		}
+		result.Boosts[0].Number = number
+		return markBoosted(tx, plan, boost.Span, fmt.Sprintf("boost %d by %.200s", number, boost.Author))
 	}
-	boost.Number, err = tx.Store.AddBoost(plan.Name.Key, boost)
-	if err != nil {
-		return nil, err
-	}
-	result.Boosts[0] = boost
-	return result, markBoosted(tx, plan, boost.Span, fmt.Sprintf("boost %d by %.200s", boost.Number, boost.Author))
+	return result, publish, describeBoosts(tx, result, boost.Span)
 }
 
 // repeats allows a later start where none was given, since the same command may be run again a minute later.

@@ -9,6 +9,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/refusal"
+	"poolmeter/internal/store"
 	"poolmeter/rating/impact"
 	"poolmeter/scheduler"
 )
@@ -29,25 +30,23 @@ type EndBoostRequest struct {
 
 // EndBoosts ends boosts at the next time that the pool's size can change. One that has not begun then is cancelled.
 func EndBoosts(ctx context.Context, l *ledger.Ledger, request EndBoostRequest) (*impact.Boosted, error) {
-	end := func(tx *ledger.Tx) (*impact.Boosted, error) { return endBoosts(tx, request) }
-	if request.DryRun {
-		return ledger.Read(ctx, l, end)
-	}
-	return ledger.Write(ctx, l, end)
+	return changeBoosts(ctx, l, request.DryRun, func(tx *ledger.Tx) (*impact.Boosted, ledger.Publish, error) {
+		return prepareEnd(tx, request)
+	})
 }
 
-func endBoosts(tx *ledger.Tx, request EndBoostRequest) (*impact.Boosted, error) {
+func prepareEnd(tx *ledger.Tx, request EndBoostRequest) (*impact.Boosted, ledger.Publish, error) {
 	plan, err := tx.FindPlan(request.Pool)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	end, err := timeOfEnd(tx, plan, request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	chosen, spared, err := boostsToEnd(plan, request, end)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	result := &impact.Boosted{Pool: plan.Timeline, DryRun: request.DryRun, Now: tx.Now}
 	if len(spared) > 0 {
@@ -60,15 +59,15 @@ func endBoosts(tx *ledger.Tx, request EndBoostRequest) (*impact.Boosted, error) 
 		boost.EndedBy = request.Author
 		result.Boosts = append(result.Boosts, boost)
 	}
-	if err := describeBoosts(tx, result, changed.Clip(civil.Since(end))); err != nil || request.DryRun {
-		return result, err
-	}
-	for i, boost := range result.Boosts {
-		if err := storeEnd(tx, plan, boost, chosen[i].To); err != nil {
-			return nil, err
+	publish := func(tx *ledger.Tx, _ store.Changes) error {
+		for i, boost := range result.Boosts {
+			if err := storeEnd(tx, plan, boost, chosen[i].To); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	return result, nil
+	return result, publish, describeBoosts(tx, result, changed.Clip(civil.Since(end)))
 }
 
 func timeOfEnd(tx *ledger.Tx, plan scheduler.Plan, request EndBoostRequest) (civil.Instant, error) {
