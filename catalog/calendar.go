@@ -26,6 +26,20 @@ func (c *Catalog) Calendar(key Key) *Calendar { return findByKey(c.Calendars, ke
 // CalendarNames returns the calendars' names as they are written.
 func (c *Catalog) CalendarNames() []string { return namesOf(c.Calendars) }
 
+// Calendars returns those that the pool's schedules and policies name, by name.
+func (p *Pool) Calendars() []Calendar {
+	var named []Calendar
+	for _, schedule := range p.Schedules {
+		named = append(named, schedule.Except.Calendars...)
+	}
+	for i := range p.Queues {
+		for _, policy := range p.Queues[i].Policies {
+			named = append(named, policy.Except.Calendars...)
+		}
+	}
+	return Exceptions{}.With(named...).Calendars
+}
+
 // Exceptions are the dates on which a schedule or a policy does not start.
 type Exceptions struct {
 	Dates []civil.Date // in order
@@ -39,6 +53,14 @@ func (e Exceptions) Has(date civil.Date) bool {
 		return true
 	}
 	return slices.ContainsFunc(e.Calendars, func(calendar Calendar) bool { return calendar.Has(date) })
+}
+
+// With returns the exceptions with more calendars. Each then stands once.
+func (e Exceptions) With(calendars ...Calendar) Exceptions {
+	all := slices.Concat(e.Calendars, calendars)
+	slices.SortFunc(all, func(a, b Calendar) int { return a.Name.Compare(b.Name) })
+	e.Calendars = slices.CompactFunc(all, func(a, b Calendar) bool { return a.Name == b.Name })
+	return e
 }
 
 // Empty reports whether there is neither a date nor a calendar.

@@ -27,6 +27,9 @@ func (p *Pool) Plan(key Key) *Plan { return findByKey(p.Plans, key) }
 // Schedule returns the schedule with a key, or nil.
 func (p *Pool) Schedule(key Key) *Schedule { return findByKey(p.Schedules, key) }
 
+// Queue returns the queue with a key, or nil.
+func (p *Pool) Queue(key Key) *Queue { return findByKey(p.Queues, key) }
+
 // QueueKeys returns the set of the pool's queues.
 func (p *Pool) QueueKeys() map[Key]bool {
 	keys := make(map[Key]bool, len(p.Queues))

@@ -59,8 +59,7 @@ func (b Boost) actsOn(pool *catalog.Pool) bool {
 	if b.Queue.Key == "" {
 		return pool.Sizing == catalog.ByPlans
 	}
-	isBoosted := func(queue catalog.Queue) bool { return queue.Name.Key == b.Queue.Key }
-	return pool.Sizing == catalog.ByQueues && slices.ContainsFunc(pool.Queues, isBoosted)
+	return pool.Sizing == catalog.ByQueues && pool.Queue(b.Queue.Key) != nil
 }
 
 // Boosts are some boosts of one pool, by number.
@@ -86,7 +85,12 @@ func (all Boosts) where(keep func(Boost) bool) Boosts {
 	return kept
 }
 
-func (all Boosts) at(t civil.Instant) Boosts { return all.In(civil.Span{From: t, To: t + 1}) }
+func (all Boosts) actingOn(pool *catalog.Pool) Boosts {
+	return all.where(func(boost Boost) bool { return boost.actsOn(pool) })
+}
+
+// At returns those that count at t.
+func (all Boosts) At(t civil.Instant) Boosts { return all.In(civil.Span{From: t, To: t + 1}) }
 
 // AskedFor adds up the CUs of one queue's boosts or, for the empty key, those of a ByPlans pool. It knows no limit.
 func (all Boosts) AskedFor(queue catalog.Key) catalog.CU {
@@ -133,7 +137,7 @@ func withBoosts(steps []Step, boosts Boosts) []Step {
 	}
 	var parts []Step
 	for _, step := range steps {
-		acting := boosts.In(step.Span).where(func(boost Boost) bool { return boost.actsOn(step.Phase.Pool) })
+		acting := boosts.In(step.Span).actingOn(step.Phase.Pool)
 		cuts := []civil.Instant{step.From, step.To}
 		for _, boost := range acting {
 			cuts = append(cuts, max(boost.From, step.From), min(boost.To, step.To))
@@ -143,7 +147,7 @@ func withBoosts(steps []Step, boosts Boosts) []Step {
 		for i, from := range cuts[:len(cuts)-1] {
 			part := step
 			part.Span = civil.Span{From: from, To: cuts[i+1]}
-			parts = append(parts, part.boostedBy(acting.at(from)))
+			parts = append(parts, part.boostedBy(acting.At(from)))
 		}
 	}
 	return parts

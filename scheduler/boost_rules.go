@@ -96,11 +96,11 @@ func (s Step) checkLimit(boost Boost) error {
 
 func (s Step) warnOfCap(boosted catalog.Name) []string {
 	pool := s.Phase.Pool
-	i := slices.IndexFunc(pool.Queues, func(queue catalog.Queue) bool { return queue.Name.Key == boosted.Key })
-	if i < 0 {
+	queue := pool.Queue(boosted.Key)
+	if queue == nil {
 		return nil
 	}
-	wanted := pool.Queues[i].PolicyAt(s.Hour).MaxCU + s.Boosts.AskedFor(boosted.Key)
+	wanted := queue.PolicyAt(s.Hour).MaxCU + s.Boosts.AskedFor(boosted.Key)
 	if wanted <= pool.MaxCU {
 		return nil
 	}

@@ -133,7 +133,7 @@ func (p Plan) Why(t civil.Instant) string {
 	} else if run := p.RunAt(t); run != nil {
 		why = "the run of " + catalog.Quote(run.Schedule.Text)
 	}
-	if boosts := p.Boosts.at(t).where(func(boost Boost) bool { return boost.actsOn(pool) }); len(boosts) > 0 {
+	if boosts := p.Boosts.At(t).actingOn(pool); len(boosts) > 0 {
 		why += ", with " + boosts.String()
 	}
 	return why

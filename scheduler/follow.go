@@ -109,7 +109,7 @@ func (p Plan) boostedAt(t civil.Instant) catalog.MilliCU {
 	if len(p.Boosts) == 0 {
 		return 0
 	}
-	return p.Boosts.at(t).addedTo(p.Near(t), 0).Milli()
+	return p.Boosts.At(t).addedTo(p.Near(t), 0).Milli()
 }
 
 // actualStart returns when a run's CUs arrived, or civil.Never if the readings show that they have not.

@@ -19,7 +19,7 @@ func (p Plan) Upcoming(t civil.Instant) *catalog.Pool {
 func (p Plan) AsDaily(pool *catalog.Pool, t civil.Instant) *catalog.Pool {
 	first := pool.Zone.WallHour(t)
 	day := pool.Zone.During(first).Hull(pool.Zone.During(first + 23))
-	boosts := p.Boosts.In(day).where(func(boost Boost) bool { return boost.actsOn(pool) })
+	boosts := p.Boosts.In(day).actingOn(pool)
 	if len(boosts) == 0 && pool.SameEveryDay() {
 		return pool
 	}
@@ -41,7 +41,7 @@ func (p Plan) AsDaily(pool *catalog.Pool, t civil.Instant) *catalog.Pool {
 func (all Boosts) atTheirMost(queue catalog.Key, span civil.Span) Boosts {
 	var most Boosts
 	for _, boost := range all.In(span) {
-		together := all.at(max(boost.From, span.From))
+		together := all.At(max(boost.From, span.From))
 		if together.AskedFor(queue) > most.AskedFor(queue) {
 			most = together
 		}

@@ -37,17 +37,16 @@ type exception struct {
 
 func (d decoder) exceptions(m *mapping) catalog.Exceptions {
 	var except catalog.Exceptions
+	var calendars []catalog.Calendar
 	for _, entry := range scalars(m, "except", d.parseException) {
 		if entry.calendar == "" {
 			except.Dates = append(except.Dates, entry.date)
 		} else {
-			except.Calendars = append(except.Calendars, *d.whole.Calendar(entry.calendar))
+			calendars = append(calendars, *d.whole.Calendar(entry.calendar))
 		}
 	}
 	slices.Sort(except.Dates)
-	slices.SortFunc(except.Calendars, func(a, b catalog.Calendar) int { return a.Name.Compare(b.Name) })
-	except.Calendars = slices.CompactFunc(except.Calendars, func(a, b catalog.Calendar) bool { return a.Name == b.Name })
-	return except
+	return except.With(calendars...)
 }
 
 func (d decoder) parseException(text string) (exception, error) {

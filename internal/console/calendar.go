@@ -36,6 +36,8 @@ type calendarDay struct {
 	Now    string
 	Runs   []calendarRun
 	Boosts []calendarBoost
+	// Policies is empty unless the pool is sized by its queues.
+	Policies []calendarPolicies
 	// Calendars names those of the pool's calendars that list the date.
 	Calendars string
 }
@@ -66,7 +68,14 @@ type calendarRun struct {
 }
 
 func (v *visit) calendar() error {
-	pool, date, err := v.plansFrame("Calendar")
+	pool, err := v.poolFrame("Calendar")
+	if err != nil {
+		return err
+	}
+	if pool.ByUse() {
+		return notFound("pool %s is billed by use, so it has no planned size", catalog.Quote(pool.Name))
+	}
+	date, err := v.date("date", pool.today())
 	if err != nil {
 		return err
 	}
@@ -144,8 +153,9 @@ func (p *calendarPage) day(date civil.Date, runs []scheduler.Run) calendarDay {
 		placed := calendarBoost{Boost: boost, placement: p.place(part, span), Period: clockRange(part, p.Pool.Zone)}
 		day.Boosts = append(day.Boosts, placed)
 	}
+	day.Policies = p.policiesIn(span)
 	var names []string
-	for _, calendar := range calendarsOf(p.Pool) {
+	for _, calendar := range p.Pool.Calendars() {
 		if calendar.Has(date) {
 			names = append(names, calendar.Name.Text)
 		}

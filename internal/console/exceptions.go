@@ -47,26 +47,9 @@ func (v *visit) exceptions() error {
 	return v.show(http.StatusOK, "exceptions", p)
 }
 
-// calendarsOf returns the calendars that a pool's schedules and policies name, each once.
-func calendarsOf(pool *catalog.Pool) []catalog.Calendar {
-	var calendars []catalog.Calendar
-	for _, schedule := range pool.Schedules {
-		calendars = append(calendars, schedule.Except.Calendars...)
-	}
-	for _, queue := range pool.Queues {
-		for _, policy := range queue.Policies {
-			calendars = append(calendars, policy.Except.Calendars...)
-		}
-	}
-	slices.SortFunc(calendars, func(a, b catalog.Calendar) int { return a.Name.Compare(b.Name) })
-	return slices.CompactFunc(calendars, func(a, b catalog.Calendar) bool { return a.Name == b.Name })
-}
-
 func namesCalendar(pool *catalog.Pool, name catalog.Name) bool {
-	return slices.ContainsFunc(calendarsOf(pool), func(calendar catalog.Calendar) bool { return calendar.Name == name })
+	return slices.ContainsFunc(pool.Calendars(), func(calendar catalog.Calendar) bool { return calendar.Name == name })
 }
 
 // BoostsInEffect returns those that count now.
-func (p poolFrame) BoostsInEffect() scheduler.Boosts {
-	return p.plan.Boosts.In(civil.Span{From: p.Now.At, To: p.Now.At + 1})
-}
+func (p poolFrame) BoostsInEffect() scheduler.Boosts { return p.plan.Boosts.At(p.Now.At) }

@@ -10,7 +10,7 @@ import (
 
 // askedQueue returns the queue that the query names, and where it stands in the catalog's text.
 func (e *poolEdit) askedQueue() (*catalog.Queue, yamlfile.Location, error) {
-	queue := queueOf(e.pool, e.nameKey("queue"))
+	queue := e.pool.Queue(e.nameKey("queue"))
 	if queue == nil {
 		return nil, nil, e.lacks("queue")
 	}

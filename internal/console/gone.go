@@ -99,7 +99,7 @@ func (e *poolEdit) policyLabelsIn(revision int64, queueKey catalog.Key) ([]strin
 	}
 	var labels []string
 	for _, pool := range earlier.Pools {
-		if queue := queueOf(pool, queueKey); pool.Name.Key == e.pool.Name.Key && queue != nil {
+		if queue := pool.Queue(queueKey); pool.Name.Key == e.pool.Name.Key && queue != nil {
 			for _, policy := range queue.Policies {
 				labels = append(labels, policy.Label())
 			}

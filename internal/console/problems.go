@@ -277,7 +277,7 @@ func (p *editPage) untouchedPolicy(fault catalog.PoliciesOverlap) catalog.TimedP
 	if p.Pool == nil {
 		return fault.Earlier
 	}
-	queue := queueOf(p.Pool, catalog.NameOf(p.Here.Query.Get("queue")).Key)
+	queue := p.Pool.Queue(catalog.NameOf(p.Here.Query.Get("queue")).Key)
 	label := fault.Earlier.Label()
 	hasLabel := func(policy catalog.TimedPolicy) bool { return policy.Label() == label }
 	if queue != nil && (label == p.Here.Query.Get("policy") || !slices.ContainsFunc(queue.Policies, hasLabel)) {

@@ -69,22 +69,13 @@ func (p poolFrame) queueState(key catalog.Key) *scheduler.QueueState {
 	return &p.Status.Queues[i]
 }
 
-// queueOf returns nil for a queue that the pool does not list.
-func queueOf(pool *catalog.Pool, key catalog.Key) *catalog.Queue {
-	i := slices.IndexFunc(pool.Queues, func(q catalog.Queue) bool { return q.Name.Key == key })
-	if i < 0 {
-		return nil
-	}
-	return &pool.Queues[i]
-}
-
 // joinedAt returns when a queue last joined its pool, or civil.Never if it has not yet.
 func joinedAt(pool *catalog.Timeline, queue catalog.Key, now civil.Instant) civil.Instant {
 	joined := civil.Never
 	phasesSoFar := civil.Within(pool.Phases, civil.Until(now+1))
 	for _, phase := range slices.Backward(phasesSoFar) {
 		poolWasAway := joined != civil.Never && phase.To != joined
-		if poolWasAway || queueOf(phase.Pool, queue) == nil {
+		if poolWasAway || phase.Pool.Queue(queue) == nil {
 			break
 		}
 		joined = phase.From

@@ -63,7 +63,7 @@ func groupQueues(pool *catalog.Pool, date civil.Date) []queueGroup {
 	small := groups[seriesColours:]
 	others := queueGroup{label: report.Plural(len(small), "other queue")}
 	for _, group := range small {
-		others.add(queueOf(pool, catalog.NameOf(group.label).Key), date)
+		others.add(pool.Queue(catalog.NameOf(group.label).Key), date)
 	}
 	return append(groups[:seriesColours], others)
 }

@@ -111,31 +111,6 @@ func (h *history) day(date civil.Date, day civil.Span, part historyPart, used []
 	return forecast.NewDay(date, slots)
 }
 
-// holidaysOf returns the calendars that any of a pool's schedules or policies names.
-func holidaysOf(pool *catalog.Pool) catalog.Exceptions {
-	var holidays catalog.Exceptions
-	for _, schedule := range pool.Schedules {
-		holidays = withCalendars(holidays, schedule.Except)
-	}
-	for _, queue := range pool.Queues {
-		for _, policy := range queue.Policies {
-			holidays = withCalendars(holidays, policy.Except)
-		}
-	}
-	return holidays
-}
-
-// withCalendars returns some exceptions with the calendars of others added.
-func withCalendars(to, from catalog.Exceptions) catalog.Exceptions {
-	for _, calendar := range from.Calendars {
-		isSame := func(other catalog.Calendar) bool { return other.Name.Key == calendar.Name.Key }
-		if !slices.ContainsFunc(to.Calendars, isSame) {
-			to.Calendars = append(slices.Clip(to.Calendars), calendar)
-		}
-	}
-	return to
-}
-
 // usualUse returns the whole CUs used in each metered minute of the range that had no boost.
 func (s *study) usualUse() []catalog.CU {
 	boosted := s.boosted()

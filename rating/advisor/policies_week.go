@@ -66,7 +66,7 @@ func policiesWithMaximums(
 			continue
 		}
 		if policy.MaxCU > queue.Default.MaxCU {
-			policy.Except = withCalendars(policy.Except, holidays)
+			policy.Except = policy.Except.With(holidays.Calendars...)
 		}
 		policy.Period = catalog.Period{StartMinute: hour * 60, EndMinute: (hour + 1) * 60}
 		policy.DaysOff = catalog.EveryDay &^ (1 << weekday)

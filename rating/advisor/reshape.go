@@ -25,7 +25,7 @@ func (s *study) reshape(topic Topic, propose proposer) (*Reshaping, error) {
 		return nil, err
 	}
 	past := s.readHistory(blank)
-	holidays := holidaysOf(s.newest)
+	holidays := catalog.Exceptions{Calendars: s.newest.Calendars()}
 	for {
 		advice := *blank
 		advice.Holidays = holidays
