@@ -46,7 +46,9 @@ func (s scenario) priceDay(day rating.Day) pricedDay {
 	for i := range hours {
 		hours[i].Shares = nil
 	}
-	return pricedDay{hours: hours, whole: []pricing.Period{pricing.Sum(hours)}}
+	whole := pricing.Sum(hours)
+	whole.Profile = pricing.NewProfile(hours, day.Zone)
+	return pricedDay{hours: hours, whole: []pricing.Period{whole}}
 }
 
 // charges is the scenario's listCharges.

@@ -77,6 +77,9 @@ func (c Charges) FollowedBy(later Charges, from func(*catalog.Timeline) civil.In
 				return nil, err
 			}
 			rest, err := later(grain).unlessEmpty(pool, span.Clip(civil.Since(from(pool))))
+			if len(first) == 0 {
+				return rest, err // Advice asks this for every pool in every bill, so the copy would count.
+			}
 			return append(first, rest...), err
 		}
 	}
