@@ -57,6 +57,10 @@ func (view *SubscriptionAdvice) noteCatalog(advice *advisor.Advice) {
 		view.notef("The pool holds more than it uses, and no more than %s are worth subscribing to. Shrink it instead.",
 			countOf(*s.UsefulCU, advice.Unit))
 	}
+	if s.UseIsUnknown && s.ToCU > s.FromCU {
+		view.notef("There is too little usage to tell whether these %s are needed. Import some before you commit to them.",
+			advice.Unit.Plural())
+	}
 	if s.KeptMinCU > 0 && s.AssumedSeconds > 0 {
 		view.notef("The advice keeps the pool's min_cu of %s. In the costs by size, min_cu follows the subscription.",
 			Count(s.KeptMinCU))

@@ -97,6 +97,8 @@ type Subscription struct {
 	// UsefulCU is set if a larger step would cost less only by committing to CUs that are held but not used.
 	// It is the most that the use justifies.
 	UsefulCU *catalog.CU
+	// UseIsUnknown is true if there is too little usage to tell whether the CUs that the pool holds are idle.
+	UseIsUnknown bool
 	// OfferOverruled is true if the request has a price, and so has the catalog.
 	OfferOverruled bool
 

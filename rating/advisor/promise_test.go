@@ -94,6 +94,16 @@ func TestNoAdviceCommitsToIdleCUs(t *testing.T) {
 	}
 }
 
+func TestADayOfUsageIsEnoughToSpareIdleCUs(t *testing.T) {
+	t.Parallel()
+	f := ledgerWithUse(t, queuesPoolOf(100, ""), civil.Span{From: fourWeeks.To - civil.Day, To: fourWeeks.To},
+		civil.Hour, steady(72))
+	subscription := advise(t, f, fourWeeks).Pools[0].Subscription
+	testenv.Equal(t, "with a day", fmt.Sprint(subscription.ToCU, subscription.UseIsUnknown), "72 false")
+	subscription = advise(t, f, fourWeeks.Clip(civil.Until(fourWeeks.To-civil.Day))).Pools[0].Subscription
+	testenv.Equal(t, "with none", fmt.Sprint(subscription.ToCU, subscription.UseIsUnknown), "100 true")
+}
+
 func TestUseWithoutARhythmGetsAFixedSize(t *testing.T) {
 	t.Parallel()
 	eachSeed(t, 3, func(t *testing.T, seed uint64) {

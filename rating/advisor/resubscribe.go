@@ -19,6 +19,7 @@ func (s *study) recommendStep(advice *Subscription, catalogChanged bool) {
 	unchanged := !catalogChanged && advice.FromCU == advice.Current.CU && !s.contract.hasPackagesOrTiers(s.span)
 	alreadyPriced := unchanged && s.newest.Sizing != catalog.ByPlans && advice.KeptMinCU == 0
 	mostCU := s.mostUsefulCU()
+	advice.UseIsUnknown = mostCU == catalog.Unlimited && s.newest.Sizing != catalog.ByUsage
 	if advice.Best.CU > mostCU {
 		advice.UsefulCU = &mostCU
 	}
@@ -32,10 +33,11 @@ func (s *study) recommendStep(advice *Subscription, catalogChanged bool) {
 }
 
 // mostUsefulCU bounds a step, so that it commits to no further CU that is held but idle.
-// There is no bound unless half of the range has usage.
+// There is no bound without usage for a day, or for half of a shorter range.
 func (s *study) mostUsefulCU() catalog.CU {
 	used := s.usualUse()
-	if s.newest.Sizing == catalog.ByUsage || 2*int64(len(used))*civil.Minute < s.alive.SecondsIn(s.span) {
+	neededSeconds := max(civil.Minute, min(civil.Day, s.alive.SecondsIn(s.span)/2))
+	if s.newest.Sizing == catalog.ByUsage || int64(len(used))*civil.Minute < neededSeconds {
 		return catalog.Unlimited
 	}
 	useful := s.costOfOneCU(s.span).mostWorthSubscribing(used)
