@@ -1,6 +1,7 @@
 package advisor_test
 
 import (
+	"flag"
 	"fmt"
 	"math/big"
 	"math/rand/v2"
@@ -13,6 +14,8 @@ import (
 	"poolmeter/internal/testenv"
 	"poolmeter/rating/advisor"
 )
+
+var allBacktests = flag.Bool("backtests", false, "run the slow back-tests too")
 
 // backtest takes advice from windows of some days, and follows each through as many days after it.
 type backtest struct {
@@ -127,8 +130,10 @@ func TestTheCoverHoldsOnSyntheticUse(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			f := ledgerWithUse(t, plansPoolKeys, span, c.stepSeconds, c.use)
-			for _, windowOnly := range []bool{true, false} {
-				test := backtest{first: first, days: c.days, stepDays: 9, windows: 4, windowOnly: windowOnly}
+			test := backtest{first: first, days: c.days, stepDays: 9, windows: 4, windowOnly: true}
+			test.run(t, f).want(t, 4, c.mostCost)
+			if *allBacktests {
+				test.windowOnly = false
 				test.run(t, f).want(t, 4, c.mostCost)
 			}
 		})

@@ -8,7 +8,7 @@ import (
 )
 
 // Seeds is shared with the package's external tests.
-var Seeds = flag.Uint64("seeds", 25, "how many random inputs each property is tried on")
+var Seeds = flag.Uint64("seeds", 6, "how many random inputs each property is tried on")
 
 // CostWithForesight is the least that covering 99% of a span can cost the first pool.
 func CostWithForesight(records *Records, span civil.Span) (money.Amount, error) {

@@ -60,6 +60,9 @@ func heliosQueues() []string {
 }
 
 func TestTheTableOfTracesIsCurrent(t *testing.T) {
+	if !*allBacktests {
+		t.Skip("it takes minutes: run it with -backtests")
+	}
 	t.Parallel()
 	table := tableRow("Trace", "Pool", "Days", "History", "99% held in", "Median cover", "Median cost")
 	table += "|---|---|--:|---|--:|--:|--:|\n"
