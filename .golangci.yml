@@ -142,8 +142,19 @@ linters:
             - poolmeter/internal/fleet
             - poolmeter/internal/store
             - poolmeter/internal/ledger
+        demo:
+          files: ["**/internal/demo/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow:
+            - poolmeter/catalog
+            - poolmeter/meter$
+            - poolmeter/meter/usagefile
+            - poolmeter/scheduler$
+            - poolmeter/internal/ledger
+            - poolmeter/internal/daemon
         daemon:
-          files: ["**/internal/daemon/**", "**/internal/demo/**"]
+          files: ["**/internal/daemon/**"]
           list-mode: lax
           deny: [{pkg: poolmeter}]
           allow:

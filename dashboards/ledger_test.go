@@ -40,7 +40,7 @@ func demoLedger(t *testing.T) *Fixture {
 	f := New(t, testenv.Timescale, "2026-04-03T11:58:10Z")
 	_, _, err := demo.Load(t.Context(), f.Ledger)
 	testenv.Check(t, err)
-	f.MustApply(extendedDemoCatalog(t), "2026-03-01T00:00:00Z")
+	f.MustApply(extendedDemoCatalog(), "2026-03-01T00:00:00Z")
 	f.MustImport("2026-03-02T10:00:00Z," + csvQuoted(oddPool) + ",loads,20,")
 	f.MustImport("2026-04-01T02:00:00Z,gpus,,4,")
 	testenv.Must(f.TryImport(scansCSV()))
@@ -54,12 +54,11 @@ func demoLedger(t *testing.T) *Fixture {
 }
 
 // extendedDemoCatalog gives the demo's account a scan price, and adds oddAccount with two pools, and a pool of GPUs.
-func extendedDemoCatalog(t *testing.T) string {
+func extendedDemoCatalog() string {
 	additions := fmt.Sprintf(`
     scan_price: 0.5
   - {name: %[1]q, currency: EUR, timezone: Asia/Kolkata, budget: 500, scan_price: 2,
      packages: [{name: small, cu_hours: 1000, price: 50, from: 2026-04-01, months: 1}]}
-teams: [{name: bi, budget: 10, currency: USD}]
 pools:
   - name: %[2]q
     account: %[1]q
@@ -72,7 +71,8 @@ pools:
   - {name: gpus, account: Generated demo data, sizing: usage, unit: GPU, on_demand_price: 2,
      subscription: {cu: 1, price: 30}}
 `, oddAccount, oddPool, macroPool)
-	return strings.Replace(testenv.ReadFile(t, "../internal/demo/catalog.yaml"), "\npools:\n", additions, 1)
+	firstMonth := testenv.Must(civil.ParseMonth("2026-02"))
+	return strings.Replace(demo.Catalog(firstMonth), "\npools:\n", additions, 1)
 }
 
 func csvQuoted(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }

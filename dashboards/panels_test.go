@@ -201,13 +201,15 @@ func (s panelSuite) sourcesAgreeOverTime(t *testing.T) {
 func (s panelSuite) figuresShow(t *testing.T) {
 	for _, src := range s.sources() {
 		users := s.open(t, src, "chargeback").showTitled(t, "Month by user")
-		testenv.Equal(t, "users on "+src.name, len(users["Cost"]), 2)
+		testenv.Equal(t, "users on "+src.name, len(users["Cost"]), 11)
 		wanted := s.open(t, s.sql, "chargeback").showTitled(t, "Month by user")
 		checkNear(t, "users' cost on "+src.name, users.total(), wanted.total(), 0.02)
 
 		budgets := s.open(t, src, "budgets")
-		testenv.Equal(t, "budgets on "+src.name, budgets.showTitled(t, "Team budgets")["Budget"], []float64{10})
-		testenv.Equal(t, "packages on "+src.name, budgets.showTitled(t, "Packages")["Size"], []float64{1000})
+		amounts := slices.Sorted(slices.Values(budgets.showTitled(t, "Team budgets")["Budget"]))
+		testenv.Equal(t, "budgets on "+src.name, amounts, []float64{800, 1500, 2200})
+		sizes := slices.Sorted(slices.Values(budgets.showTitled(t, "Packages")["Size"]))
+		testenv.Equal(t, "packages on "+src.name, sizes, []float64{1000, 6000})
 	}
 	severities := map[string]string{}
 	for _, series := range s.open(t, s.direct, "budgets").queryInstant(t, "poolmeter_condition") {

@@ -28,7 +28,8 @@ func (a *app) demo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Bill two months of generated usage, then meter it live",
-		Long: "Generates two whole months of history, and this one so far, for one pool of each sizing.\n" +
+		Long: "Generates two whole months of history, and this one so far, for two pools.\n" +
+			"It has jobs with their users, a prepaid package, and teams with budgets.\n" +
 			"It prints last month's invoice, and then runs the daemon on generated usage.\n" +
 			"The database is a temporary one, unless --db names an empty one.",
 		Args: cobra.NoArgs,
@@ -133,6 +134,8 @@ func (a *app) tellWhatToTry(ctx context.Context, l *ledger.Ledger, address net.A
 	a.tell("\nThe daemon now meters generated usage every minute. Ctrl-C ends it. In another terminal, try:\n")
 	a.tell("  export POOLMETER_DB=%s", store.Redact(a.db))
 	a.tell("  %s status", program)
+	a.tell("  %s cost --by team,user", program)
+	a.tell("  %s invoice forecast", program)
 	a.tell("  %s preview --pool warehouse", program)
 	a.tell("  %s history --pool nightly", program)
 	a.tell("  curl -H 'Authorization: Bearer %s' http://%s/metrics", token, address)

@@ -2,11 +2,17 @@
 currency: USD
 timezone: UTC
 seller: {name: Example Data Platform, email: billing@example.com, due_days: 30}
+teams:
+  - {name: bi, budget: 1500}
+  - {name: data-eng, budget: 2200}
+  - {name: science, budget: 800}
 accounts:
   - name: Generated demo data
     tax_percent: 6
     budget: 7000
     buyer: {name: Example Analytics}
+    packages:
+      - {name: night hours, cu_hours: 6000, price: 390, from: FIRST_MONTH-01, months: 12, pools: [nightly]}
 pools:
   # Its queues' policies size it, as in DLI.
   - name: warehouse
