@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -44,15 +45,26 @@ func mainForTests() {
 }
 
 func TestScripts(t *testing.T) {
-	examples := os.DirFS(testenv.Must(filepath.Abs("../../examples")))
+	repository := testenv.Must(filepath.Abs("../.."))
+	examples := os.DirFS(filepath.Join(repository, "examples"))
+	// The catalog in sparse has a few minutes of usage, so that most of its month is missing.
+	sparse := os.DirFS(testenv.Must(filepath.Abs("testdata/sparse")))
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: os.Getenv("UPDATE") != "",
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"follow": func(ts *testscript.TestScript, _ bool, args []string) {
+				followPage(ts, filepath.Join(repository, args[0]))
+			},
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("NOW", "2026-04-10T00:00:00Z")
 			env.Setenv("SUDO_USER", "tester")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return os.CopyFS(filepath.Join(env.WorkDir, "examples"), examples)
+			return errors.Join(
+				os.CopyFS(filepath.Join(env.WorkDir, "examples"), examples),
+				os.CopyFS(filepath.Join(env.WorkDir, "sparse"), sparse),
+			)
 		},
 	})
 }
