@@ -187,7 +187,7 @@ func TestAThousandPoolsAreSearchedAndPaged(t *testing.T) {
 // With SCREENSHOT set to a path, this takes the README's picture.
 func TestHoveringShowsTheSplit(t *testing.T) {
 	b := demoRig(t).browse()
-	b.do(chromedp.EmulateViewport(1280, 816, chromedp.EmulateScale(1.5)))
+	b.do(chromedp.EmulateViewport(1280, 852, chromedp.EmulateScale(1.5)))
 	b.want("#pools", "96 CUs", "19:00 UTC", "1,943.86")
 	b.open("/pool?pool=warehouse")
 	b.want(".tiles", "144 planned, 96 from 19:00")
