@@ -132,10 +132,21 @@ func (r AdvisedRun) When() string {
 func (m AdvisedMaximum) rows() [][]string {
 	var rows [][]string
 	for _, days := range m.ByDays {
-		rows = append(rows,
-			[]string{m.Queue, days.Days, "current", hourlyPeriods(days.CurrentMaxCU)},
-			[]string{"", "", "proposed", hourlyPeriods(days.MaxCU)},
-		)
+		rows = append(rows, periodRows([]string{m.Queue, days.Days, "current"}, days.CurrentMaxCU)...)
+		rows = append(rows, periodRows([]string{"", "", "proposed"}, days.MaxCU)...)
+	}
+	return rows
+}
+
+// periodsPerRow keeps a day with 24 different maximums within a terminal's width.
+const periodsPerRow = 6
+
+// periodRows lists a day's maximums in as many rows as they need. The first has the labels.
+func periodRows(labels []string, maximums [24]catalog.CU) [][]string {
+	var rows [][]string
+	for periods := range slices.Chunk(hourlyPeriods(maximums), periodsPerRow) {
+		rows = append(rows, append(labels, strings.Join(periods, ", ")))
+		labels = make([]string, len(labels))
 	}
 	return rows
 }
@@ -148,7 +159,7 @@ func (o AdviceOutcome) cells(days, whichCatalog string) []string {
 }
 
 // hourlyPeriods lists maximums, with equal hours joined.
-func hourlyPeriods(maximums [24]catalog.CU) string {
+func hourlyPeriods(maximums [24]catalog.CU) []string {
 	var periods []string
 	start := 0
 	for end := 1; end <= len(maximums); end++ {
@@ -158,5 +169,5 @@ func hourlyPeriods(maximums [24]catalog.CU) string {
 		periods = append(periods, fmt.Sprintf("%02d-%02d: %d", start, end, maximums[start]))
 		start = end
 	}
-	return strings.Join(periods, ", ")
+	return periods
 }

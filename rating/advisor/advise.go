@@ -179,6 +179,10 @@ func spanToRead(then, now *contract) civil.Span {
 
 // addPackage says why there is no advice only to those who gave a price, since not every vendor sells packages.
 func (a *Advice) addPackage(asItIs *study, notApplicable error, offered *catalog.Decimal) {
+	// A package would be sized for the CU-hours that new schedules or policies do away with.
+	if reshaping := a.Reshaping(); offered == nil && reshaping != nil && !reshaping.Keep {
+		return
+	}
 	err := notApplicable
 	if err == nil {
 		a.Package, err = asItIs.advisePackage(offered)

@@ -38,8 +38,12 @@ func (s *study) proposePolicies(advice *Reshaping, past *history) error {
 		minCU = max(subscribed, chosenMinimum(s.newest), queuesMinimum(s.newest))
 	}
 	advice.currentIsReady = s.maximumsSuffice(needs.maximums)
+	needed := slices.Clone(needs.maximums)
 	for weekday, hour := range hoursOfWeek {
 		needs.undoUselessCuts(s.newest, minCU, weekday, hour)
+	}
+	for i := range needed {
+		needs.maximums[i] = keepDaysAlike(needs.maximums[i], needed[i], UsualMaximums(&s.newest.Queues[i]))
 	}
 	pool = s.poolWithMaximums(needs.maximums, advice.Holidays)
 	pool.Subscription.CU = subscribed
@@ -179,6 +183,21 @@ func (n *queueNeeds) undoUselessCuts(pool *catalog.Pool, minCU catalog.CU, weekd
 			return
 		}
 	}
+}
+
+// keepDaysAlike gives one set of maximums to the workdays, or weekend days, that need the same and have the same now.
+// Else the spare room, which follows the other queues, would give a queue other policies on each day for a few CUs.
+func keepDaysAlike(raised, needed, current HourlyWeek) HourlyWeek {
+	isWeekend := func(day time.Weekday) bool { return day == time.Saturday || day == time.Sunday }
+	for weekday, hour := range hoursOfWeek {
+		for _, other := range weekFromMonday {
+			isAlike := needed[other] == needed[weekday] && current[other] == current[weekday]
+			if isAlike && isWeekend(other) == isWeekend(weekday) {
+				raised[weekday][hour] = min(raised[weekday][hour], raised[other][hour])
+			}
+		}
+	}
+	return raised
 }
 
 func (s *study) poolWithMaximums(maximums []HourlyWeek, holidays catalog.Exceptions) catalog.Pool {

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -17,6 +18,7 @@ import (
 	"poolmeter/internal/testenv"
 	"poolmeter/rating"
 	"poolmeter/rating/advisor"
+	"poolmeter/rating/advisor/forecast"
 	"poolmeter/scheduler"
 )
 
@@ -48,6 +50,44 @@ func TestUseAfterTheRangeDoesNotShapeTheAdvice(t *testing.T) {
 	before := recommendedCatalog(advise(t, f, fourWeeks))
 	f.MustImport(rowsOfUse(civil.Span{From: fourWeeks.To, To: fourWeeks.To + 9*civil.Day}, civil.Hour, steady(900))...)
 	testenv.Equal(t, "the advice", recommendedCatalog(advise(t, f, fourWeeks)), before)
+}
+
+func TestNoPackageIsSuggestedForCUHoursThatThePoliciesSave(t *testing.T) {
+	t.Parallel()
+	f := ledgerWithUse(t, queuesPoolOf(400, ""), fourWeeks, civil.Hour, officeHours)
+	advice := advise(t, f, fourWeeks).Pools[0]
+	testenv.Equal(t, "recommended", advice.Recommended().Topic, advisor.OnPolicies)
+	testenv.Equal(t, "a package", advice.Package != nil, false)
+}
+
+func TestALullIsNotTakenForAFall(t *testing.T) {
+	t.Parallel()
+	growth := func(weeks ...int) (forecast.Permille, catalog.CU) {
+		use := func(at civil.Instant) int { return weeks[(at-fourWeeks.From)/(7*civil.Day)] }
+		f := ledgerWithUse(t, plansPoolKeys, fourWeeks, civil.Hour, use)
+		schedules := advise(t, f, fourWeeks).Pools[0].Schedules
+		return schedules.Forecasts[0].WeeklyGrowth, schedules.Proposed.Subscription.CU
+	}
+	if perWeek, size := growth(1000, 990, 910, 800); perWeek != 0 || size < 1000 {
+		t.Errorf("after a lull: %d CUs and a growth of %d permille, want the earlier 1000 and none", size, perWeek)
+	}
+	if perWeek, size := growth(1000, 930, 860, 790); perWeek >= 0 || size >= 900 {
+		t.Errorf("after a steady fall: %d CUs and a growth of %d permille, want under 900 and a fall", size, perWeek)
+	}
+}
+
+func TestSpareRoomDoesNotSetAQueuesWorkdaysApart(t *testing.T) {
+	t.Parallel()
+	const keys = "sizing: queues, max_cu: 800, subscription: {cu: 0, price: 100}, " +
+		"queues: [{name: b, max_cu: 400}, {name: a, max_cu: 400}]"
+	byWeekday := func(at civil.Instant) int { return 20 + 35*int(at.Time().Weekday()) }
+	f := ledgerWithUse(t, keys, fourWeeks, civil.Hour, byWeekday)
+	f.MustImport(strings.ReplaceAll(strings.Join(rowsOfUse(fourWeeks, civil.Hour, steady(50)), "\n"), ",a,", ",b,"))
+	week := advisor.UsualMaximums(&recommendedPool(t, f, fourWeeks).Queues[0])
+	testenv.Equal(t, "cut", week[time.Monday][0] < 66, true)
+	for day := time.Tuesday; day <= time.Friday; day++ {
+		testenv.Equal(t, day.String(), week[day], week[time.Monday])
+	}
 }
 
 func TestEarlierWeeksWidenTheMargin(t *testing.T) {

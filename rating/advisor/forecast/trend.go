@@ -17,8 +17,8 @@ type trend struct {
 }
 
 // newTrend compares each day with the same weekday in every later week, and takes the median slope.
-// The line is flat unless three in four of those slopes agree, so a single step or an odd week makes no trend.
-// Under two weeks cannot show one, and take the slope that is given.
+// It rises only if three in four of those slopes agree, so a single step or an odd week makes no trend.
+// It falls only if the fall is steady. Under two weeks cannot show a trend, and take the slope that is given.
 func newTrend(days []Day, perWeekIfUnknown catalog.MilliCU) trend {
 	t := trend{last: days[len(days)-1].date}
 	var sumOfMeans, sumOfAges catalog.MilliCU
@@ -29,12 +29,11 @@ func newTrend(days []Day, perWeekIfUnknown catalog.MilliCU) trend {
 	count := catalog.MilliCU(len(days))
 	mean := sumOfMeans / count
 	slopes := weeklySlopes(days)
-	quarter := len(slopes) / 4
 	switch {
 	case len(slopes) < daysPerWeek:
 		t.perWeek = perWeekIfUnknown
-	case slopes[quarter] > 0 || slopes[len(slopes)-1-quarter] < 0:
-		t.perWeek = slopes[len(slopes)/2]
+	case slopes[len(slopes)/4] > 0 || fallsSteadily(days, median(slopes)):
+		t.perWeek = median(slopes)
 	}
 	t.level = max(1, mean/4, mean+t.perWeek*sumOfAges/count/daysPerWeek)
 	var offTheLine catalog.MilliCU
@@ -44,6 +43,21 @@ func newTrend(days []Day, perWeekIfUnknown catalog.MilliCU) trend {
 	t.wander = whole * Permille(offTheLine) / Permille(max(1, len(slopes))) / Permille(max(1, mean))
 	return t
 }
+
+// fallsSteadily reports whether each of the last three weeks fell from the one before, by at least half of a slope.
+// Any other fall may be a lull, as around a holiday, and a pool that is sized for a lull is short when it ends.
+func fallsSteadily(days []Day, perWeek catalog.MilliCU) bool {
+	end := days[len(days)-1].date + 1
+	for to := end; to > end-3*daysPerWeek; to -= daysPerWeek {
+		slopes := weeklySlopes(between(days, to-2*daysPerWeek, to))
+		if len(slopes) == 0 || median(slopes) > perWeek/2 {
+			return false
+		}
+	}
+	return perWeek < 0
+}
+
+func median(sorted []catalog.MilliCU) catalog.MilliCU { return sorted[len(sorted)/2] }
 
 // weeklySlopes are in order of size.
 func weeklySlopes(days []Day) []catalog.MilliCU {
