@@ -19,7 +19,7 @@ import (
 type boostFlags struct {
 	pool              *string
 	queue, reason, cu string
-	from, until, at   *timeFlag
+	from, until, at   *timeOrClockFlag
 	number            int64
 	end, takeBack     bool
 	list, dryRun      bool
@@ -65,11 +65,11 @@ func newBoostFlags(cmd *cobra.Command) *boostFlags {
 	flags := cmd.Flags()
 	flags.StringVar(&f.queue, "queue", "", "the queue's `name`, in a pool that is sized by its queues")
 	flags.StringVar(&f.cu, "cu", "", "the `number` of CUs to add")
-	f.from = newTimeFlag(cmd, "from", "the start, past or future (default: now)")
-	f.until = newTimeFlag(cmd, "until", "the end, like '2026-03-02 18:00'")
+	f.from = newTimeOrClockFlag(cmd, "from", "the start, past or future (default: now)")
+	f.until = newTimeOrClockFlag(cmd, "until", "the end, like '2026-03-02 18:00', or 18:00 for today")
 	flags.StringVar(&f.reason, "reason", "", "the `text` that history and the invoice's explanation show")
 	flags.BoolVar(&f.end, "end", false, "end the boosts in effect or, if there are none, cancel those to come")
-	f.at = newTimeFlag(cmd, "at", "backdate --end")
+	f.at = newTimeOrClockFlag(cmd, "at", "backdate --end")
 	flags.BoolVar(&f.takeBack, "take-back", false, "make a mistaken boost count for nothing, in the past too")
 	flags.Int64Var(&f.number, "number", 0, "the `number` of the boost to end or to take back")
 	flags.BoolVar(&f.list, "list", false, "list the pool's boosts")
@@ -91,8 +91,8 @@ func (a *app) addBoost(
 		return nil, fmt.Errorf("--cu %s %w", catalog.Quote(f.cu), err)
 	}
 	return control.Boost(ctx, l, control.BoostRequest{
-		Pool: *f.pool, Queue: f.queue, CU: cu, From: f.from.in(zone), Until: *f.until.in(zone),
-		Reason: f.reason, Author: a.author, DryRun: f.dryRun,
+		Pool: *f.pool, Queue: f.queue, CU: cu, From: f.from.in(zone, a.clock()),
+		Until: *f.until.in(zone, a.clock()), Reason: f.reason, Author: a.author, DryRun: f.dryRun,
 	})
 }
 
@@ -103,7 +103,7 @@ func (a *app) endBoosts(
 		return nil, errors.New("--take-back needs --number; --list shows the numbers")
 	}
 	return control.EndBoosts(ctx, l, control.EndBoostRequest{
-		Pool: *f.pool, Queue: f.queue, Number: f.number, At: f.at.in(zone), TakeBack: f.takeBack,
+		Pool: *f.pool, Queue: f.queue, Number: f.number, At: f.at.in(zone, a.clock()), TakeBack: f.takeBack,
 		Author: a.author, DryRun: f.dryRun,
 	})
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -112,6 +113,36 @@ func (f *timeFlag) or(fallback civil.Instant, zone *civil.Zone) civil.Instant {
 		return fallback
 	}
 	return *f.in(zone)
+}
+
+// timeOrClockFlag is a time that may also be a time of today, like 18:00.
+type timeOrClockFlag struct {
+	timeFlag
+	secondOfToday *int64 // nil unless the date was left out
+}
+
+func newTimeOrClockFlag(cmd *cobra.Command, name, usage string) *timeOrClockFlag {
+	f := &timeOrClockFlag{}
+	cmd.Flags().Var(f, name, usage)
+	return f
+}
+
+func (f *timeOrClockFlag) Set(text string) error {
+	clock, err := time.Parse("15:04", strings.TrimSpace(text))
+	if err != nil {
+		f.secondOfToday = nil
+		return f.timeFlag.Set(text)
+	}
+	f.secondOfToday = new(int64(clock.Hour())*civil.Hour + int64(clock.Minute())*civil.Minute)
+	return nil
+}
+
+// in returns the instant in a zone, or nil if the flag was left out.
+func (f *timeOrClockFlag) in(zone *civil.Zone, now civil.Instant) *civil.Instant {
+	if f.secondOfToday == nil {
+		return f.timeFlag.in(zone)
+	}
+	return new(zone.At(zone.Date(now), *f.secondOfToday))
 }
 
 // rangeFlags are --from and --to.

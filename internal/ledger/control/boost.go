@@ -76,6 +76,11 @@ func prepareBoost(tx *ledger.Tx, request BoostRequest) (*impact.Boosted, ledger.
 	if err != nil {
 		return nil, nil, err
 	}
+	doubts, err := warnOfUnknownDriver(tx, plan, boost.From)
+	if err != nil {
+		return nil, nil, err
+	}
+	result.Warnings = append(result.Warnings, doubts...)
 	result.Boosts = scheduler.Boosts{boost}
 	publish := func(tx *ledger.Tx, _ store.Changes) error {
 		number, err := tx.Store.AddBoost(plan.Name.Key, boost)
@@ -134,15 +139,43 @@ const maxBoostAheadSeconds = 100 * 366 * civil.Day
 // nextChangeOfSize returns the first instant from t on at which a pool's size can change: a full minute, or a full
 // hour if its driver's platform acts only then.
 func nextChangeOfSize(tx *ledger.Tx, plan scheduler.Plan, t civil.Instant) (civil.Instant, error) {
-	states, err := tx.Store.Driven()
+	state, err := stateOfDriver(tx, plan)
 	if err != nil {
 		return 0, err
 	}
-	state := states[plan.Name.Key].State
-	if state.Hourly && catalog.NameOf(state.Driver).Key == plan.Driver.Key {
+	if state != nil && state.Hourly {
 		return plan.Near(t).Zone.FullHour(t), nil
 	}
 	return t.Ceil(civil.Minute), nil
+}
+
+// stateOfDriver is nil until a daemon has run the pool's present driver. Only its config says what kind that is.
+func stateOfDriver(tx *ledger.Tx, plan scheduler.Plan) (*scheduler.Driven, error) {
+	states, err := tx.Store.Driven()
+	if err != nil {
+		return nil, err
+	}
+	stored, ok := states[plan.Name.Key]
+	if !ok || catalog.NameOf(stored.State.Driver).Key != plan.Driver.Key {
+		return nil, nil
+	}
+	return &stored.State, nil
+}
+
+// warnOfUnknownDriver warns if a boost's start would be later, should the pool's driver turn out to be DLI's.
+func warnOfUnknownDriver(tx *ledger.Tx, plan scheduler.Plan, start civil.Instant) ([]string, error) {
+	pool := plan.Near(start)
+	fullHour := pool.Zone.FullHour(start)
+	if plan.Driver.Key == "" || pool.Sizing != catalog.ByQueues || fullHour == start {
+		return nil, nil
+	}
+	state, err := stateOfDriver(tx, plan)
+	if err != nil || state != nil {
+		return nil, err
+	}
+	const warning = "no daemon has run driver %s for this pool yet, so its kind is unknown; " +
+		"if it is dli, the CUs come no earlier than %s, and the boost should start then"
+	return []string{fmt.Sprintf(warning, catalog.Quote(plan.Driver.Text), pool.Zone.Format(fullHour))}, nil
 }
 
 // describeBoosts adds what the result's boosts cost in the time that they change, and warns of closed months.
