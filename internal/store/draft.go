@@ -34,10 +34,14 @@ const maxDraftBytes = 24 << 20
 
 // Draft is writes that have not been made yet.
 type Draft struct {
+	// spilled has batches of the earlier statements, and statements the rest.
+	spilled    []draftedBytes
 	statements []draftedStatement
 	changed    map[Subject]civil.Span
 	// hours has the packed facts of each hour that the draft replaces. They are empty for one that it deletes.
 	hours map[poolHour]draftedBytes
+	// spilledHours spans, for each pool, those that were taken out of hours as their statements were spilled.
+	spilledHours map[catalog.Key]civil.Span
 	// forTrial is true if it will not be published, and so keeps only what reads need: those hours, and stale time.
 	forTrial bool
 	stale    StaleTimes
@@ -48,8 +52,8 @@ type Draft struct {
 }
 
 type draftedStatement struct {
-	name string
-	args []any
+	Name string
+	Args []any
 }
 
 type poolHour struct {
@@ -59,9 +63,9 @@ type poolHour struct {
 
 // draftedBytes are either in memory, or at an offset in the draft's file.
 type draftedBytes struct {
-	inMemory []byte
-	offset   int64
-	length   int
+	InMemory []byte
+	Offset   int64
+	Length   int
 }
 
 func newDraft() *Draft { return &Draft{hours: map[poolHour]draftedBytes{}, stale: StaleTimes{}} }
@@ -101,20 +105,36 @@ func (t *Tx) Publish(draft *Draft) error {
 		return nil
 	}
 	defer draft.Discard()
-	for _, drafted := range draft.statements {
-		if err := draft.loadArguments(drafted.args); err != nil {
+	for _, batch := range draft.spilled {
+		statements, err := draft.loadSpilled(batch)
+		if err != nil {
 			return err
 		}
-		if err := t.exec(drafted.name, slices.Clone(drafted.args)...); err != nil {
+		if err := t.runDrafted(draft, statements); err != nil {
 			return err
 		}
-		clear(drafted.args)
+	}
+	if err := t.runDrafted(draft, draft.statements); err != nil {
+		return err
 	}
 	for subject, span := range draft.changed {
 		t.noteChange(subject, span)
 	}
 	t.readAhead = nil
 	t.longSteps = nil
+	return nil
+}
+
+func (t *Tx) runDrafted(draft *Draft, statements []draftedStatement) error {
+	for _, drafted := range statements {
+		if err := draft.loadArguments(drafted.Args); err != nil {
+			return err
+		}
+		if err := t.exec(drafted.Name, slices.Clone(drafted.Args)...); err != nil {
+			return err
+		}
+		clear(drafted.Args)
+	}
 	return nil
 }
 
@@ -133,6 +153,11 @@ func (d *Draft) add(name string, args []any) error {
 	if !draftable[name] {
 		return fmt.Errorf("%s: %w", name, ErrNeedsLock)
 	}
+	if replacesHour && len(d.statements) >= maxDraftStatements {
+		if err := d.spill(); err != nil {
+			return inTemporaryFile(err)
+		}
+	}
 	var packed draftedBytes
 	for i, arg := range args {
 		content, isBytes := arg.([]byte)
@@ -142,21 +167,27 @@ func (d *Draft) add(name string, args []any) error {
 		var err error
 		packed, err = d.keep(content)
 		if err != nil {
-			return fmt.Errorf("preparing a write in a temporary file (TMPDIR sets its folder): %w", err)
+			return inTemporaryFile(err)
 		}
 		args[i] = packed
 	}
 	if replacesHour {
 		d.hours[poolHour{pool: catalog.Key(args[0].(string)), hour: args[1].(civil.Instant)}] = packed
 	}
-	d.statements = append(d.statements, draftedStatement{name: name, args: args})
+	if !d.forTrial {
+		d.statements = append(d.statements, draftedStatement{Name: name, Args: args})
+	}
 	return nil
+}
+
+func inTemporaryFile(err error) error {
+	return fmt.Errorf("preparing a write in a temporary file (TMPDIR sets its folder): %w", err)
 }
 
 func (d *Draft) keep(content []byte) (kept draftedBytes, err error) {
 	if d.bytesInMemory+cap(content) <= maxDraftBytes {
 		d.bytesInMemory += cap(content)
-		return draftedBytes{inMemory: content}, nil
+		return draftedBytes{InMemory: content}, nil
 	}
 	if d.file == nil {
 		d.file, err = os.CreateTemp("", "poolmeter-draft-")
@@ -168,18 +199,18 @@ func (d *Draft) keep(content []byte) (kept draftedBytes, err error) {
 			return kept, err
 		}
 	}
-	kept = draftedBytes{offset: d.bytesInFile, length: len(content)}
+	kept = draftedBytes{Offset: d.bytesInFile, Length: len(content)}
 	d.bytesInFile += int64(len(content))
 	_, err = d.file.Write(content)
 	return kept, err
 }
 
 func (d *Draft) load(kept draftedBytes) ([]byte, error) {
-	if kept.length == 0 {
-		return kept.inMemory, nil
+	if kept.Length == 0 {
+		return kept.InMemory, nil
 	}
-	content := make([]byte, kept.length)
-	_, err := d.file.ReadAt(content, kept.offset)
+	content := make([]byte, kept.Length)
+	_, err := d.file.ReadAt(content, kept.Offset)
 	return content, err
 }
 
@@ -208,7 +239,11 @@ func (t *Tx) showDraft(loaded *loadedRows) error {
 		return replaced
 	})
 	for hour := hours.From; hour < hours.To; hour += civil.Hour {
-		packed, err := t.draft.load(t.draft.hours[poolHour{pool: loaded.pool, hour: hour}])
+		kept, isKept := t.draft.hours[poolHour{pool: loaded.pool, hour: hour}]
+		if !isKept && t.draft.spilledHours[loaded.pool].Contains(hour) {
+			return ErrNeedsLock
+		}
+		packed, err := t.draft.load(kept)
 		if err != nil {
 			return err
 		}

@@ -47,8 +47,18 @@ func (h *draftedHours) holdBack(arriving arrival) bool {
 		h.heldBackValues += arriving.block.PointCount()
 		return true
 	}
-	h.drafted[key] = append(h.drafted[key], hour)
+	h.noteDrafted(key, hour)
 	return false
+}
+
+// noteDrafted joins hours that follow each other, since there can be millions.
+func (h *draftedHours) noteDrafted(key catalog.Key, hour civil.Span) {
+	spans := h.drafted[key]
+	if last := len(spans) - 1; last >= 0 && spans[last].To == hour.From {
+		spans[last].To = hour.To
+		return
+	}
+	h.drafted[key] = append(spans, hour)
 }
 
 // followsHeldBack is true for the same hour from a later file, which must not be merged before it.
