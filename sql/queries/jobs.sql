@@ -26,7 +26,7 @@ FROM jobs WHERE pool = $1 AND starts = $2 AND job_id = $3;
 SELECT DISTINCT team FROM published_jobs WHERE pool = $1 AND starts >= $2 AND starts < $3 AND team <> '' ORDER BY team;
 
 -- name: FirstJobStart
-SELECT starts FROM jobs WHERE pool = $1 ORDER BY starts LIMIT 1;
+SELECT starts FROM published_jobs WHERE pool = $1 ORDER BY starts LIMIT 1;
 
 -- name: AddJob
 INSERT INTO jobs (pool, starts, job_id, ends, running, millicu, queue, team, user_name, labels, import)

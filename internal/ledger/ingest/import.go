@@ -112,8 +112,9 @@ func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) (err err
 	if !run.hasManyJobs() {
 		return l.UpdateLong(ctx, run.locks(), run.prepare)
 	}
-	// Staged jobs that this fails to drop count for nothing, and give way to the next import of their time.
-	defer func() { _ = run.dropStagedJobs(ctx, l) }()
+	// Staged jobs that this fails to drop count for nothing, and give way to a repair or the next import of their time.
+	isOwn := func(staged store.StagedRange) bool { return slices.Contains(run.origins, staged.Origin) }
+	defer func() { _ = dropStagedJobs(context.WithoutCancel(ctx), l, isOwn) }()
 	if err := run.stageJobs(ctx, l); err != nil {
 		return err
 	}
@@ -137,7 +138,7 @@ func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 		if err := im.putHeldBack(); err != nil {
 			return err
 		}
-		// Nothing can refuse it any more, so no number is wasted.
+		// The files have passed their checks, so a number is seldom wasted.
 		numbers, err := tx.Store.NewImportNumbers(len(run.fileNames))
 		if err != nil {
 			return err

@@ -90,6 +90,7 @@ func retract(tx *ledger.Tx, request RetractRequest, origin meter.OriginID) (*ret
 }
 
 func (r *retractor) publish(tx *ledger.Tx, meanwhile store.Changes) error {
+	defer r.draft.Discard()
 	earlier, err := tx.Store.Retractions()
 	if err != nil {
 		return err

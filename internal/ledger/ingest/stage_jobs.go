@@ -100,14 +100,18 @@ func stageBatches(
 	})
 }
 
-// dropStagedJobs frees the space of what the import has staged and not published.
-func (run *importRun) dropStagedJobs(ctx context.Context, l *ledger.Ledger) error {
+// DropAllStagedJobs frees the space of what crashed imports have left. One that is under way stores its jobs anew.
+func DropAllStagedJobs(ctx context.Context, l *ledger.Ledger) error {
+	return dropStagedJobs(ctx, l, func(store.StagedRange) bool { return true })
+}
+
+func dropStagedJobs(ctx context.Context, l *ledger.Ledger, unwanted func(store.StagedRange) bool) error {
 	all, err := ledger.ReadStore(ctx, l, (*store.Tx).StagedRanges)
 	if err != nil {
 		return err
 	}
 	for _, staged := range all {
-		if !slices.Contains(run.origins, staged.Origin) {
+		if !unwanted(staged) {
 			continue
 		}
 		err := l.Update(ctx, func(tx *ledger.Tx) error { return tx.Store.DropStagedJobs(staged.Pool, staged.Span) })

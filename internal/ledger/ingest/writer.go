@@ -70,8 +70,15 @@ func (w *writer) publish(tx *ledger.Tx, draft *store.Draft) error {
 	if draft == nil {
 		return nil // It has been in that transaction all along.
 	}
+	// A source may have sent its first values since the snapshot, and without a rank they would pass for an import's.
+	current, err := newWriter(tx, nil)
+	if err != nil {
+		return err
+	}
 	w.Tx = tx
-	w.marker = invalidate.In(tx)
+	w.marker = current.marker
+	w.ranks = current.ranks
+	w.knownDamage = current.knownDamage
 	if err := w.queues.moveTo(tx.Store); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/ledger/ingest"
 	"poolmeter/internal/ledger/invalidate"
 	"poolmeter/internal/ledger/ratecache"
 )
@@ -17,8 +18,11 @@ const (
 	scanSecondsPerWrite = 7 * civil.Day
 )
 
-// Rebuild throws away all that is derived, and derives it again.
+// Rebuild throws away all that is derived, and derives it again. It also deletes the jobs of crashed imports.
 func Rebuild(ctx context.Context, l *ledger.Ledger) error {
+	if err := ingest.DropAllStagedJobs(ctx, l); err != nil {
+		return err
+	}
 	history, err := l.Catalog(ctx)
 	if err != nil {
 		return err
