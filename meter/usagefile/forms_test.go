@@ -94,11 +94,11 @@ func FuzzImport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, wide bool) {
 		im := New(history, now, Options{Wide: wide, Pool: "etl"})
 		defer im.Close()
-		if im.Read("u.csv", strings.NewReader(text)) != nil {
+		if err := im.Read("u.csv", strings.NewReader(text)); err != nil {
+			wantRefusalIfAny(t, err)
 			return
 		}
-		// Rows that disagree are a fair refusal.
-		_ = im.Blocks(func(d meter.Delivery) error {
+		err := im.Blocks(func(d meter.Delivery) error {
 			for _, series := range d.Block.Series {
 				for i, p := range series.Points {
 					inOrder := i == 0 || series.Points[i-1].At < p.At
@@ -110,5 +110,6 @@ func FuzzImport(f *testing.F) {
 			}
 			return nil
 		})
+		wantRefusalIfAny(t, err)
 	})
 }
