@@ -195,3 +195,9 @@ func LagSeconds(feeds []Feed) int64 {
 	}
 	return longest
 }
+
+// FinishedUntil returns the time whose facts the feeds are done with at now.
+// A minute is fetched once more in the minute after it was due.
+func FinishedUntil(feeds []Feed, now civil.Instant) civil.Instant {
+	return now.Add(-max(LagSeconds(feeds), civil.Minute) - civil.Minute)
+}

@@ -16,6 +16,9 @@ type RatedDay struct {
 	Steps     []scheduler.Step
 	Runs      []scheduler.Progress
 	Measured  *meter.Measured
+
+	// resumed has the start of the hour, if it was rated from a Checkpoint. The fields above then begin there.
+	resumed *hourSums
 }
 
 // Rate rates the hours of a day, up to the last whole minute before now.

@@ -34,14 +34,20 @@ func (h *hourInProgress) divide(plan scheduler.Plan, rated *RatedDay) {
 		return
 	}
 	life := plan.Life.Clip(h.elapsed())
-	var exact exactUse
 	var unassigned MilliCUSeconds
 	if rated.Measured.JobUse == nil {
 		h.Shares, unassigned = sampledShares(rated.Measured, h.elapsed(), life)
-	} else {
-		exact = newExactUse(rated.Measured, life)
-		h.Shares, unassigned = exact.shares()
+		h.divideAmongShares(steps, unassigned)
+		return
 	}
+	exact := newExactUse(rated.Measured, life)
+	h.Shares, unassigned = exact.shares()
+	h.divideAmongShares(steps, unassigned)
+	h.Shares = exact.splitByTeam(h.Shares)
+}
+
+// divideAmongShares completes the Division, whose shares have the use of each queue.
+func (h *hourInProgress) divideAmongShares(steps []scheduler.Step, unassigned MilliCUSeconds) {
 	allUse := unassigned
 	for i := range h.Shares {
 		allUse += h.Shares[i].Used
@@ -62,9 +68,6 @@ func (h *hourInProgress) divide(plan scheduler.Plan, rated *RatedDay) {
 		h.shareOf(catalog.Unmetered).Part = unmetered
 	}
 	assignTeams(h.Shares, steps)
-	if exact != nil {
-		h.Shares = exact.splitByTeam(h.Shares)
-	}
 }
 
 // sampledShares returns a share for each queue that was used in the pool's life, and the use that no queue has.

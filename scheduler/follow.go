@@ -36,6 +36,9 @@ func (r Run) billableSpan() civil.Span {
 	return civil.Span{From: r.PlanStart, To: r.PlanEnd + maxScaleIn}
 }
 
+// latestEnd is when the run's CUs count as released, if nothing shows that they were.
+func (r Run) latestEnd() civil.Instant { return min(r.PoolEnd, r.billableSpan().To) }
+
 // runsBillableIn returns the runs that take place and can cost money in span.
 func (p Plan) runsBillableIn(span civil.Span) []Run {
 	runs := p.Runs(civil.Span{From: span.From - longestRun - maxScaleIn, To: span.To})
@@ -49,8 +52,13 @@ func (p Plan) Context(span civil.Span, now civil.Instant) civil.Span {
 	needed := span
 	for _, run := range p.runsBillableIn(span) {
 		lastKnown := max(run.PlanStart, min(run.PlanEnd, now))
-		// One second earlier, since a run stopped at its very start is judged by the second before.
-		needed = needed.Hull(civil.Span{From: run.PlanStart - 1, To: lastKnown + 1})
+		switch known := p.Known.of(run, now); {
+		case known == nil:
+			// One second earlier, since a run stopped at its very start is judged by the second before.
+			needed = needed.Hull(civil.Span{From: run.PlanStart - 1, To: lastKnown + 1})
+		case !known.isFinal():
+			needed = needed.Hull(civil.Span{From: known.until - 1, To: max(known.until, lastKnown) + 1})
+		}
 	}
 	return needed
 }
@@ -88,12 +96,12 @@ func (p Plan) Follow(m *meter.Measured, span civil.Span, now civil.Instant) []Pr
 	nextStart := civil.Never
 	for i, run := range slices.Backward(runs) {
 		progress := notStarted(run)
+		known := p.Known.of(run, now)
 		if now >= run.PlanStart {
-			progress.ActualStart, progress.StartAssumed = p.actualStart(run, m.Readings, now)
+			progress.ActualStart, progress.StartAssumed = p.actualStart(run, known, m.Readings, now)
 		}
 		if progress.ActualStart != civil.Never && now >= run.Bounds().To {
-			latestEnd := min(nextStart, run.PoolEnd, run.billableSpan().To)
-			progress.ActualEnd = p.actualEnd(run, m, latestEnd, min(now, m.To))
+			progress.ActualEnd = p.actualEnd(run, known, m, min(nextStart, run.latestEnd()), min(now, m.To))
 		}
 		progress.Status = progress.status(now)
 		followed[i] = progress
@@ -113,12 +121,22 @@ func (p Plan) boostedAt(t civil.Instant) catalog.MilliCU {
 }
 
 // actualStart returns when a run's CUs arrived, or civil.Never if the readings show that they have not.
-func (p Plan) actualStart(run Run, readings meter.Readings, now civil.Instant) (at civil.Instant, assumed bool) {
+// It goes on from what is known, which may be nil.
+func (p Plan) actualStart(
+	run Run, known *knownRun, readings meter.Readings, now civil.Instant,
+) (at civil.Instant, assumed bool) {
+	if known != nil && known.startIsFinal() {
+		return known.start, known.startAssumed
+	}
 	showsFullSize := func(r meter.Reading) bool { return r.CU >= p.subscribedAt(r.From)+run.ElasticCU.Milli() }
-	if r := readings.At(run.PlanStart); r != nil && showsFullSize(*r) {
+	elapsed := run.Bounds().Clip(civil.Until(now + 1))
+	withoutReadings := run.PlanStart
+	if known != nil {
+		elapsed.From = known.until
+		withoutReadings = known.start
+	} else if r := readings.At(run.PlanStart); r != nil && showsFullSize(*r) {
 		return run.PlanStart, false
 	}
-	elapsed := run.Bounds().Clip(civil.Until(now + 1))
 	for _, r := range readings.TakenIn(elapsed) {
 		if showsFullSize(r) {
 			return r.From, false
@@ -131,22 +149,30 @@ func (p Plan) actualStart(run Run, readings meter.Readings, now civil.Instant) (
 	if valid := civil.Within(readings, elapsed); len(valid) > 0 {
 		return valid[len(valid)-1].To, true
 	}
-	return run.PlanStart, true
+	return withoutReadings, true
 }
 
 // actualEnd returns when a run's CUs were released, or civil.Never if that is after knownUntil.
 // A reading shows it. Without one, it is when use falls to the subscription and the boosts, or goes missing.
-func (p Plan) actualEnd(run Run, m *meter.Measured, latestEnd, knownUntil civil.Instant) civil.Instant {
+// It goes on from what is known, which may be nil.
+func (p Plan) actualEnd(
+	run Run, known *knownRun, m *meter.Measured, latestEnd, knownUntil civil.Instant,
+) civil.Instant {
 	p.Boosts = p.Boosts.In(run.billableSpan())
+	from := run.PlanEnd
 	end := latestEnd
-	for _, r := range m.Readings.TakenIn(civil.Span{From: run.PlanEnd, To: end}) {
+	if known != nil {
+		from = max(from, known.until)
+		end = min(end, known.release)
+	}
+	for _, r := range m.Readings.TakenIn(civil.Span{From: from, To: end}) {
 		if r.CU <= p.subscribedAt(r.From)+p.boostedAt(r.From) {
 			end = r.From
 			break
 		}
 	}
 	// A minute that is not over is not yet missing.
-	for minute := run.PlanEnd; minute < end && minute+civil.Minute <= knownUntil; minute += civil.Minute {
+	for minute := from; minute < end && minute+civil.Minute <= knownUntil; minute += civil.Minute {
 		boosted := p.boostedAt(minute)
 		if r := m.Readings.At(minute); r != nil && r.CU > p.subscribedAt(r.From)+boosted {
 			continue

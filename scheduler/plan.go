@@ -15,6 +15,8 @@ type Plan struct {
 	Boosts Boosts
 	// Expected stands in for a plan where a pool is billed by use. It is in order, and is set only for an estimate.
 	Expected []ExpectedUse
+	// Known only saves work, and may be nil. It must have been made from this very plan.
+	Known *Known
 }
 
 // Plans returns a pool's plan.

@@ -51,6 +51,9 @@ func (p Plan) Runs(span civil.Span) []Run {
 	if !p.hasPlans(span) {
 		return nil
 	}
+	if runs, found := p.Known.plannedRuns(span); found {
+		return runs
+	}
 	// Whether a run is skipped depends on the one before, so look back until no run there overlaps another.
 	for lookback := civil.Instant(2 * longestRun); ; lookback *= 2 {
 		widened := civil.Span{From: span.From - lookback, To: span.To}

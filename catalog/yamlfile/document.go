@@ -16,7 +16,7 @@ import (
 )
 
 // MaxFileBytes is the limit on a catalog's size, as UTF-8.
-const MaxFileBytes = 16 << 20
+const MaxFileBytes = 96 << 20
 
 // Document is a catalog file that is valid YAML. Nothing else about it has been checked.
 type Document struct {

@@ -11,10 +11,10 @@ import (
 	"poolmeter/internal/refusal"
 )
 
-// These limits keep a small file from taking much memory or time.
+// These limits keep a small file from taking much memory or time. They leave room for a million queues.
 const (
-	maxEntries = 1_500_000 // lines, and entries of lists and mappings, as the file has them
-	maxValues  = 4_000_000 // YAML nodes, with aliases expanded
+	maxEntries = 8_000_000  // lines, and entries of lists and mappings, as the file has them
+	maxValues  = 12_000_000 // YAML nodes, with aliases expanded
 )
 
 // parseTree returns the one YAML document in text, if it is within the limits. Its only child is the catalog.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -53,6 +54,7 @@ func fleetPrometheus(b *testing.B, f fleet) (config string, prepare func(start, 
 }
 
 // passes returns a function that runs every job of the real daemon once, at a time.
+// As in the daemon they run side by side, except that some wait for those that bring facts.
 func passes(b *testing.B, l *Fixture, config string) func(now civil.Instant) {
 	free := testenv.Must(control.CurrentLease(b.Context(), l.Ledger))
 	lease := testenv.Must(control.TakeLease(b.Context(), l.Ledger, free, "benchmark"))
@@ -62,60 +64,125 @@ func passes(b *testing.B, l *Fixture, config string) func(now civil.Instant) {
 	b.Cleanup(func() { testenv.Check(b, control.ReleaseLease(context.Background(), l.Ledger, *lease)) })
 	return func(now civil.Instant) {
 		l.Clock.Set(now)
+		var fetching, others sync.WaitGroup
 		for _, job := range jobs.All {
-			job.Run(b.Context(), b.Context())
+			if job.BringsFacts {
+				fetching.Go(func() { job.Run(b.Context(), b.Context()) })
+			}
 		}
+		for _, job := range jobs.All {
+			if job.BringsFacts {
+				continue
+			}
+			others.Go(func() {
+				if job.WaitsForFacts {
+					fetching.Wait()
+				}
+				job.Run(b.Context(), b.Context())
+			})
+		}
+		fetching.Wait()
+		others.Wait()
 	}
 }
 
-func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
-	f, base := fleet{10_000, 10}, newBaseline(b)
+var liveStart = march.From + 10*civil.Hour
+
+func liveMinute(n int) civil.Instant { return liveStart.Add(int64(n) * civil.Minute) }
+
+var (
+	maxCUs         = regexp.MustCompile(`, max_cu: 32[^\n]*}`)
+	sizingByQueues = "  sizing: queues\n  max_cu: 512\n"
+)
+
+// catalogSizedBy gives all pools one sizing. Those with plans are in a run from five minutes after liveStart.
+func (f fleet) catalogSizedBy(sizing string) string {
+	text := f.catalog(57)
+	settings := "  sizing: " + sizing + "\n"
+	switch sizing {
+	case "queues":
+		return text
+	case "plans":
+		settings += "  plans: [{name: day, elastic_cu: 256}]\n"
+		settings += "  schedules: [{name: daily, plan: day, from: 2026-03-01, period: '10:05-20:00'}]\n"
+	}
+	return strings.ReplaceAll(maxCUs.ReplaceAllString(text, "}"), sizingByQueues, settings)
+}
+
+// liveFleet is a ledger whose leader's passes are run by hand.
+type liveFleet struct {
+	*Fixture
+	pass    func(now civil.Instant)
+	prepare func(start, end civil.Instant) []byte
+}
+
+func newLiveFleet(b *testing.B, f fleet, location, sizing string) liveFleet {
 	config, prepare := fleetPrometheus(b, f)
-	start := march.From + 10*civil.Hour
-	minute := func(n int) civil.Instant { return start.Add(int64(n) * civil.Minute) }
-	// The baseline's minutes are late in its hour too.
+	file := testenv.WriteFile(b, "catalog.yaml", f.catalogSizedBy(sizing))
+	apply := command(liveStart.String(), "apply", "--db", location, "--at", liveStart.String(), "-f", file)
+	if printed, err := apply.CombinedOutput(); err != nil {
+		b.Fatalf("%v: %.500s", err, printed)
+	}
+	l := Open(b, location, NewClock(liveStart), store.Options{})
+	return liveFleet{Fixture: l, pass: passes(b, l, config), prepare: prepare}
+}
+
+// measure times the pass of a minute that follows another.
+func (l liveFleet) measure(n int) time.Duration {
+	l.prepare(liveMinute(n-2)+7, liveMinute(n)-8) // The range that the pass will ask for.
+	runtime.GC()
+	return timed(func() { l.pass(liveMinute(n)) })
+}
+
+// meanMinute catches up to a minute, and returns the mean time of the five passes that follow.
+func (l liveFleet) meanMinute(after int) (mean time.Duration) {
+	l.pass(liveMinute(after - 1))
+	l.pass(liveMinute(after))
+	for n := after + 1; n <= after+5; n++ {
+		mean += l.measure(n) / 5
+	}
+	return mean
+}
+
+// copyMinutes returns the mean time of a COPY for each of the last five minutes of an hour.
+func (base baseline) copyMinutes(f fleet) (mean time.Duration) {
 	var csv bytes.Buffer
-	f.writeCSV(&csv, civil.Span{From: start, To: minute(55)}, false)
+	f.writeCSV(&csv, civil.Span{From: liveStart, To: liveMinute(55)}, false)
 	base.copy(&csv)
 	base.settle()
-	var copying time.Duration
 	for n := 55; n < 60; n++ {
-		f.writeCSV(&csv, civil.Span{From: minute(n), To: minute(n + 1)}, false)
+		f.writeCSV(&csv, civil.Span{From: liveMinute(n), To: liveMinute(n + 1)}, false)
 		runtime.GC()
-		copying += timed(func() { base.copy(&csv) }) / 5
+		mean += timed(func() { base.copy(&csv) }) / 5
 	}
+	return mean
+}
+
+// BenchmarkLiveMinutesOfAHundredThousandQueues times the last five minutes of an hour, and the passes that end it.
+func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
+	f := fleet{10_000, 10}
+	base := newBaseline(b)
+	copying := base.copyMinutes(f)
 	want := base.aggregate(march)
-	base.eachLedger(func(b *testing.B, location string) {
-		f.apply(b, location, start.String(), start)
-		l := Open(b, location, NewClock(start), store.Options{})
-		pass := passes(b, l, config)
-		pass(minute(53))
-		pass(minute(54))
-		base.settle()
-		measure := func(n int) time.Duration {
-			prepare(minute(n-2)+7, minute(n)-8) // The range that the pass will ask for.
-			runtime.GC()
-			return timed(func() { pass(minute(n)) })
-		}
-		var late time.Duration
-		for n := 55; n < 60; n++ {
-			late += measure(n) / 5
-		}
-		ending := measure(60)
-		testenv.Equal(b, "the total", usedCentiCU(showMarch(b, minute(60).String(), location)), want)
-		// The hour's samples are packed a few minutes later. What that pass takes beyond a plain one is added.
-		for n := 61; n < 64; n++ {
-			ending += max(0, measure(n)-late)
-		}
-		// The pools take turns to be rated. This is what rating all of them takes besides, late in the next hour.
-		pass(minute(117))
-		pass(minute(118))
-		everyPool := measure(119) + timed(l.MustRate)
-		b.ReportMetric(ratio(everyPool, copying), "minute-without-turns-x-copy")
-		b.ReportMetric(copying.Seconds(), "copy-s")
-		b.ReportMetric(ratio(late, copying), "minute-x-copy")
-		b.ReportMetric(ratio(ending, copying), "hour-x-copy")
-	})
+	for _, sizing := range []string{"queues", "plans", "usage"} {
+		b.Run(sizing, func(b *testing.B) {
+			base.b = b
+			base.eachLedger(func(b *testing.B, location string) {
+				base.settle()
+				l := newLiveFleet(b, f, location, sizing)
+				late := l.meanMinute(54)
+				ending := l.measure(60)
+				testenv.Equal(b, "the total", usedCentiCU(showMarch(b, liveMinute(60).String(), location)), want)
+				// The hour's samples are packed a few minutes later. What those passes take beyond a plain one is added.
+				for n := 61; n < 64; n++ {
+					ending += max(0, l.measure(n)-late)
+				}
+				b.ReportMetric(copying.Seconds(), "copy-s")
+				b.ReportMetric(ratio(late, copying), "minute-x-copy")
+				b.ReportMetric(ratio(ending, copying), "hour-x-copy")
+			})
+		})
+	}
 }
 
 // BenchmarkTheDaemonsMemory has a real daemon catch up on an hour of 100,000 queues, rate it, and be scraped.

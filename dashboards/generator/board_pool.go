@@ -40,14 +40,11 @@ func latestCUs(title, subject, column string) panel {
 }
 
 // latestCUsSQL adds up a column over the pools, each at its last minute with a value. Like PromQL, it looks back
-// five minutes. It adds one more for each 1,000 pools, since those take turns to be rated.
+// five minutes.
 func latestCUsSQL(column string) string {
 	return `SELECT sum(cu) AS cu FROM (
   SELECT DISTINCT ON (pool) ` + column + ` AS cu
-  FROM report.pool_by_minute($__timeTo()::timestamptz - interval '1 minute' * (
-    SELECT 5 + count(DISTINCT pool) / 1000 FROM report.packed_minutes
-    WHERE starts > $__timeTo()::timestamptz - interval '2 hours' AND starts < $__timeTo()
-  ), $__timeTo())
+  FROM report.pool_by_minute($__timeTo()::timestamptz - interval '5 minutes', $__timeTo())
   WHERE ` + column + ` IS NOT NULL AND ` + accountAndPoolChosen + `
     AND ` + unitChosen + `
   ORDER BY pool, minute DESC

@@ -10,6 +10,7 @@ import (
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/control"
 	"poolmeter/internal/ledger/ingest"
+	"poolmeter/internal/ledger/ratecache"
 	"poolmeter/meter"
 )
 
@@ -32,6 +33,8 @@ type LeaderJobs struct {
 	lease    control.Lease
 	settings *Settings
 	log      *slog.Logger
+
+	checkpoints ratecache.Checkpoints
 }
 
 // NewLeaderJobs records the sources, tolerance and channels that the lease's holder runs with, and returns its jobs.

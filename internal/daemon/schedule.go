@@ -18,7 +18,8 @@ type statusWatcher struct {
 }
 
 func (j *LeaderJobs) scheduleJob() Job {
-	watcher := &statusWatcher{LeaderJobs: j, conditions: &watch.Watcher{Ledger: j.ledger, Sources: j.settings.Sources}}
+	conditions := &watch.Watcher{Ledger: j.ledger, Sources: j.settings.Sources, Checkpoints: &j.checkpoints}
+	watcher := &statusWatcher{LeaderJobs: j, conditions: conditions}
 	return Job{
 		Name:          "schedule",
 		WaitsForFacts: true,

@@ -47,6 +47,17 @@ type Tx struct {
 	Now   civil.Instant
 	// Scope is the caller's. The history finds no account or pool outside it.
 	Scope access.Scope
+	// Known is nil, unless the leader has lent what it remembers of the pools' runs.
+	Known func(pool catalog.Key) *scheduler.Known
+}
+
+// Plan returns all that decides a pool's planned size. It is the zero Plan for nil.
+func (tx *Tx) Plan(pool *catalog.Timeline) scheduler.Plan {
+	plan := tx.CatalogSnapshot.Plan(pool)
+	if tx.Known != nil && pool != nil {
+		plan.Known = tx.Known(pool.Name.Key)
+	}
+	return plan
 }
 
 func (l *Ledger) begin(ctx context.Context, stored *store.Tx) (*Tx, error) {

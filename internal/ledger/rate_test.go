@@ -2,14 +2,12 @@ package ledger_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger/ingest"
 	. "poolmeter/internal/ledger/ledgertest"
-	"poolmeter/internal/ledger/ratecache"
 	"poolmeter/internal/ledger/status"
 	"poolmeter/internal/store"
 	"poolmeter/internal/testenv"
@@ -62,51 +60,6 @@ func TestAPoolTooLargeToReadAheadIsRatedAllTheSame(t *testing.T) {
 	testenv.Equal(t, "counts", f.MustImport(rows...).Counts, meter.Counts{Repeated: int64(len(rows))})
 	f.MustVerify()
 }
-
-// largeFleet is a catalog of 1,100 pools, each with a daily run.
-func largeFleet(runPeriod string) string {
-	const pool = `
-- {name: p%04d, sizing: plans, on_demand_price: 1, subscription: {cu: 8, price: 35},
-   plans: [{name: l, elastic_cu: 24}], schedules: [{name: m, plan: l, from: 2026-03-01, period: %q}]}`
-	var text strings.Builder
-	text.WriteString("currency: USD\ntimezone: UTC\npools:")
-	for i := range 1100 {
-		fmt.Fprintf(&text, pool, i, runPeriod)
-	}
-	return text.String()
-}
-
-func TestPoolsLeaveWhatWillChangeAgainForTheirTurn(t *testing.T) {
-	for name, c := range map[string]struct {
-		runPeriod    string
-		delaySeconds int64
-	}{
-		"in a run":           {runPeriod: "01:00-09:00"},
-		"with a late source": {runPeriod: "20:00-22:00", delaySeconds: 300},
-	} {
-		f, writesOf := counting(t, "2026-03-02T08:00:00Z")
-		f.MustApply(largeFleet(c.runPeriod), "2026-03-02T00:00:00Z")
-		source := &meter.Source{Name: catalog.NameOf("m"), DelaySeconds: c.delaySeconds, Poller: silent{}}
-		testenv.Check(t, ingest.SetSources(t.Context(), f.Ledger, []*meter.Source{source}))
-		f.Clock.Set(f.Now() - civil.Minute)
-		f.MustRate()
-		f.Clock.Set(f.Now() + 2*civil.Minute)
-
-		writesInTurn := func(turn int) int {
-			return writesOf(func() { testenv.Check(t, ratecache.RateDue(t.Context(), f.Ledger, turn)) })
-		}
-		forLast100Pools := writesInTurn(1)
-		forFirst1000Pools := writesInTurn(2)
-		if forLast100Pools == 0 || forFirst1000Pools < 9*forLast100Pools {
-			t.Errorf("%s: the turns took %d and %d writes", name, forFirst1000Pools, forLast100Pools)
-		}
-	}
-}
-
-// silent is a source of usage that is never asked.
-type silent struct{ meter.Poller }
-
-func (silent) Kinds() []meter.Kind { return []meter.Kind{meter.Used} }
 
 func TestADamagedChunkCostsNoPoolItsNewSamples(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {

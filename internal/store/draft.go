@@ -118,7 +118,7 @@ func (t *Tx) Publish(draft *Draft) error {
 		return err
 	}
 	for subject, span := range draft.changed {
-		t.noteChange(subject, span)
+		t.noteExactChange(subject, span)
 	}
 	t.readAhead = nil
 	t.longSteps = nil

@@ -27,6 +27,23 @@ func (t *Tx) DeleteRated(pool catalog.Key, span civil.Span) error {
 	return t.exec("DeleteDaySums", pool, span.From, span.To, span.From-longestDay)
 }
 
+// PutRunningHour replaces an hour that was rated from a checkpoint, and the report schema's minutes since that.
+func (t *Tx) PutRunningHour(pool catalog.Key, rated *rating.RatedDay, hour pricing.Period) error {
+	if err := t.exec("DeleteRatedHours", pool, hour.From, hour.To, hour.From-1); err != nil {
+		return err
+	}
+	if !t.HasReports() {
+		return t.AddRatedHour(pool, rated.Day, hour)
+	}
+	if err := t.exec("DeleteMinutes", pool, rated.FirstMeasured(), hour.To); err != nil {
+		return err
+	}
+	if err := t.AddRatedHour(pool, rated.Day, hour); err != nil {
+		return err
+	}
+	return t.ReportMinutes(pool, rated)
+}
+
 // hourArrays are the columns of a rated hour that have one element for each charge, or for each share.
 type hourArrays struct {
 	kinds, prices, units []int64

@@ -15,33 +15,45 @@ import (
 // ReportMinutes gives the report schema the minutes of rated hours.
 func (t *Tx) ReportMinutes(pool catalog.Key, rated *rating.RatedDay) error {
 	for _, hour := range rated.Hours {
-		row := minutesRow(pool, rated, hour)
-		if row == nil {
-			continue
-		}
-		if err := t.exec("AddMinutes", row...); err != nil {
-			return err
+		for _, span := range minuteRowSpans(rated, hour) {
+			if err := t.exec("AddMinutes", minutesRow(pool, rated, span)...); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// HasReportedMinutes reports whether the report schema has exactly the minutes of a rated hour.
-func (t *Tx) HasReportedMinutes(pool catalog.Key, rated *rating.RatedDay, hour rating.Hour) (bool, error) {
-	row := minutesRow(pool, rated, hour)
-	if row == nil {
-		return true, nil
+// minuteRowSpans returns the minutes that start in an hour. Those of a running hour are cut into chunks, so that a
+// live minute rewrites only the last.
+func minuteRowSpans(rated *rating.RatedDay, hour rating.Hour) []civil.Span {
+	rest := civil.Span{From: max(hour.From, rated.FirstMeasured()), To: hour.RatedUntil}
+	rest = civil.Span{From: rest.From.Ceil(civil.Minute), To: rest.To.Ceil(civil.Minute)}
+	var spans []civil.Span
+	for !rest.Empty() {
+		span := rest
+		if hour.RatedUntil < hour.To {
+			span.To = min(rest.To, rest.From.Floor(meter.ChunkSeconds)+meter.ChunkSeconds)
+		}
+		spans = append(spans, span)
+		rest.From = span.To
 	}
-	same, _, err := value[bool](t, "SameMinutes", row...)
-	return same, err
+	return spans
 }
 
-// minutesRow returns a row of the table minutes, which its migration describes, or nil if no minute starts in the hour.
-func minutesRow(pool catalog.Key, rated *rating.RatedDay, hour rating.Hour) []any {
-	span := civil.Span{From: hour.From.Ceil(civil.Minute), To: hour.RatedUntil.Ceil(civil.Minute)}
-	if span.Empty() {
-		return nil
+// HasReportedMinutes reports whether the report schema has exactly the minutes of a rated hour.
+func (t *Tx) HasReportedMinutes(pool catalog.Key, rated *rating.RatedDay, hour rating.Hour) (bool, error) {
+	for _, span := range minuteRowSpans(rated, hour) {
+		same, _, err := value[bool](t, "SameMinutes", minutesRow(pool, rated, span)...)
+		if !same || err != nil {
+			return false, err
+		}
 	}
+	return true, nil
+}
+
+// minutesRow returns a row of the table minutes, which its migration describes, for a span of whole minutes.
+func minutesRow(pool catalog.Key, rated *rating.RatedDay, span civil.Span) []any {
 	measured := rated.Measured
 	count := span.Seconds() / civil.Minute
 	var (

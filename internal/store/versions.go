@@ -131,11 +131,14 @@ func (t *Tx) NoteAccountChange(account catalog.Key, span civil.Span) {
 }
 
 func (t *Tx) noteChange(subject Subject, span civil.Span) {
+	// Whole hours let one live minute cover the one before.
+	t.noteExactChange(subject, span.Widen(civil.Hour))
+}
+
+func (t *Tx) noteExactChange(subject Subject, span civil.Span) {
 	if t.changed == nil {
 		t.changed = map[Subject]civil.Span{}
 	}
-	// Whole hours let one live minute cover the one before.
-	span = span.Widen(civil.Hour)
 	t.changed[subject] = span.Hull(cmp.Or(t.changed[subject], span))
 }
 
@@ -145,12 +148,23 @@ func (t *Tx) raiseVersions() error {
 		return nil
 	}
 	subjects := slices.Sorted(maps.Keys(t.changed))
+	firstInput, _ := slices.BinarySearch(subjects, firstInputSubject)
+	if err := t.raiseVersionsOf(subjects[:firstInput]); err != nil {
+		return err
+	}
+	return t.raiseVersionsOf(subjects[firstInput:])
+}
+
+func (t *Tx) raiseVersionsOf(subjects []Subject) error {
+	if len(subjects) == 0 {
+		return nil
+	}
 	logs, err := t.changeLogs(subjects[0], subjects[len(subjects)-1])
 	if err != nil {
 		return err
 	}
 	for _, subject := range subjects {
-		if !t.hasLocked(subject) {
+		if !t.hasLocked(subject % firstInputSubject) {
 			return errNotLocked
 		}
 		var packed []byte

@@ -141,7 +141,5 @@ func packSomeHours(tx *ledger.Tx) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	// A minute is fetched once more in the minute after it was due.
-	finishedUntil := tx.Now.Add(-max(meter.LagSeconds(feeds), civil.Minute) - civil.Minute)
-	return tx.Store.PackChunks(finishedUntil.Floor(civil.Hour))
+	return tx.Store.PackChunks(meter.FinishedUntil(feeds, tx.Now).Floor(civil.Hour))
 }

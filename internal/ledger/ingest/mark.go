@@ -33,7 +33,7 @@ func (w *writer) markChanged() (map[catalog.Key]civil.Set, error) {
 			return nil, err
 		}
 		byPool[pool.Name.Key] = affected
-		times = append(times, invalidate.PoolTime{Pool: pool, Time: affected})
+		times = append(times, invalidate.PoolTime{Pool: pool, Time: affected, FirstFact: new(firstFact(changes))})
 		explained = append(explained, ofClosedTime...)
 	}
 	for account, changes := range w.changedScans {
@@ -45,6 +45,14 @@ func (w *writer) markChanged() (map[catalog.Key]civil.Set, error) {
 		return nil, err
 	}
 	return byPool, w.marker.Explain(explained...)
+}
+
+func firstFact(changes []changedFacts) civil.Instant {
+	first := civil.Never
+	for _, change := range changes {
+		first = min(first, change.span.From)
+	}
+	return first
 }
 
 // affectedBy returns the time that a pool's changes can affect, and those of them that may reach a closed month.

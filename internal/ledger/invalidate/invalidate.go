@@ -40,6 +40,8 @@ func In(tx *ledger.Tx) *Marker {
 type PoolTime struct {
 	Pool *catalog.Timeline
 	Time civil.Set
+	// FirstFact is the earliest fact that changed, if facts are the cause. A reading can reach back before itself.
+	FirstFact *civil.Instant
 }
 
 // SincePlanChange is the time that a change of the plan can affect: it can alter the run and the day that it falls in.
@@ -65,6 +67,11 @@ func (m *Marker) Pools(changes ...PoolTime) error {
 		// Even time that is stale already may be being rated from a snapshot.
 		for _, span := range change.Time {
 			m.tx.Store.NotePoolChange(key, span)
+		}
+		if change.FirstFact != nil {
+			m.tx.Store.NoteInputChange(key, *change.FirstFact)
+		} else if len(change.Time) > 0 {
+			m.tx.Store.NoteInputChange(key, change.Time[0].From)
 		}
 		marked := stale[key].With(change.Time...)
 		if slices.Equal(marked, stale[key]) {
@@ -219,7 +226,7 @@ func (m *Marker) Everything() error {
 	history := m.tx.History
 	var changes []PoolTime
 	for _, pool := range history.Pools() {
-		changes = append(changes, PoolTime{pool, civil.Set{civil.Always}})
+		changes = append(changes, PoolTime{Pool: pool, Time: civil.Set{civil.Always}})
 	}
 	if err := m.Pools(changes...); err != nil {
 		return err

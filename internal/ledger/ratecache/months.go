@@ -87,7 +87,7 @@ func (a accountMonth) price(ctx context.Context, l *ledger.Ledger) error {
 		isOver := month.Elapsed == month.Whole
 		costs := NewReader(tx)
 		if !isOver {
-			// The views multiply the stored hours, some of which may be waiting for their turn.
+			// The views multiply the stored hours, which may be a minute behind.
 			costs = NewStoredReader(tx)
 		}
 		rates, err := month.Rates(costs.Source())

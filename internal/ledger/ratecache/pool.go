@@ -21,11 +21,17 @@ type poolRater struct {
 	facts  rating.Facts
 	stale  civil.Set
 	budget *budget
+	// unsettled stays stale, whatever is rated.
+	unsettled civil.Span
+	// last is nil unless the pool has a checkpoint that can be used.
+	last *lastPass
 
 	// rated is the time that is stale no longer, unless it is unsettled.
 	rated []civil.Span
-	// summed has the days whose sums were made, which depend on all their hours.
-	summed []civil.Span
+	// alsoRead is the time that the writes rest on besides, such as all of a day that was summed up.
+	alsoRead []civil.Span
+	// latest is what was rated last, or nil.
+	latest *rating.RatedDay
 }
 
 // dayPart is the hours of a day that are to be rated.
@@ -40,11 +46,14 @@ type dayPart struct {
 
 // rate rates wanted time, as much as the budget allows, and returns what remains of it.
 func (r *poolRater) rate(wanted civil.Set) (civil.Set, error) {
+	if done, err := r.resume(wanted); done || err != nil {
+		return nil, err
+	}
 	empty, err := r.skipTimeBeforePool()
 	if err != nil {
 		return nil, err
 	}
-	wanted = wanted.Clip(civil.Until(r.tx.Now.Floor(civil.Minute))).Intersect(r.stale)
+	wanted = r.due(wanted)
 	if !empty.Empty() {
 		wanted = dropBefore(wanted, empty.To)
 		r.rated = append(r.rated, empty)
@@ -99,7 +108,7 @@ func (r *poolRater) firstPart(wanted civil.Set) dayPart {
 	day := rating.Days(r.plan.Timeline, civil.Span{From: start, To: start + 1})[0]
 	due := wanted.Clip(day.Span)
 	hours := day.Only(due[0].Hull(due[len(due)-1]))
-	stillStale := r.stale.Clip(day.Span).Without(hours.Span).With(unsettled(r.plan, r.tx.Now))
+	stillStale := r.stale.Clip(day.Span).Without(hours.Span).With(r.unsettled)
 	return dayPart{
 		Day: hours, whole: day,
 		completesDay: !stillStale.Overlaps(day.Span),
@@ -132,6 +141,7 @@ func (r *poolRater) store(part dayPart) error {
 	if err != nil {
 		return err
 	}
+	r.latest = rated
 	hours := pricing.Hours(rated)
 	r.budget.spend(hours)
 	for _, hour := range hours {
@@ -147,7 +157,7 @@ func (r *poolRater) store(part dayPart) error {
 	if !part.completesDay {
 		return nil
 	}
-	r.summed = append(r.summed, part.whole.Span)
+	r.alsoRead = append(r.alsoRead, part.whole.Span)
 	if part.Span != part.whole.Span {
 		hours, err = r.withStoredHours(part, hours)
 		if store.IsDamage(err) {
@@ -201,19 +211,26 @@ func (r *poolRater) report(part dayPart, rated *rating.RatedDay) error {
 			return err
 		}
 	}
-	for _, run := range r.plan.Runs(part.Clip(civil.Until(r.tx.Now))) {
-		if run.Dropped == "" {
-			continue
-		}
-		dropped := scheduler.Progress{Run: run, Status: run.Dropped, ActualStart: civil.Never, ActualEnd: civil.Never}
-		if err := r.tx.Store.ReportRun(key, dropped); err != nil {
-			return err
-		}
+	if err := r.reportDroppedRuns(part.Span); err != nil {
+		return err
 	}
 	if err := r.tx.Store.ReportMinutes(key, rated); err != nil {
 		return err
 	}
 	return r.reportJobs(rated)
+}
+
+func (r *poolRater) reportDroppedRuns(span civil.Span) error {
+	for _, run := range r.plan.Runs(span.Clip(civil.Until(r.tx.Now))) {
+		if run.Dropped == "" {
+			continue
+		}
+		dropped := scheduler.Progress{Run: run, Status: run.Dropped, ActualStart: civil.Never, ActualEnd: civil.Never}
+		if err := r.tx.Store.ReportRun(r.plan.Name.Key, dropped); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *poolRater) reportJobs(rated *rating.RatedDay) error {

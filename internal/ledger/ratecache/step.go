@@ -33,14 +33,17 @@ func (b *budget) spend(hours []pricing.Period) {
 // step rates some pools in turn, until its budget is spent.
 type step struct {
 	// keys are cut down to the pools that it has begun.
-	keys   []catalog.Key
-	wanted Wanted
+	keys        []catalog.Key
+	wanted      Wanted
+	checkpoints *Checkpoints
 
 	// left has what is still wanted of the pools that need no more of this step.
 	left    Wanted
 	ratings []poolRating
 	// outdated has the pools that changed while they were being rated.
 	outdated []catalog.Key
+	// passes has what to remember of the pools that were published.
+	passes map[catalog.Key]*lastPass
 }
 
 // poolRating is a pool's rated time that has yet to be published.
@@ -51,25 +54,35 @@ type poolRating struct {
 	// staleBefore is the stale time that it began with, and read the time whose facts and hours it rests on.
 	staleBefore, rated, read civil.Set
 	unsettled                civil.Span
+	// pass is nil if it leaves no checkpoint.
+	pass *lastPass
 }
 
 // rateOneStep rates from a snapshot, and takes what it has rated out of wanted.
 // Pools that change meanwhile are rated again under their locks, so that even the busiest gets rated.
-func rateOneStep(ctx context.Context, l *ledger.Ledger, keys []catalog.Key, wanted Wanted) error {
-	first := &step{keys: keys, wanted: wanted}
+func rateOneStep(
+	ctx context.Context, l *ledger.Ledger, keys []catalog.Key, wanted Wanted, checkpoints *Checkpoints,
+) error {
+	first := &step{keys: keys, wanted: wanted, checkpoints: checkpoints}
 	if err := l.UpdateLong(ctx, first.locks, first.prepare); err != nil {
 		return err
 	}
-	maps.Copy(wanted, first.left)
+	first.conclude()
 	if len(first.outdated) == 0 {
 		return nil
 	}
-	again := &step{keys: first.outdated, wanted: wanted}
+	again := &step{keys: first.outdated, wanted: wanted, checkpoints: checkpoints}
 	if err := l.UpdateAtOnce(ctx, again.locks, again.prepare); err != nil {
 		return err
 	}
-	maps.Copy(wanted, again.left)
+	again.conclude()
 	return nil
+}
+
+// conclude follows the step's commit.
+func (s *step) conclude() {
+	maps.Copy(s.wanted, s.left)
+	s.checkpoints.keep(s.passes)
 }
 
 // pools leaves out those that were removed or renamed meanwhile. The next rating finds them under their new names.
@@ -87,23 +100,25 @@ func (s *step) locks(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(
 
 func (s *step) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 	s.ratings = nil
-	stale, err := tx.Store.Stale(s.keys...)
+	s.passes = map[catalog.Key]*lastPass{}
+	valid, err := s.checkpoints.in(tx)
 	if err != nil {
 		return nil, err
 	}
-	pools := s.pools(tx)
-	facts := tx.FactBatch(pools, func(pool *catalog.Timeline) civil.Span {
-		return shortNeed(tx, pool, s.wanted[pool.Name.Key].Intersect(stale[pool.Name.Key]))
-	})
-	work := &budget{workLeft: workPerStep}
-	for _, pool := range pools {
-		key := pool.Name.Key
-		if work.workLeft <= 0 {
-			s.keys = s.keys[:slices.Index(s.keys, key)]
+	checkpointAt, err := checkpointTime(tx)
+	if err != nil {
+		return nil, err
+	}
+	raters, err := s.newRaters(tx, valid)
+	if err != nil {
+		return nil, err
+	}
+	for _, rater := range raters {
+		if rater.budget.workLeft <= 0 {
+			s.keys = s.keys[:slices.Index(s.keys, rater.plan.Name.Key)]
 			break
 		}
-		rater := poolRater{tx: tx, plan: tx.Plan(pool), facts: tx.FactsFrom(facts, pool), stale: stale[key], budget: work}
-		if err := s.ratePool(&rater); err != nil {
+		if err := s.ratePool(&rater, valid, checkpointAt); err != nil {
 			return nil, err
 		}
 	}
@@ -117,17 +132,54 @@ func (s *step) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 	return s.publish, nil
 }
 
-func (s *step) ratePool(rater *poolRater) error {
-	left, err := rater.rate(s.wanted[rater.plan.Name.Key])
-	if err != nil || len(rater.rated) == 0 {
+// newRaters returns one for each pool that may have work. They share a budget, and a batch of facts.
+func (s *step) newRaters(tx *ledger.Tx, valid *validCheckpoints) ([]poolRater, error) {
+	stale, err := tx.Store.Stale(s.keys...)
+	if err != nil {
+		return nil, err
+	}
+	work := &budget{workLeft: workPerStep}
+	raters := make([]poolRater, 0, len(s.keys))
+	var pools []*catalog.Timeline
+	needs := make(map[*catalog.Timeline]civil.Span, len(s.keys))
+	for _, pool := range s.pools(tx) {
+		key := pool.Name.Key
+		rater := poolRater{tx: tx, plan: tx.Plan(pool), stale: stale[key], budget: work, last: valid.pass(key)}
+		if rater.last != nil {
+			rater.plan.Known = rater.last.checkpoint.Known
+		}
+		rater.unsettled = unsettled(rater.plan, tx.Now)
+		if rater.canResume(rater.due(s.wanted[key])) && valid.isCurrent(key, rater.last) {
+			continue
+		}
+		raters = append(raters, rater)
+		pools = append(pools, pool)
+		needs[pool] = rater.shortNeed(s.wanted[key])
+	}
+	facts := tx.FactBatch(pools, func(pool *catalog.Timeline) civil.Span { return needs[pool] })
+	for i, pool := range pools {
+		raters[i].facts = tx.FactsFrom(facts, pool)
+	}
+	return raters, nil
+}
+
+func (s *step) ratePool(rater *poolRater, valid *validCheckpoints, checkpointAt civil.Instant) error {
+	key := rater.plan.Name.Key
+	left, err := rater.rate(s.wanted[key])
+	if err != nil || len(rater.rated) == 0 && rater.latest == nil {
 		return err
 	}
 	rated := civil.NewSet(rater.rated...)
-	s.ratings = append(s.ratings, poolRating{
+	rating := poolRating{
 		pool: rater.plan.Timeline, draft: rater.tx.Store.TakeDraft(), left: left,
-		staleBefore: rater.stale, rated: rated, read: rated.With(rater.summed...),
-		unsettled: unsettled(rater.plan, rater.tx.Now),
-	})
+		staleBefore: rater.stale, rated: rated, read: rated.With(rater.alsoRead...), unsettled: rater.unsettled,
+	}
+	// A checkpoint vouches for the hours before it, so all of them must have been rated from one snapshot.
+	isWhole := slices.Equal(s.wanted[key], civil.Set{civil.Always}) && len(left) == 0
+	if valid != nil && isWhole && rater.latest != nil {
+		rating.pass = valid.passOf(rater, checkpointAt)
+	}
+	s.ratings = append(s.ratings, rating)
 	return nil
 }
 
@@ -144,6 +196,7 @@ func (s *step) publish(tx *ledger.Tx, meanwhile store.Changes) error {
 			continue
 		}
 		s.left[key] = rating.left
+		s.passes[key] = rating.pass
 		if err := rating.publish(tx.Store, stale[key]); err != nil {
 			return err
 		}

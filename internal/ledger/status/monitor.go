@@ -152,11 +152,7 @@ func (c *runningCosts) addAccount(tx *ledger.Tx, reader *ratecache.Reader, key c
 	}
 	readHours := reader.Periods(pricing.Hourly)
 	for _, pool := range tx.History.PoolsOf(key) {
-		recent := latest
-		if pool.At(tx.Now) != nil {
-			recent.From -= civil.Hour // In a large fleet, its running hour may not have had its turn yet.
-		}
-		hours, err := readHours(pool, recent)
+		hours, err := readHours(pool, latest)
 		if err != nil {
 			return err
 		}

@@ -24,6 +24,9 @@ func (w *Watcher) StoreFigures(ctx context.Context) error {
 	}
 	w.unstoredReview = nil
 	gathered, err := ledger.Read(ctx, w.Ledger, func(tx *ledger.Tx) (*figuresAndCounters, error) {
+		if err := w.Checkpoints.Lend(tx); err != nil {
+			return nil, err
+		}
 		return figureReader{tx: tx, costs: ratecache.NewReader(tx), review: review}.read(w.lastUsers)
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"poolmeter/internal/fleet"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/outbox"
+	"poolmeter/internal/ledger/ratecache"
 	"poolmeter/internal/ledger/status"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
@@ -20,6 +21,8 @@ const reviewIntervalSeconds = 10 * civil.Minute
 type Watcher struct {
 	Ledger  *ledger.Ledger
 	Sources []*meter.Source
+	// Checkpoints only save work, and may be nil.
+	Checkpoints *ratecache.Checkpoints
 
 	lastReviewed reviewOccasion
 	// unstoredReview waits for StoreFigures.
@@ -64,6 +67,9 @@ func (w *Watcher) record(tx *ledger.Tx, changes fleet.Changes) error {
 }
 
 func (w *Watcher) gather(tx *ledger.Tx) (*fleet.Evidence, error) {
+	if err := w.Checkpoints.Lend(tx); err != nil {
+		return nil, err
+	}
 	evidence, err := status.Evidence(tx)
 	if err != nil {
 		return nil, err

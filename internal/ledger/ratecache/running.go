@@ -1,0 +1,105 @@
+package ratecache
+
+import (
+	"slices"
+
+	"poolmeter/catalog/civil"
+	"poolmeter/rating"
+	"poolmeter/rating/pricing"
+)
+
+// This file rates a pool's running hour from its checkpoint. That only brings the stored hour up to now, for the SQL
+// views and the metrics. The hour stays stale, and is rated from all its facts when it is over.
+
+// due returns the wanted time that has to be rated.
+func (r *poolRater) due(wanted civil.Set) civil.Set {
+	due := wanted.Clip(civil.Until(r.tx.Now.Floor(civil.Minute))).Intersect(r.stale)
+	if r.last == nil {
+		return due
+	}
+	// The hours of a run are stale for as long as it lasts. But the checkpoint shows that those before it are right.
+	return due.Without(r.unsettled.Clip(civil.Until(r.last.checkpoint.Hour.From)))
+}
+
+// canResume reports whether the checkpoint's sums are likely to be enough for all that is due.
+func (r *poolRater) canResume(due civil.Set) bool {
+	if r.last == nil || len(due) == 0 {
+		return false
+	}
+	checkpoint := r.last.checkpoint
+	return checkpoint.HasSumsFor(r.tx.Now) && due[0].From >= checkpoint.Hour.From
+}
+
+// shortNeed returns the time that must be measured, if only a little is due, as in a live minute.
+func (r *poolRater) shortNeed(wanted civil.Set) civil.Span {
+	now := r.tx.Now.Floor(civil.Minute)
+	due := r.due(wanted)
+	if len(due) != 1 || due[0].Seconds() > 2*civil.Hour {
+		return civil.Span{}
+	}
+	if r.canResume(due) {
+		return r.plan.Context(civil.Span{From: r.last.checkpoint.Until(), To: now}, now)
+	}
+	zone := r.plan.Tenure(due[0].From).Zone
+	hours := civil.Span{From: zone.HourStart(due[0].From), To: min(zone.FullHour(due[0].To), now)}
+	if r.last != nil {
+		hours = hours.Hull(civil.Span{From: r.last.checkpoint.Until(), To: now})
+	}
+	return r.plan.Context(hours, now)
+}
+
+// resume stores the running hour if the checkpoint is enough for all that is due. It drops one that no longer holds.
+func (r *poolRater) resume(wanted civil.Set) (done bool, err error) {
+	due := r.due(wanted)
+	if r.last == nil || len(due) == 0 {
+		return false, nil
+	}
+	resumed, err := r.last.checkpoint.Resume(r.plan, r.facts, r.tx.Now)
+	if err != nil {
+		return false, err
+	}
+	if !resumed.Holds {
+		r.last = nil
+		return false, nil
+	}
+	if resumed.Rated == nil || !r.canResume(due) {
+		return false, nil
+	}
+	return true, r.storeRunningHour(resumed.Rated)
+}
+
+func (r *poolRater) storeRunningHour(rated *rating.RatedDay) error {
+	key := r.plan.Name.Key
+	hours := pricing.Hours(rated)
+	r.budget.spend(hours)
+	r.latest = rated
+	r.alsoRead = append(r.alsoRead, rated.Day.Span)
+	if err := r.tx.Store.PutRunningHour(key, rated, hours[0]); err != nil {
+		return err
+	}
+	if !r.tx.Store.HasReports() {
+		return nil
+	}
+	for _, run := range rated.Runs {
+		if slices.Contains(r.last.runs, run) {
+			continue
+		}
+		if err := r.tx.Store.ReportRun(key, run); err != nil {
+			return err
+		}
+	}
+	return r.reportDroppedRuns(civil.Since(rated.FirstMeasured()))
+}
+
+// nextCheckpoint returns the one at an instant, or else the last if that still holds. It can be nil.
+func (r *poolRater) nextCheckpoint(at civil.Instant) *rating.Checkpoint {
+	if r.last == nil {
+		return rating.NewCheckpoint(r.plan, r.latest, at)
+	}
+	if at > r.last.checkpoint.Until() {
+		if next := rating.NewCheckpoint(r.plan, r.latest, at); next != nil {
+			return next
+		}
+	}
+	return r.last.checkpoint
+}
