@@ -2,12 +2,9 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -18,7 +15,6 @@ import (
 	"time"
 
 	"poolmeter/catalog/civil"
-	"poolmeter/internal/daemon"
 	"poolmeter/internal/ledger/control"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/store"
@@ -53,39 +49,6 @@ func fleetPrometheus(b *testing.B, f fleet) (config string, prepare func(start, 
 	return testenv.WriteFile(b, "config.yaml", fmt.Sprintf(settings, server.URL)), prepare
 }
 
-// passes returns a function that runs every job of the real daemon once, at a time.
-// As in the daemon they run side by side, except that some wait for those that bring facts.
-func passes(b *testing.B, l *Fixture, config string) func(now civil.Instant) {
-	free := testenv.Must(control.CurrentLease(b.Context(), l.Ledger))
-	lease := testenv.Must(control.TakeLease(b.Context(), l.Ledger, free, "benchmark"))
-	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	settings := &testenv.Must(loadConfig(config)).Settings
-	jobs := testenv.Must(daemon.NewLeaderJobs(b.Context(), l.Ledger, *lease, settings, log))
-	b.Cleanup(func() { testenv.Check(b, control.ReleaseLease(context.Background(), l.Ledger, *lease)) })
-	return func(now civil.Instant) {
-		l.Clock.Set(now)
-		var fetching, others sync.WaitGroup
-		for _, job := range jobs.All {
-			if job.BringsFacts {
-				fetching.Go(func() { job.Run(b.Context(), b.Context()) })
-			}
-		}
-		for _, job := range jobs.All {
-			if job.BringsFacts {
-				continue
-			}
-			others.Go(func() {
-				if job.WaitsForFacts {
-					fetching.Wait()
-				}
-				job.Run(b.Context(), b.Context())
-			})
-		}
-		fetching.Wait()
-		others.Wait()
-	}
-}
-
 var liveStart = march.From + 10*civil.Hour
 
 func liveMinute(n int) civil.Instant { return liveStart.Add(int64(n) * civil.Minute) }
@@ -109,22 +72,19 @@ func (f fleet) catalogSizedBy(sizing string) string {
 	return strings.ReplaceAll(maxCUs.ReplaceAllString(text, "}"), sizingByQueues, settings)
 }
 
-// liveFleet is a ledger whose leader's passes are run by hand.
+// liveFleet is a ledger with a leader, whose passes are run by hand.
 type liveFleet struct {
-	*Fixture
-	pass    func(now civil.Instant)
+	leaderProcess
 	prepare func(start, end civil.Instant) []byte
+	// applyMiB is the peak of applying the catalog.
+	applyMiB float64
 }
 
 func newLiveFleet(b *testing.B, f fleet, location, sizing string) liveFleet {
 	config, prepare := fleetPrometheus(b, f)
 	file := testenv.WriteFile(b, "catalog.yaml", f.catalogSizedBy(sizing))
-	apply := command(liveStart.String(), "apply", "--db", location, "--at", liveStart.String(), "-f", file)
-	if printed, err := apply.CombinedOutput(); err != nil {
-		b.Fatalf("%v: %.500s", err, printed)
-	}
-	l := Open(b, location, NewClock(liveStart), store.Options{})
-	return liveFleet{Fixture: l, pass: passes(b, l, config), prepare: prepare}
+	applyMiB := peakMiB(b, command(liveStart.String(), "apply", "--db", location, "--at", liveStart.String(), "-f", file))
+	return liveFleet{leaderProcess: startLeader(b, location, config), prepare: prepare, applyMiB: applyMiB}
 }
 
 // measure times the pass of a minute that follows another.
@@ -185,6 +145,43 @@ func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 	}
 }
 
+// BenchmarkAMillionQueues times five of a ledger's first ten minutes, and the same for a tenth of it.
+func BenchmarkAMillionQueues(b *testing.B) {
+	base := newBaseline(b)
+	base.eachLedger(func(b *testing.B, location string) {
+		tenth := newLiveFleet(b, fleet{10_000, 10}, base.another(b, location), "queues").meanMinute(4)
+		l := newLiveFleet(b, fleet{100_000, 10}, location, "queues")
+		whole := l.meanMinute(4)
+		b.ReportMetric(whole.Seconds(), "minute-s")
+		b.ReportMetric(ratio(whole, tenth), "minute-x-tenth")
+		b.ReportMetric(l.measure(10).Seconds(), "review-s")
+		b.ReportMetric(l.peakMiB(), "MiB")
+		b.ReportMetric(timed(func() { l.do("scrape") }).Seconds(), "scrape-s")
+		b.ReportMetric(l.peakMiB(), "scraped-MiB")
+		b.ReportMetric(l.applyMiB, "apply-MiB")
+	})
+}
+
+// BenchmarkMemoryOverHoursOfLiveMinutes runs every pass of 100,000 queues for over two hours, with some scrapes.
+func BenchmarkMemoryOverHoursOfLiveMinutes(b *testing.B) {
+	const minutes, minutesPerScrape = 125, 12
+	newBaseline(b).eachLedger(func(b *testing.B, location string) {
+		l := newLiveFleet(b, fleet{10_000, 10}, location, "queues")
+		var total time.Duration
+		for n := 1; n <= minutes; n++ {
+			total += l.measure(n)
+			if n%minutesPerScrape == 0 {
+				l.do("scrape")
+			}
+			if n == minutes/2 {
+				b.ReportMetric(l.peakMiB(), "halfway-MiB")
+			}
+		}
+		b.ReportMetric(l.peakMiB(), "MiB")
+		b.ReportMetric(total.Seconds()/minutes, "mean-minute-s")
+	})
+}
+
 // BenchmarkTheDaemonsMemory has a real daemon catch up on an hour of 100,000 queues, rate it, and be scraped.
 func BenchmarkTheDaemonsMemory(b *testing.B) {
 	f := fleet{10_000, 10}
@@ -219,9 +216,10 @@ func BenchmarkMemoryOverThirtyDays(b *testing.B) {
 	config, _ := fleetPrometheus(b, f)
 	l := New(b, testenv.SQLite, march.From.String())
 	l.MustApply(f.catalog(57), march.From.String())
-	pass := passes(b, l, config)
+	jobs := leaderJobs(b.Context(), l.Ledger, config)
 	for now := march.From; now <= march.From+30*civil.Day; now += 10 * civil.Minute {
-		pass(now)
+		l.Clock.Set(now)
+		runPass(b.Context(), jobs)
 		if day := (now - march.From) / civil.Day; now%civil.Day == 0 && (day == 2 || day == 30) {
 			var stats runtime.MemStats
 			runtime.GC()

@@ -24,9 +24,10 @@ func (m withSharedServers) Run() int {
 	return m.M.Run()
 }
 
-// TestMain puts the test binary on the PATH under the name poolmeter.
+// TestMain puts the test binary on the PATH under the name poolmeter, and under another for benchmarks.
 func TestMain(m *testing.M) {
-	testscript.Main(withSharedServers{M: m}, map[string]func(){"poolmeter": mainForTests})
+	programs := map[string]func(){"poolmeter": mainForTests, "stepped-leader": steppedLeader}
+	testscript.Main(withSharedServers{M: m}, programs)
 }
 
 // mainForTests is main with two more variables.

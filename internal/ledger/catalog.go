@@ -60,6 +60,17 @@ func (c *CatalogSnapshot) boostsOf(pool *catalog.Timeline) scheduler.Boosts {
 	return boosts
 }
 
+// PoolsNamed returns the pools that have some names now. It leaves out those that were removed or renamed.
+func (c *CatalogSnapshot) PoolsNamed(keys []catalog.Key) []*catalog.Timeline {
+	pools := make([]*catalog.Timeline, 0, len(keys))
+	for _, key := range keys {
+		if pool := c.History.Pool(key); pool != nil && pool.Name.Key == key {
+			pools = append(pools, pool)
+		}
+	}
+	return pools
+}
+
 // FindPlan returns the plan of a pool that a user named, for the time that the user may see.
 func (c *CatalogSnapshot) FindPlan(name string) (scheduler.Plan, error) {
 	pool, err := c.History.FindPool(name)

@@ -48,6 +48,16 @@ func PoolSubjects(pools ...*catalog.Timeline) []Subject {
 	return subjects
 }
 
+// SplitByLocks divides pools into at most count parts, whose current names share no lock.
+func SplitByLocks(pools []catalog.Key, count int) [][]catalog.Key {
+	parts := make([][]catalog.Key, count)
+	for _, pool := range pools {
+		part := int(poolSubject(pool)) * count / poolSubjects
+		parts[part] = append(parts[part], pool)
+	}
+	return slices.DeleteFunc(parts, func(part []catalog.Key) bool { return len(part) == 0 })
+}
+
 // AccountSubject stands for an account's scans and manual lines, and for the marks on its past months.
 func AccountSubject(account catalog.Key) Subject {
 	return firstAccountSubject + Subject(crc32.ChecksumIEEE([]byte(account))%accountSubjects)

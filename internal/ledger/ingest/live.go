@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -35,9 +36,25 @@ func (r *Recorded) Add(other Recorded) {
 	r.Warning = cmp.Or(r.Warning, other.Warning)
 }
 
-// Record stores the good series of an answer and moves the cursor, both or neither.
+// Record stores the good series of an answer, and moves the cursor once they all are stored.
 // sources are all of them, in order of precedence.
 func Record(ctx context.Context, l *ledger.Ledger, fetched Fetched, sources []*meter.Source) (Recorded, error) {
+	current, err := ledger.Read(ctx, l, func(tx *ledger.Tx) (*ledger.CatalogSnapshot, error) {
+		return tx.CatalogSnapshot, nil
+	})
+	if err != nil {
+		return Recorded{}, err
+	}
+	if fetched.Kind != meter.Scans && len(current.History.Pools()) > ledger.PoolsPerPart {
+		recorded, err := recordInParts(ctx, l, fetched, sources, current)
+		if !errors.Is(err, errRevised) {
+			return recorded, err
+		}
+	}
+	return recordAtOnce(ctx, l, fetched, sources)
+}
+
+func recordAtOnce(ctx context.Context, l *ledger.Ledger, fetched Fetched, sources []*meter.Source) (Recorded, error) {
 	return ledger.Write(ctx, l, func(tx *ledger.Tx) (Recorded, error) {
 		w, from, err := newLiveWriter(tx, string(fetched.Source.Name.Key), sources)
 		if err != nil {
@@ -54,33 +71,57 @@ func Record(ctx context.Context, l *ledger.Ledger, fetched Fetched, sources []*m
 		if _, err := w.markChanged(); err != nil {
 			return Recorded{}, err
 		}
-		recorded := Recorded{Counts: w.counts, Dropped: batch.Dropped, Doubled: batch.Doubled, Warning: batch.Warning}
-		if fetched.Move == nil {
-			return recorded, nil
+		if err := moveCursor(tx, batch, fetched.Move); err != nil || fetched.Move == nil {
+			return recordedOf(batch, w.counts), err
 		}
-		if err := tx.Store.FeedSucceeded(batch, *fetched.Move, tx.Now); err != nil {
-			return Recorded{}, err
-		}
-		return recorded, w.refetchDiscarded()
+		return recordedOf(batch, w.counts), w.refetchDiscarded()
 	})
+}
+
+func recordedOf(batch *meter.Batch, counts meter.Counts) Recorded {
+	return Recorded{Counts: counts, Dropped: batch.Dropped, Doubled: batch.Doubled, Warning: batch.Warning}
+}
+
+// moveCursor does nothing without a move.
+func moveCursor(tx *ledger.Tx, batch *meter.Batch, move *CursorMove) error {
+	if move == nil {
+		return nil
+	}
+	return tx.Store.FeedSucceeded(batch, *move, tx.Now)
 }
 
 func (w *writer) putBatch(batch *meter.Batch, from meter.Provenance, again refetch) error {
 	if batch.Kind == meter.Scans {
 		return w.putScans(batch.Scans, from)
 	}
+	hadQueues, err := w.putPools(batch, poolsConcerned(w.History, batch), from, again)
+	if err != nil {
+		return err
+	}
+	w.queues.report(batch)
+	return checkBatch(w.Tx, batch, hadQueues)
+}
+
+func poolsConcerned(history *catalog.History, batch *meter.Batch) []*catalog.Timeline {
 	var pools []*catalog.Timeline
-	for _, pool := range w.History.Pools() {
+	for _, pool := range history.Pools() {
 		if batch.Concerns(pool) {
 			pools = append(pools, pool)
 		}
 	}
+	return pools
+}
+
+// putPools stores a batch's facts of some pools, and returns whether each has lately had usage by queue.
+func (w *writer) putPools(
+	batch *meter.Batch, pools []*catalog.Timeline, from meter.Provenance, again refetch,
+) (map[catalog.Key]bool, error) {
 	hadQueues := make(map[catalog.Key]bool, len(pools))
 	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return batch.Span })
 	for _, pool := range pools {
 		stored, err := w.readToWrite(facts, pool, meter.Reach(pool, batch.Span), batch.AnsweredHours(pool))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		hadQueues[pool.Name.Key] = meter.HasQueueUsage(stored.Blocks)
 		for _, block := range batch.Facts(pool, stored.Blocks, from) {
@@ -90,12 +131,11 @@ func (w *writer) putBatch(batch *meter.Batch, from meter.Provenance, again refet
 			wholeHour := batch.Span.Clip(block.Bounds()) == block.Bounds()
 			arriving := arrival{pool: pool, block: block, from: from, mode: meter.Correcting, wholeHour: wholeHour}
 			if err := w.merge(stored, again.restrain(arriving)); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	w.queues.report(batch)
-	return checkBatch(w.Tx, batch, hadQueues)
+	return hadQueues, nil
 }
 
 // DriverReadings is what a driver read of a pool's capacity.

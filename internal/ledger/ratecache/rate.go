@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -41,16 +42,47 @@ func RateLive(ctx context.Context, l *ledger.Ledger, checkpoints *Checkpoints) e
 
 // Rate rebuilds the stale hours in some times of some pools. A pool that fails does not hold up the others.
 func Rate(ctx context.Context, l *ledger.Ledger, wanted Wanted) error {
-	return rateWanted(ctx, l, maps.Clone(wanted), nil)
+	return rateWanted(ctx, l, wanted, nil)
 }
 
-// rateWanted takes what it has rated out of wanted.
 func rateWanted(ctx context.Context, l *ledger.Ledger, wanted Wanted, checkpoints *Checkpoints) error {
+	var failures failureList
+	err := ledger.InParts(slices.Sorted(maps.Keys(wanted)), func(part []catalog.Key) error {
+		left := make(Wanted, len(part))
+		for _, key := range part {
+			left[key] = wanted[key]
+		}
+		return ratePart(ctx, l, left, checkpoints, &failures)
+	})
+	return errors.Join(append(failures.errors, err)...)
+}
+
+// failureList has the errors of single pools. It is safe for concurrent use.
+type failureList struct {
+	lock   sync.Mutex
+	errors []error
+}
+
+func (f *failureList) add(pool catalog.Key, err error) {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	f.errors = append(f.errors, fmt.Errorf("rating pool %s: %w", catalog.Quote(string(pool)), err))
+}
+
+func (f *failureList) isFull() bool {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	return len(f.errors) >= maxBrokenPools
+}
+
+// ratePart takes what it has rated out of wanted. It returns only an error that stops all rating.
+func ratePart(
+	ctx context.Context, l *ledger.Ledger, wanted Wanted, checkpoints *Checkpoints, failures *failureList,
+) error {
 	waiting := slices.Sorted(maps.Keys(wanted))
-	var failures []error
 	// A write's error can surface with a later pool. So after a failure, pools go singly until the cause is found.
 	singly := false
-	for len(waiting) > 0 && len(failures) < maxBrokenPools {
+	for len(waiting) > 0 && !failures.isFull() {
 		group := waiting[:min(len(waiting), poolsPerStep)]
 		if singly {
 			group = waiting[:1]
@@ -62,16 +94,16 @@ func rateWanted(ctx context.Context, l *ledger.Ledger, wanted Wanted, checkpoint
 				waiting = waiting[1:]
 			}
 		case errors.Is(err, ledger.ErrFenced) || !isReadable(ctx, l):
-			return errors.Join(append(failures, err)...)
+			return err
 		case singly:
-			failures = append(failures, fmt.Errorf("rating pool %s: %w", catalog.Quote(string(waiting[0])), err))
+			failures.add(waiting[0], err)
 			waiting = waiting[1:]
 			singly = false
 		default:
 			singly = true
 		}
 	}
-	return errors.Join(failures...)
+	return nil
 }
 
 func isReadable(ctx context.Context, l *ledger.Ledger) bool {

@@ -24,6 +24,8 @@ type Reader struct {
 	// stale is read when it is first needed.
 	stale      store.StaleTimes
 	storedOnly bool
+	// runningFacts is made when it is first needed.
+	runningFacts *store.FactBatch
 }
 
 // NewReader returns a reader of what the facts give now.
@@ -98,7 +100,7 @@ func (r *Reader) read(
 		periods = append(periods, hours...)
 	}
 	for _, part := range stale.Clip(span) {
-		hours, err := pricing.FromFacts(r.tx.Plan(pool), r.tx.Facts(pool), part, r.tx.Now)
+		hours, err := pricing.FromFacts(r.tx.Plan(pool), r.factsOf(pool), part, r.tx.Now)
 		if err != nil {
 			return nil, err
 		}
@@ -108,6 +110,24 @@ func (r *Reader) read(
 		slices.SortFunc(periods, func(a, b pricing.Period) int { return cmp.Compare(a.From, b.From) })
 	}
 	return periods, nil
+}
+
+// factsOf reads the running hour of many pools at once for the leader, whose review goes through them all.
+func (r *Reader) factsOf(pool *catalog.Timeline) rating.Facts {
+	tx := r.tx
+	if tx.Known == nil {
+		return tx.Facts(pool)
+	}
+	if r.runningFacts == nil {
+		accountOf := func(pool *catalog.Timeline) catalog.Key { return pool.Tenure(tx.Now).Account }
+		byAccount := func(a, b *catalog.Timeline) int { return cmp.Compare(accountOf(a), accountOf(b)) }
+		pools := slices.SortedStableFunc(slices.Values(tx.History.Pools()), byAccount)
+		r.runningFacts = tx.FactBatch(pools, func(pool *catalog.Timeline) civil.Span {
+			// The hour before is still stale as the next begins.
+			return civil.Span{From: pool.Tenure(tx.Now).Zone.HourStart(tx.Now - civil.Minute), To: tx.Now + 1}
+		})
+	}
+	return tx.FactsFrom(r.runningFacts, pool)
 }
 
 // staleHours returns the hours that must be rated, from a span's start to the end of its last day.

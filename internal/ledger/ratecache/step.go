@@ -15,7 +15,7 @@ import (
 // A step is as much as one short write can store. Its work is counted in shares, of which an hour has one for each
 // queue, and workPerHour more for its row.
 const (
-	poolsPerStep = 500
+	poolsPerStep = 1000
 	workPerStep  = 40_000
 	workPerHour  = 20
 )
@@ -85,18 +85,10 @@ func (s *step) conclude() {
 	s.checkpoints.keep(s.passes)
 }
 
-// pools leaves out those that were removed or renamed meanwhile. The next rating finds them under their new names.
-func (s *step) pools(tx *ledger.Tx) []*catalog.Timeline {
-	var pools []*catalog.Timeline
-	for _, key := range s.keys {
-		if pool := tx.History.Pool(key); pool != nil && pool.Name.Key == key {
-			pools = append(pools, pool)
-		}
-	}
-	return pools
+// locks leaves out the pools that were renamed meanwhile. The next rating finds them under their new names.
+func (s *step) locks(tx *ledger.Tx) []store.Subject {
+	return store.PoolSubjects(tx.PoolsNamed(s.keys)...)
 }
-
-func (s *step) locks(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(s.pools(tx)...) }
 
 func (s *step) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 	s.ratings = nil
@@ -142,7 +134,7 @@ func (s *step) newRaters(tx *ledger.Tx, valid *validCheckpoints) ([]poolRater, e
 	raters := make([]poolRater, 0, len(s.keys))
 	var pools []*catalog.Timeline
 	needs := make(map[*catalog.Timeline]civil.Span, len(s.keys))
-	for _, pool := range s.pools(tx) {
+	for _, pool := range tx.PoolsNamed(s.keys) {
 		key := pool.Name.Key
 		rater := poolRater{tx: tx, plan: tx.Plan(pool), stale: stale[key], budget: work, last: valid.pass(key)}
 		if rater.last != nil {

@@ -14,9 +14,10 @@ import (
 const (
 	// stretchSeconds is how much of a pool's time one transaction checks.
 	stretchSeconds = 32 * civil.Day
-	// One turn of a Scrubber ends at whichever of these comes first.
+	// One turn of a Scrubber ends at whichever of these comes first. A stretch takes several queries, even if it has
+	// few rows, and some 15 full ones make up the rows.
 	rowsPerTurn      = 20_000
-	stretchesPerTurn = 100
+	stretchesPerTurn = 20
 )
 
 // Scrubber walks round and round through all pools' rows, a little at a time, and keeps the record of damage true.

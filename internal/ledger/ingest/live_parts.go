@@ -1,0 +1,94 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"sync"
+
+	"poolmeter/catalog"
+	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
+	"poolmeter/meter"
+)
+
+// errRevised says that the pools which an answer was screened for may have other names by now.
+var errRevised = errors.New("the catalog was revised while an answer was being stored")
+
+// partedAnswer is an answer for a large fleet. Its pools are stored in short writes, which hold up nobody for long, and
+// the cursor moves last. So after a failure the answer is fetched again, and what was stored of it counts as repeated.
+type partedAnswer struct {
+	fetched  Fetched
+	sources  []*meter.Source
+	revision int64
+
+	// lock covers the rest, and the batch's counts.
+	lock      sync.Mutex
+	batch     *meter.Batch
+	counts    meter.Counts
+	hadQueues map[catalog.Key]bool
+}
+
+func recordInParts(
+	ctx context.Context, l *ledger.Ledger, fetched Fetched, sources []*meter.Source, screenedBy *ledger.CatalogSnapshot,
+) (Recorded, error) {
+	batch := meter.Screen(fetched.Source, fetched.Kind, fetched.Span, fetched.Answer, screenedBy.History)
+	answer := &partedAnswer{
+		fetched: fetched, sources: sources, revision: screenedBy.Version.LastRevision,
+		batch: batch, hadQueues: map[catalog.Key]bool{},
+	}
+	var keys []catalog.Key
+	for _, pool := range poolsConcerned(screenedBy.History, batch) {
+		keys = append(keys, pool.Name.Key)
+	}
+	err := ledger.InParts(keys, func(part []catalog.Key) error {
+		locks := func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(tx.PoolsNamed(part)...) }
+		return l.UpdatePart(ctx, locks, func(tx *ledger.Tx) error { return answer.putPart(tx, part) })
+	})
+	if err != nil {
+		return Recorded{}, err
+	}
+	return ledger.Write(ctx, l, answer.finish)
+}
+
+func (a *partedAnswer) putPart(tx *ledger.Tx, part []catalog.Key) error {
+	if tx.Version.LastRevision != a.revision {
+		return errRevised
+	}
+	w, from, err := newLiveWriter(tx, string(a.fetched.Source.Name.Key), a.sources)
+	if err != nil {
+		return err
+	}
+	again, err := refetchOf(tx, a.fetched)
+	if err != nil {
+		return err
+	}
+	hadQueues, err := w.putPools(a.batch, tx.PoolsNamed(part), from, again)
+	if err != nil {
+		return err
+	}
+	if _, err := w.markChanged(); err != nil {
+		return err
+	}
+	if a.fetched.Move != nil {
+		if err := w.refetchDiscarded(); err != nil {
+			return err
+		}
+	}
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	a.counts.Add(w.counts)
+	maps.Copy(a.hadQueues, hadQueues)
+	w.queues.report(a.batch)
+	return nil
+}
+
+func (a *partedAnswer) finish(tx *ledger.Tx) (Recorded, error) {
+	if tx.Version.LastRevision != a.revision {
+		return Recorded{}, errRevised
+	}
+	if err := checkBatch(tx, a.batch, a.hadQueues); err != nil {
+		return Recorded{}, err
+	}
+	return recordedOf(a.batch, a.counts), moveCursor(tx, a.batch, a.fetched.Move)
+}
