@@ -58,7 +58,7 @@ var (
 	sizingByQueues = "  sizing: queues\n  max_cu: 512\n"
 )
 
-// catalogSizedBy gives all pools one sizing. Those with plans are in a run from five minutes after liveStart.
+// catalogSizedBy gives all pools one sizing. Those with plans are in a run from ten minutes after liveStart.
 func (f fleet) catalogSizedBy(sizing string) string {
 	text := f.catalog(57)
 	settings := "  sizing: " + sizing + "\n"
@@ -67,7 +67,7 @@ func (f fleet) catalogSizedBy(sizing string) string {
 		return text
 	case "plans":
 		settings += "  plans: [{name: day, elastic_cu: 256}]\n"
-		settings += "  schedules: [{name: daily, plan: day, from: 2026-03-01, period: '10:05-20:00'}]\n"
+		settings += "  schedules: [{name: daily, plan: day, from: 2026-03-01, period: '10:10-20:00'}]\n"
 	}
 	return strings.ReplaceAll(maxCUs.ReplaceAllString(text, "}"), sizingByQueues, settings)
 }
