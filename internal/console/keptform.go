@@ -13,7 +13,7 @@ import (
 )
 
 // A form that is posted after its sign-in has ended waits in a cookie. So it outlasts a visit to the provider, and
-// strangers store nothing on the server. It comes back on a GET, which only fills in fields and never acts.
+// strangers store nothing on the server. After the sign-in it is put under its page's ticket, like all that is typed.
 
 const (
 	// keptParameter names the cookie in the address that the sign-in returns to.
@@ -39,16 +39,13 @@ func (v *visit) keepForm() (next string, kept bool) {
 	return v.here().With(keptParameter, id), true
 }
 
-// typedValues returns what was typed into this page's form, just now or on an earlier visit. It may be nil.
-func (v *visit) typedValues() url.Values {
-	if v.isPost() {
-		return v.request.PostForm
-	}
+// takeKeptForm returns the form that the address brings back, the first time that it is asked for.
+func (v *visit) takeKeptForm() (form url.Values, found bool) {
 	packed, found := v.takeCookie(keptCookie+v.query.Get(keptParameter), v.request.URL.EscapedPath())
 	if !found {
-		return v.typedBefore
+		return nil, false
 	}
-	return unpackForm(packed)
+	return unpackForm(packed), true
 }
 
 // WasInterrupted reports whether the page is a form that came back after a sign-in.

@@ -195,6 +195,11 @@ func TestAFormOutlastsItsSignIn(t *testing.T) {
 	s.typeToken("pm_wrong")
 	s.typeToken(s.tokens[auth.Admin])
 	wantTheFormBack()
+	s.load(chromedp.Reload())
+	wantTheFormBack()
+	s.press("Review the change")
+	s.goBack()
+	wantTheFormBack()
 
 	s.press("Review the change")
 	expire()

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"context"
 	"crypto/rand"
 	"net/http"
 	"net/url"
@@ -39,8 +38,10 @@ func withTickets(change handler) handler {
 func (v *visit) pageKey() forms.Key { return forms.KeyOf(v.caller.Author(), v.here().With()) }
 
 func (v *visit) showAsLeft(change handler) error {
-	if v.query.Has(keptParameter) {
-		return change(v)
+	if kept, found := v.takeKeptForm(); found {
+		if err := forms.SaveTyped(v.ctx, v.Ledger, v.pageKey(), kept.Encode()); err != nil {
+			return err
+		}
 	}
 	left, err := forms.FindPage(v.ctx, v.Ledger, v.pageKey())
 	if err != nil {
@@ -51,7 +52,8 @@ func (v *visit) showAsLeft(change handler) error {
 		return err
 	}
 	// Only a page with fields leads on to a review, and what was typed into those is newer than the page.
-	if left.Status != 0 && typed.Get("step") != "review" {
+	hasNewerFields := typed.Get("step") == "review"
+	if left.Status != 0 && !hasNewerFields && !v.query.Has(keptParameter) {
 		v.send(left.Status, left.HTML)
 		return nil
 	}
@@ -61,12 +63,18 @@ func (v *visit) showAsLeft(change handler) error {
 	return change(v)
 }
 
+// typedValues returns what was typed into this page's form, just now or on an earlier visit. It may be nil.
+func (v *visit) typedValues() url.Values {
+	if v.isPost() {
+		return v.request.PostForm
+	}
+	return v.typedBefore
+}
+
 func (v *visit) takePost(change handler) error {
-	// A second click makes the browser drop the first request, whose work must still come to its end.
-	v.ctx = context.WithoutCancel(v.ctx)
 	values := v.request.PostForm.Encode()
 	post := forms.KeyOf(v.caller.Author(), v.here().With(), values)
-	canRepeat := v.query.Has(ticketParameter) && !v.mayCarryFile()
+	canRepeat := v.query.Has(ticketParameter)
 	if err := forms.SaveTyped(v.ctx, v.Ledger, v.pageKey(), values); err != nil {
 		return err
 	}
@@ -88,14 +96,6 @@ func (v *visit) takePost(change handler) error {
 		}
 	}()
 	return change(v)
-}
-
-// mayCarryFile reports whether a post can differ from another with the same values.
-func (v *visit) mayCarryFile() bool {
-	if parsed := v.request.MultipartForm; parsed != nil && len(parsed.Value) > 0 {
-		return len(parsed.File) > 0
-	}
-	return strings.HasPrefix(v.request.Header.Get("Content-Type"), "multipart/")
 }
 
 // answer sends a page, or keeps it and redirects there.

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -126,6 +128,18 @@ func TestARepeatGetsTheFirstAnswerOnEveryDatabase(t *testing.T) {
 		testenv.Equal(t, "revisions", len(r.log()), 2)
 		r.as(auth.Read, review.path, url.Values{}).want(http.StatusForbidden)
 	})
+}
+
+func TestAPostOutlastsItsBrowserButNotItsDeadline(t *testing.T) {
+	t.Parallel()
+	deadline := time.Now().Add(time.Hour)
+	dropped, drop := context.WithDeadline(t.Context(), deadline)
+	drop()
+	ctx, cancel := workContext(httptest.NewRequestWithContext(dropped, http.MethodPost, "/stop", nil))
+	defer cancel()
+	testenv.Check(t, ctx.Err())
+	kept, _ := ctx.Deadline()
+	testenv.Equal(t, "the deadline is kept", kept.Equal(deadline), true)
 }
 
 func TestBackKeepsWhatWasTyped(t *testing.T) {

@@ -39,7 +39,7 @@ func (v *visit) upload() error {
 		KeptHours: uploads.KeptHours,
 	}
 	if !v.isPost() {
-		v.typedValues() // This clears the cookie of a form that came back, since a file cannot be filled in.
+		v.takeKeptForm() // This clears the cookie of a form that came back, since a file cannot be filled in.
 		return v.show(http.StatusOK, "upload", p)
 	}
 	file, err := v.receiveFile()

@@ -45,7 +45,9 @@ func (s *Server) serveUpTo(maxBodyBytes int64, parse func(*http.Request) error, 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setSecurityHeaders(w.Header())
 		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
-		v := &visit{Server: s, writer: w, request: r, ctx: r.Context(), query: r.URL.Query(), now: s.Ledger.Now()}
+		ctx, cancel := workContext(r)
+		defer cancel()
+		v := &visit{Server: s, writer: w, request: r, ctx: ctx, query: r.URL.Query(), now: s.Ledger.Now()}
 		if err := parse(r); err != nil {
 			v.showFailure(failf(http.StatusBadRequest, "the request cannot be read: %w", err))
 			return
@@ -54,6 +56,19 @@ func (s *Server) serveUpTo(maxBodyBytes int64, parse func(*http.Request) error, 
 			v.showFailure(err)
 		}
 	})
+}
+
+// workContext lets only its deadline end a post. A second click makes the browser drop the first request, whose work
+// must still come to its end.
+func workContext(r *http.Request) (context.Context, context.CancelFunc) {
+	if r.Method != http.MethodPost {
+		return context.WithCancel(r.Context())
+	}
+	lasting := context.WithoutCancel(r.Context())
+	if deadline, ok := r.Context().Deadline(); ok {
+		return context.WithDeadline(lasting, deadline)
+	}
+	return context.WithCancel(lasting)
 }
 
 // parseForm also reads a form with a file, so that its fields can be kept if the sign-in has ended. A stranger gains

@@ -21,6 +21,8 @@ const (
 	// A repeat looks for the first post's outcome at an interval, for a limited time.
 	pollInterval = 200 * time.Millisecond
 	maxWait      = 2 * time.Minute
+	// settleTimeout is how long ending a claim may take, even if the post has used up its own time.
+	settleTimeout = 30 * time.Second
 )
 
 type (
@@ -83,6 +85,8 @@ func Claim(ctx context.Context, l *ledger.Ledger, post Key) (*Outcome, error) {
 
 // Settle ends a claim. The outcome is nil if the post changed nothing, so that it may be tried again.
 func Settle(ctx context.Context, l *ledger.Ledger, post Key, outcome *Outcome) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
+	defer cancel()
 	return l.Store().WritePart(ctx, func(tx *store.Tx) error {
 		if outcome == nil {
 			return tx.DeleteFormPost(post)
