@@ -90,7 +90,7 @@ func (v *visit) retractImport() error {
 	}
 	request := ingest.RetractRequest{Import: number, Author: v.caller.Author(), DryRun: !v.isPost()}
 	retracted, preview, refused := ingest.Retract(v.ctx, v.Ledger, request)
-	// It is looked up afterwards, since the first click of two may have retracted it meanwhile.
+	// It is looked up afterwards, so that the page tells of its retraction, whoever made that.
 	im, err := v.findImport(number)
 	if err != nil {
 		return err

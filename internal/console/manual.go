@@ -88,16 +88,19 @@ func (v *visit) reviewOrAdd(p *manualPage) error {
 		Entry:   invoice.ManualEntry{Amount: amount, ManualNote: note},
 		NewTeam: p.NewTeam,
 	}
-	linesSeen, err := strconv.Atoi(v.posted("lines_seen"))
-	wasReviewed := err == nil && v.posted("step") == "apply"
-	if !wasReviewed {
-		p.Review, err = billing.ReviewManual(v.ctx, v.Ledger, request)
-		if err != nil {
-			return v.refuseManual(p, err)
-		}
+	review, err := billing.ReviewManual(v.ctx, v.Ledger, request)
+	if err != nil {
+		return v.refuseManual(p, err)
+	}
+	if v.posted("step") != "apply" {
+		p.Review = review
 		return v.show(http.StatusOK, "manual", p)
 	}
-	request.LinesSeen = &linesSeen
+	// If the same line has come since the review, the user has not been warned of it.
+	if v.posted("shown") != strconv.Itoa(review.EqualLines) {
+		p.Review = review
+		return v.show(http.StatusConflict, "manual", p)
+	}
 	if _, err := billing.AddManual(v.ctx, v.Ledger, request); err != nil {
 		return v.refuseManual(p, err)
 	}

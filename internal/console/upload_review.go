@@ -130,7 +130,7 @@ func (v *visit) chooseOrImport(p *uploadReviewPage) error {
 	if err := uploads.Confirm(v.ctx, v.Ledger, p.Upload, p.Form.options()); err != nil {
 		return v.showUploadReview(p, err)
 	}
-	return v.redirect(v.here().With())
+	return v.finish(v.here().With(), "") // That page tells of the import itself.
 }
 
 // showUploadReview takes the reason why the import has just failed, if it has.
@@ -214,7 +214,6 @@ type importedPage struct {
 	Import report.Import
 }
 
-// showImported rests on what is stored alone, so a second click gets the same page.
 func (v *visit) showImported(number int64) error {
 	im, err := v.findImport(number)
 	if err != nil {

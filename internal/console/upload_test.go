@@ -148,19 +148,24 @@ func TestACreditAndARevisionWithoutScripts(t *testing.T) {
 	b.want("#revisions tbody tr", "In force")
 }
 
-func TestADoubleClickAddsOneLine(t *testing.T) {
+func TestTheSameLineIsAddedAgainOnlyAfterAWarning(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	const path = "/invoice/charge?month=2026-03"
-	lines := len(r.Show("2026-03")[0].Lines)
-	for added := 1; added <= 2; added++ {
-		review := r.submit(r.get(path), "review", "amount", "12,5", "reason", "Support").want(http.StatusOK, "+12.50")
-		testenv.Equal(t, "the warning of a repeat", strings.Contains(review.body, "count twice"), added == 2)
-		for range 2 {
-			r.follow(r.submit(review, "apply")).want(http.StatusOK, "Support")
-		}
-		testenv.Equal(t, "lines", len(r.Show("2026-03")[0].Lines), lines+added)
+	reviewInTab := func(ticket string) answer {
+		form := r.get("/invoice/charge?month=2026-03&ticket=" + ticket)
+		return r.follow(r.submit(form, "review", "amount", "12,5", "reason", "Support")).want(http.StatusOK, "+12.50")
 	}
+	lines := len(r.Show("2026-03")[0].Lines)
+	first := reviewInTab("a")
+	second := reviewInTab("b")
+	testenv.Equal(t, "a warning before there is a line", strings.Contains(second.body, "count twice"), false)
+	for range 2 {
+		r.follow(r.submit(first, "apply")).want(http.StatusOK, "The charge is added", "Support")
+	}
+	warned := r.follow(r.submit(second, "apply")).want(http.StatusConflict, "count twice")
+	testenv.Equal(t, "lines before the warning is passed", len(r.Show("2026-03")[0].Lines), lines+1)
+	r.follow(r.submit(warned, "apply")).want(http.StatusOK, "The charge is added")
+	testenv.Equal(t, "lines after that", len(r.Show("2026-03")[0].Lines), lines+2)
 }
 
 // postFile sends the upload form, and returns the response.
@@ -196,6 +201,7 @@ func TestAnUploadIsImportedOnceByTwoDaemonsAndExpires(t *testing.T) {
 		other := testenv.Must(auth.CreateToken(t.Context(), r.Ledger, catalog.NameOf("other"), auth.Admin, "test"))
 		r.send(review.path, nil, "Authorization", "Bearer "+other).want(http.StatusNotFound)
 
+		review.path += "&ticket=a"
 		daemons := []*rig{r, replica, r, replica}
 		answers := make([]answer, len(daemons))
 		var clicks sync.WaitGroup

@@ -8,21 +8,19 @@ type Upload struct {
 	// Choices say how to read the file. Only the console knows their format.
 	Choices string
 	// Import is the number that the file was imported as, or 0.
-	Import int64
-	// ClaimedUntil is in the future while a daemon imports the file.
-	ClaimedUntil civil.Instant
-	ExpiresAt    civil.Instant
+	Import    int64
+	ExpiresAt civil.Instant
 }
 
 // PutUpload adds an upload, or updates it.
 func (t *Tx) PutUpload(u Upload) error {
-	return t.exec("PutUpload", u.ID, u.Owner, u.Kind, u.File, u.Choices, u.Import, u.ClaimedUntil, u.ExpiresAt)
+	return t.exec("PutUpload", u.ID, u.Owner, u.Kind, u.File, u.Choices, u.Import, u.ExpiresAt)
 }
 
 // UploadsOf returns an owner's uploads that have not expired, newest first.
 func (t *Tx) UploadsOf(owner string, now civil.Instant) ([]Upload, error) {
 	return query(t, "UploadsOf", func(scan scanner, u *Upload) error {
-		return scan(&u.ID, &u.Owner, &u.Kind, &u.File, &u.Choices, &u.Import, &u.ClaimedUntil, &u.ExpiresAt)
+		return scan(&u.ID, &u.Owner, &u.Kind, &u.File, &u.Choices, &u.Import, &u.ExpiresAt)
 	}, owner, now)
 }
 

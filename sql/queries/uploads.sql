@@ -1,11 +1,10 @@
 -- name: PutUpload
-INSERT INTO uploads (id, owner, kind, file, choices, import, claimed_until, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-ON CONFLICT (id) DO UPDATE SET choices = excluded.choices, import = excluded.import,
-    claimed_until = excluded.claimed_until, expires_at = excluded.expires_at;
+INSERT INTO uploads (id, owner, kind, file, choices, import, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (id) DO UPDATE SET choices = excluded.choices, import = excluded.import, expires_at = excluded.expires_at;
 
 -- name: UploadsOf
-SELECT id, owner, kind, file, choices, import, claimed_until, expires_at FROM uploads
+SELECT id, owner, kind, file, choices, import, expires_at FROM uploads
 WHERE owner = $1 AND expires_at > $2 ORDER BY expires_at DESC, id;
 
 -- name: DeleteUpload

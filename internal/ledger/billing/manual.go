@@ -20,8 +20,6 @@ type ManualRequest struct {
 	Entry   invoice.ManualEntry
 	// NewTeam accepts a team that neither the catalog nor the account's costs have.
 	NewTeam bool
-	// LinesSeen, if set, is the Lines of a ManualReview. If the same line has come since, it is not added again.
-	LinesSeen *int
 }
 
 func (r ManualRequest) account() string { return cmp.Or(r.Account, catalog.DefaultAccount.Text) }
@@ -37,14 +35,8 @@ func addManual(tx *ledger.Tx, request ManualRequest) (draft *invoice.Invoice, er
 		if err != nil {
 			return err
 		}
-		isThere, err := account.addedSinceReview(request, entry)
-		if err != nil {
+		if err := account.addManual(request.Month, entry); err != nil {
 			return err
-		}
-		if !isThere {
-			if err := account.addManual(request.Month, entry); err != nil {
-				return err
-			}
 		}
 		draft, err = account.invoice(InvoiceQuery{Month: request.Month})
 		return err

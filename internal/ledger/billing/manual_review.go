@@ -3,7 +3,6 @@ package billing
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"poolmeter/internal/ledger"
 	"poolmeter/rating/invoice"
@@ -14,10 +13,8 @@ type ManualReview struct {
 	Before, After *invoice.Invoice
 	// Entry is as it would be stored.
 	Entry invoice.ManualEntry
-	// Lines counts the month's manual lines so far. It is for ManualRequest.LinesSeen.
-	Lines int
-	// Repeats is true if one of them has the same amount, reason and team.
-	Repeats bool
+	// EqualLines counts the month's lines that have the same amount, reason and team already.
+	EqualLines int
 }
 
 var errOnlyReview = errors.New("the line was only reviewed")
@@ -53,28 +50,18 @@ func (r *ManualReview) beginWith(request ManualRequest) func(*accountMonths) err
 		if err != nil {
 			return err
 		}
-		r.Lines = len(lines)
-		r.Repeats = hasLineLike(lines, r.Entry)
+		r.EqualLines = countLinesLike(lines, r.Entry)
 		r.Before, err = account.invoice(InvoiceQuery{Month: request.Month})
 		return err
 	}
 }
 
-// addedSinceReview reports whether the very line has come since the request's review.
-func (a *accountMonths) addedSinceReview(request ManualRequest, entry invoice.ManualEntry) (bool, error) {
-	if request.LinesSeen == nil {
-		return false, nil
+func countLinesLike(lines []invoice.ManualEntry, entry invoice.ManualEntry) int {
+	count := 0
+	for _, line := range lines {
+		if line.Amount.Cmp(entry.Amount) == 0 && line.Reason == entry.Reason && line.Team.Key == entry.Team.Key {
+			count++
+		}
 	}
-	lines, err := a.Store.ManualLines(a.key, request.Month)
-	if err != nil {
-		return false, err
-	}
-	seen := max(0, min(*request.LinesSeen, len(lines)))
-	return hasLineLike(lines[seen:], entry), nil
-}
-
-func hasLineLike(lines []invoice.ManualEntry, entry invoice.ManualEntry) bool {
-	return slices.ContainsFunc(lines, func(line invoice.ManualEntry) bool {
-		return line.Amount.Cmp(entry.Amount) == 0 && line.Reason == entry.Reason && line.Team.Key == entry.Team.Key
-	})
+	return count
 }

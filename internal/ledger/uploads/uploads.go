@@ -59,7 +59,7 @@ func (f File) id() string {
 	return hex.EncodeToString(hash[:16])
 }
 
-// Keep stores a file, and returns its ID. One that was sent before starts afresh, unless it is being imported.
+// Keep stores a file, and returns its ID. One that was sent before starts afresh.
 func Keep(ctx context.Context, l *ledger.Ledger, file File) (string, error) {
 	switch {
 	case file.Kind != Facts && file.Kind != Bill:
@@ -71,9 +71,6 @@ func Keep(ctx context.Context, l *ledger.Ledger, file File) (string, error) {
 	}
 	id := file.id()
 	return id, l.Update(ctx, func(tx *ledger.Tx) error {
-		if earlier, err := find(tx, file.Owner, id); err == nil && earlier.ClaimedUntil > tx.Now {
-			return nil
-		}
 		if err := tx.Store.DeleteUpload(id); err != nil {
 			return err
 		}
@@ -84,8 +81,7 @@ func Keep(ctx context.Context, l *ledger.Ledger, file File) (string, error) {
 			return err
 		}
 		return tx.Store.PutUpload(Upload{
-			ID: id, Owner: file.Owner, Kind: file.Kind, File: file.Name,
-			ClaimedUntil: civil.Earliest, ExpiresAt: tx.Now + KeptHours*civil.Hour,
+			ID: id, Owner: file.Owner, Kind: file.Kind, File: file.Name, ExpiresAt: tx.Now + KeptHours*civil.Hour,
 		})
 	})
 }
@@ -152,22 +148,12 @@ func find(tx *ledger.Tx, owner, id string) (Upload, error) {
 
 // Choose notes how an upload is to be read.
 func Choose(ctx context.Context, l *ledger.Ledger, upload Upload, choices string) error {
-	return update(ctx, l, upload, func(_ *ledger.Tx, stored *Upload) error {
-		stored.Choices = choices
-		return nil
-	})
-}
-
-// update changes an upload as it is stored now.
-func update(ctx context.Context, l *ledger.Ledger, upload Upload, change func(*ledger.Tx, *Upload) error) error {
 	return l.Update(ctx, func(tx *ledger.Tx) error {
 		stored, err := find(tx, upload.Owner, upload.ID)
 		if err != nil {
 			return err
 		}
-		if err := change(tx, &stored); err != nil {
-			return err
-		}
+		stored.Choices = choices
 		return tx.Store.PutUpload(stored)
 	})
 }
@@ -182,7 +168,7 @@ func Discard(ctx context.Context, l *ledger.Ledger, owner, id string) error {
 		if err != nil {
 			return err
 		}
-		if upload.Import != 0 || upload.ClaimedUntil > tx.Now {
+		if upload.Import != 0 {
 			return refusal.Conflict.Errorf("the import of this file has been confirmed; to undo that, retract it")
 		}
 		return tx.Store.DeleteUpload(id)

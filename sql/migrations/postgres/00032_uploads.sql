@@ -3,14 +3,13 @@
 -- +goose Up
 
 CREATE TABLE uploads (
-    id            text PRIMARY KEY,
-    owner         text NOT NULL,
-    kind          text NOT NULL,
-    file          text NOT NULL,
-    choices       text NOT NULL,
-    import        bigint NOT NULL,
-    claimed_until timestamptz NOT NULL,
-    expires_at    timestamptz NOT NULL
+    id         text PRIMARY KEY,
+    owner      text NOT NULL,
+    kind       text NOT NULL,
+    file       text NOT NULL,
+    choices    text NOT NULL,
+    import     bigint NOT NULL,
+    expires_at timestamptz NOT NULL
 );
 
 CREATE TABLE upload_contents (

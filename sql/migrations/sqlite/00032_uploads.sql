@@ -2,14 +2,13 @@
 
 -- Files that were sent to the console, and wait there to be checked and confirmed. They are not backed up.
 CREATE TABLE uploads (
-    id            TEXT PRIMARY KEY,
-    owner         TEXT NOT NULL,
-    kind          TEXT NOT NULL, -- facts or bill
-    file          TEXT NOT NULL,
-    choices       TEXT NOT NULL, -- how to read it, as the console's form posted that
-    import        INTEGER NOT NULL, -- 0 until it is imported
-    claimed_until INTEGER NOT NULL, -- in the future while a daemon imports it
-    expires_at    INTEGER NOT NULL
+    id         TEXT PRIMARY KEY,
+    owner      TEXT NOT NULL,
+    kind       TEXT NOT NULL, -- facts or bill
+    file       TEXT NOT NULL,
+    choices    TEXT NOT NULL, -- how to read it, as the console's form posted that
+    import     INTEGER NOT NULL, -- 0 until it is imported
+    expires_at INTEGER NOT NULL
 ) STRICT;
 
 -- A table of its own, so that changing a choice does not rewrite the file.
