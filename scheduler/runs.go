@@ -217,6 +217,12 @@ func (p Plan) applyOverlapsAndStops(runs []Run) {
 	}
 }
 
+// HasBegunRun reports whether a run that starts at since or later is initializing by now, or further.
+func (p Plan) HasBegunRun(since, now civil.Instant) bool {
+	runs := p.Runs(civil.Span{From: since, To: now + initializing + 1})
+	return slices.ContainsFunc(runs, func(run Run) bool { return run.takesPlace() })
+}
+
 // RunAt returns the run that is between its plan start and plan end at t, or nil.
 func (p Plan) RunAt(t civil.Instant) *Run {
 	for _, run := range p.Runs(civil.Span{From: t - longestRun, To: t + 1}) {

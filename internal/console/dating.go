@@ -44,7 +44,7 @@ func (e *poolEdit) dateEdit(f *form) error {
 	f.dating = newChangeDating()
 	f.dating.began = beginning.At
 	f.dating.beforeBeginning = "the pool began on %s; to reach further back, backdate it first, under its Settings"
-	if beginning.InSetup || beginning.AwaitsQueues && f.addsQueue {
+	if beginning.InSetup && !f.neverSetsUp || beginning.AwaitsQueues && f.addsQueue {
 		f.dating.suggestBeginning("pool", e.zone)
 	}
 	return nil

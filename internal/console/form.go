@@ -29,6 +29,8 @@ type form struct {
 	dating *dating
 	// addsQueue is true for the form that does.
 	addsQueue bool
+	// neverSetsUp is true for an edit that marks a moment, and so counts from now even in a pool that is being set up.
+	neverSetsUp bool
 	// adjust, if set, gives the request the options that the edit needs.
 	adjust func(*revisions.ApplyRequest)
 	// next, if set, returns where the edit ends instead of Back.

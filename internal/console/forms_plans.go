@@ -132,7 +132,7 @@ func switchScheduleForm(e *poolEdit, verb string, disabled yamlfile.Value) (*for
 	if err != nil {
 		return nil, err
 	}
-	f := &form{Heading: verb + " schedule " + schedule.Name.Text, Back: e.link("/plans")}
+	f := &form{Heading: verb + " schedule " + schedule.Name.Text, Back: e.link("/plans"), neverSetsUp: true}
 	return f.changes(func(editor *yamlfile.Editor) { editor.Set(location.Key("disabled"), disabled) }), nil
 }
 

@@ -200,6 +200,30 @@ func TestQueuesCountFromANewPoolsFirstDay(t *testing.T) {
 	r.wantInCatalog("adhoc")
 }
 
+func TestSettingUpLeavesRunsThatTookPlace(t *testing.T) {
+	t.Parallel()
+	const noon = "/schedule?pool=batch&schedule=noon"
+	setUp := func() *rig {
+		r := emptyRig(t, usualFlavor(), monday)
+		r.edit("/add/pool?sizing=plans", "name", "batch", "on_demand_price", "0.1",
+			"subscription/cu", "10", "subscription/price", "31", "counts_from", "2026-03-31")
+		r.edit("/edit/plan?pool=batch", "name", "peak", "elastic_cu", "20")
+		r.edit("/edit/schedule?pool=batch", "name", "noon", "from", "2026-03-31", "period", "11:00-12:00")
+		r.wantTotal("2026-03", "default 12.00")
+		return r
+	}
+	disabled := setUp()
+	disabled.tick()
+	disabled.submit(disabled.get("/disable"+noon), "apply").want(http.StatusSeeOther)
+	disabled.wantTotal("2026-03", "default 12.00")
+
+	moved := setUp()
+	moved.Clock.Set(moved.Clock.Now() + 10*civil.Hour)
+	review := moved.submit(moved.get("/edit"+noon), "review", "period", "20:00-23:00")
+	moved.submit(review.want(http.StatusOK, "runs only once a date"), "apply").want(http.StatusSeeOther)
+	moved.wantTotal("2026-03", "default 12.00")
+}
+
 func TestPoolsAndAccountsAreAddedRenamedAndEnded(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

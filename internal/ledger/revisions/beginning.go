@@ -21,6 +21,7 @@ type Beginning struct {
 	At civil.Instant
 	// InSetup is true for a pool that was stored without queues or plans, was last edited within a day, and has had
 	// no edit that counts from a later time than its beginning. Further edits most likely count from there too.
+	// A run since its last edit ends that, or the next edit would rewrite what has really taken place.
 	InSetup bool
 	// AwaitsQueues is true for a pool that its queues size, and that has never had one.
 	AwaitsQueues bool
@@ -108,7 +109,7 @@ func isBeingSetUp(tx *ledger.Tx, timeline *catalog.Timeline) bool {
 		last = pool
 		edited = tx.Log[i].AppliedAt
 	}
-	return tx.Now < edited+setupSeconds
+	return tx.Now < edited+setupSeconds && !tx.Plan(timeline).HasBegunRun(edited, tx.Now)
 }
 
 // isInvoiced reports whether a closed invoice covers some of a pool's life.
