@@ -21,6 +21,7 @@ type boostPage struct {
 	Fields          fields
 	Refusal         string
 	Review          *report.Boosted
+	Costs           []reviewedCost
 }
 
 // LedgerOnly says that the platform will not follow by itself.
@@ -137,5 +138,6 @@ func (v *visit) reviewOrChangeBoosts(p *boostPage, notice string, change boostCh
 		return v.finish(p.Link("/exceptions"), notice)
 	}
 	p.Review = new(report.NewBoosted(result))
+	p.Costs = reviewedCosts(result.Costs, p.Review.Costs)
 	return v.show(http.StatusOK, "boost", p)
 }

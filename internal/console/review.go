@@ -37,6 +37,14 @@ type reviewedCost struct {
 	Text  report.CostChange
 }
 
+func reviewedCosts(costs []impact.CostChange, texts []report.CostChange) []reviewedCost {
+	var reviewed []reviewedCost
+	for i, cost := range costs {
+		reviewed = append(reviewed, reviewedCost{Month: cost.Month, Text: texts[i]})
+	}
+	return reviewed
+}
+
 // newReview describes the dry run of a catalog's text after an edit. The pool is nil unless the edit is about one.
 func newReview(catalogText string, tried *impact.Impact, zone *civil.Zone, pool *catalog.Pool) *review {
 	worded := report.NewApplied(tried, zone)
@@ -54,9 +62,7 @@ func newReview(catalogText string, tried *impact.Impact, zone *civil.Zone, pool 
 			r.Costs = append(r.Costs, reviewedCost{Month: cost.Month, Text: worded.Costs[i]})
 		}
 	}
-	for i, billed := range tried.Billed {
-		r.Billed = append(r.Billed, reviewedCost{Month: billed.Month, Text: worded.Billed[i]})
-	}
+	r.Billed = reviewedCosts(tried.Billed, worded.Billed)
 	if len(worded.LedgerOnly) > 0 {
 		r.LedgerOnly = report.LedgerOnly(worded.LedgerOnly...)
 	}
