@@ -22,6 +22,8 @@ import (
 type browser struct {
 	*rig
 	ctx context.Context
+	// withoutScripts is true while pages may run none.
+	withoutScripts bool
 }
 
 // chromiumOptions keep the browser away from every host but the test's own.
@@ -65,6 +67,12 @@ func (r *rig) browseAsStranger() *browser {
 	b := &browser{rig: r, ctx: ctx}
 	b.do(chromedp.EmulateViewport(1280, 800))
 	return b
+}
+
+func (b *browser) allowScripts(allowed bool) {
+	b.withoutScripts = !allowed
+	setting := emulation.SetScriptExecutionDisabledParams{Value: b.withoutScripts}
+	testenv.Must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, setting))
 }
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -145,8 +153,7 @@ func TestAddingAQueueGrowsThePool(t *testing.T) {
 
 func TestAScheduleIsRefusedMendedFoundAndDeletedWithoutScripts(t *testing.T) {
 	b := newRig(t).browse()
-	noScripts := emulation.SetScriptExecutionDisabledParams{Value: true}
-	testenv.Must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, noScripts))
+	b.allowScripts(false)
 	choose := func(id, value string) { b.eval(fmt.Sprintf("document.getElementById(%q).value = %q", id, value)) }
 	b.press(planned, "Scaling plans", "Add a schedule")
 	choose("field-name", "late lunch")

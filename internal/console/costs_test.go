@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"poolmeter/catalog"
@@ -173,8 +172,7 @@ func TestCostsAreDrilledIntoByKeyboardWithoutScripts(t *testing.T) {
 	b.inspectAll("costs", map[string]string{
 		"all": "/costs", "teams": "/teams", "team": "/team?name=bi", "year": "/costs?from=2025-05-01&by=queue",
 	})
-	noScripts := emulation.SetScriptExecutionDisabledParams{Value: true}
-	testenv.Must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, noScripts))
+	b.allowScripts(false)
 	b.press("Teams", "bi", "Explore the costs", "reports", "ana")
 	b.want("#job-USD", "reports-41", "96.00")
 	b.want(".trail", "Team bi", "Queue reports", "User ana")

@@ -111,8 +111,8 @@ func TestSearchFindsAMonthByNameAndATeam(t *testing.T) {
 	testenv.Equal(t, "lists February", strings.Contains(found.body, "February 2026"), false)
 
 	_, teams, _ := strings.Cut(r.get(marchInvoice+"&q=SCIENCE").want(http.StatusOK).body, `id="teams"`)
-	testenv.Equal(t, "lists science", strings.Contains(teams, ">science<"), true)
-	testenv.Equal(t, "lists bi", strings.Contains(teams, ">bi<"), false)
+	testenv.Equal(t, "lists science", strings.Contains(teams, `class="name">science`), true)
+	testenv.Equal(t, "lists bi", strings.Contains(teams, `class="name">bi`), false)
 }
 
 func TestALongExplanationHasSumsByDay(t *testing.T) {

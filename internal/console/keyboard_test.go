@@ -13,12 +13,12 @@ import (
 
 // beginWalk notes where Tab takes the focus, from the start of the page to its end. It returns how many presses
 // are enough. The function endWalk then lists what was missed.
-const beginWalk = `(() => {
+const beginWalk = `pageHasScript => {
 	const shown = e => e.checkVisibility();
 	const all = selector => [...document.querySelectorAll(selector)].filter(shown);
 	const controls = all("a[href], button, input, select, textarea, summary, [data-tips]")
-		.filter(e => !e.disabled && (e.type != "radio" || e.checked));
-	const scrollers = all(".scroll, pre").filter(e => e.scrollWidth > e.clientWidth);
+		.filter(e => !e.disabled && !e.ariaHidden && (e.type != "radio" || e.checked));
+	const scrollers = all(".scroll, pre").filter(e => pageHasScript && e.scrollWidth > e.clientWidth);
 	const [start, end] = [0, 1].map(() => Object.assign(document.createElement("span"), {tabIndex: 0}));
 	const before = document.activeElement;
 	const reached = new Set(), marked = new Set();
@@ -45,17 +45,21 @@ const beginWalk = `(() => {
 	};
 	const stopsInADate = 7;
 	return controls.length + all("[type^=date], [type=month]").length * stopsInADate + all(".scroll, pre, ul").length;
-})()`
+}`
 
 const anyTableScrolls = `[...document.querySelectorAll(".scroll")].some(e => e.scrollWidth > e.clientWidth)`
 
 // tabThroughPage lists the controls and wide tables that Tab does not reach, or that do not show the focus.
 func (b *browser) tabThroughPage() string {
 	b.t.Helper()
+	// The walk needs its own listeners to run. The page's script stays unloaded.
+	pageHasScript := !b.withoutScripts
+	b.allowScripts(true)
+	defer b.allowScripts(pageHasScript)
 	// The page's script marks what scrolls when the next frame is drawn.
 	b.eval(`(window.drawn = false, requestAnimationFrame(() => setTimeout(() => window.drawn = true)))`)
 	b.await("a frame", "window.drawn")
-	presses := testenv.Must(strconv.Atoi(b.eval(beginWalk)))
+	presses := testenv.Must(strconv.Atoi(b.eval(fmt.Sprintf("(%s)(%t)", beginWalk, pageHasScript))))
 	b.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, presses)))
 	return b.eval("endWalk()")
 }

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -84,8 +83,7 @@ func TestADoubleClickOnASlowLinkActsOnce(t *testing.T) {
 	}))
 	t.Cleanup(r.server.Close)
 	b := r.browse()
-	noScripts := emulation.SetScriptExecutionDisabledParams{Value: true}
-	testenv.Must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, noScripts))
+	b.allowScripts(false)
 	doubleClick := func(button, notice string) {
 		t.Helper()
 		doubles.Store(true)

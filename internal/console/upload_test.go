@@ -13,7 +13,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -31,13 +30,6 @@ import (
 // plainUsage has 96 CUs for the 5 minutes that a reading stands, where 64 were assumed. That costs 0.13 more.
 const plainUsage = "time,pool,actual_cu\n2026-03-02T10:00:00+08:00,etl,96\n2026-03-02T11:00:00+08:00,etl,64\n" +
 	"2026-03-02T12:00:00+08:00,etl,64\n2026-03-02T13:00:00+08:00,etl,64\n"
-
-func (r *rig) browseWithoutScripts() *browser {
-	b := r.browse()
-	noScripts := emulation.SetScriptExecutionDisabledParams{Value: true}
-	testenv.Must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, noScripts))
-	return b
-}
 
 // sendFile uses the upload form, which must be open.
 func (b *browser) sendFile(name, content string) {
@@ -60,7 +52,8 @@ func (r *rig) importCount() int {
 }
 
 func TestAFileIsMappedImportedAndRetractedWithoutScripts(t *testing.T) {
-	b := newRig(t).browseWithoutScripts()
+	b := newRig(t).browse()
+	b.allowScripts(false)
 	b.press("Imports", "Upload a file")
 	b.inspect("upload-form")
 	b.sendFile("märz.csv", "Wann;Schlange;Gehalten;Notiz\n02/03/2026 10:00;;96,0;a\n02/03/2026 11:00;;64,0;b\n"+
@@ -118,7 +111,8 @@ func TestAFileIsMappedImportedAndRetractedWithoutScripts(t *testing.T) {
 }
 
 func TestACreditAndARevisionWithoutScripts(t *testing.T) {
-	b := newRig(t).browseWithoutScripts()
+	b := newRig(t).browse()
+	b.allowScripts(false)
 	b.press("Invoices", "March 2026", "Add a credit")
 	b.load(chromedp.Focus(chromedp.ID("field-reason")), chromedp.KeyEvent("Outage"+kb.Tab+"1.200"+kb.Tab+"bi"+kb.Enter))
 	b.want("#field-amount-notes", "two ways")
