@@ -145,8 +145,8 @@ func TestEverySettingIsWrittenShownAndKept(t *testing.T) {
 	testenv.Equal(t, "a reader's links to forms", strings.Contains(asReader.body, "/edit/"), false)
 
 	r.submit(r.get("/edit/pool?pool=etl"), "review", "tiers", "lots").want(http.StatusUnprocessableEntity, `"lots"`)
-	r.submit(r.get("/edit/account?account=lab"), "review", "currency", "CHF", "same_prices", "yes").
-		want(http.StatusOK, `<span class="muted">EUR</span>`, `<span class="muted">CHF</span>`)
+	r.submit(r.get("/edit/account?account=default"), "review", "currency", "CHF", "same_prices", "yes").
+		want(http.StatusOK, `<span class="muted">USD</span>`, `<span class="muted">CHF</span>`)
 	r.edit("/edit/fee?account=lab&fee=platform", "amount", "100")
 	r.edit("/delete/package?account=lab&package=yearly")
 	r.wantTotal("2026-03", "default 2224.80, lab 119.00")

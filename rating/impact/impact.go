@@ -49,7 +49,10 @@ type CostChange struct {
 }
 
 // Differs reports whether the revision changes the amount.
-func (c CostChange) Differs() bool { return c.Before.String() != c.After.String() }
+func (c CostChange) Differs() bool {
+	inAnotherCurrency := c.Before.Currency != c.After.Currency && !c.After.IsZero()
+	return inAnotherCurrency || c.Before.String() != c.After.String()
+}
 
 // Comparison is the catalog's history without and with a revision.
 type Comparison struct {
