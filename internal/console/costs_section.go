@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"poolmeter/catalog"
 	"poolmeter/exporter/report"
 	"poolmeter/rating/costs"
 )
@@ -73,7 +74,7 @@ func (v *visit) costSection(view costsView, total costs.Row, groups []costGroup,
 		Currency:   currency,
 		ID:         string(view.By) + "-" + currency,
 		Total:      newCostRow(total, total),
-		UseHeading: report.CostUseHeading(total.UsedByUnit().Units()),
+		UseHeading: useHeading(total.UsedByUnit().Units()),
 		Chart:      newCostChart(view.Range, view.By, sums),
 		Causes:     causeRows(total.Comparison),
 	}
@@ -167,4 +168,12 @@ func causeRows(comparison *costs.Comparison) []causeRow {
 		})
 	}
 	return rows
+}
+
+// useHeading names no unit where nothing was used, since the pools may count any.
+func useHeading(units []catalog.Unit) string {
+	if len(units) == 0 {
+		return "Used"
+	}
+	return report.CostUseHeading(units)
 }

@@ -127,7 +127,8 @@ func TestForceStopEndsOnlyTheRunThatWasShown(t *testing.T) {
 	today := r.submit(yesterday, "").want(http.StatusConflict)
 	r.submit(today, "").want(http.StatusSeeOther)
 	r.Clock.Set(r.Clock.Now() + civil.Hour)
-	testenv.Equal(t, "stopped runs", strings.Count(r.get(href("/runs", "pool", planned)).body, "Force stopped"), 1)
+	runs, _, _ := strings.Cut(r.get(href("/runs", "pool", planned)).body, `id="meanings"`)
+	testenv.Equal(t, "stopped runs", strings.Count(runs, "Force stopped"), 1)
 }
 
 func TestClosingEarlyNeedsForce(t *testing.T) {
@@ -159,7 +160,7 @@ func TestARemovedPoolCanBeReadButNotEdited(t *testing.T) {
 	document := testenv.Must(yamlfile.Read("catalog.yaml", strings.NewReader("{currency: USD, timezone: Asia/Shanghai}")))
 	request := revisions.ApplyRequest{Document: document, Author: "test", AllowRemove: true}
 	testenv.Must(revisions.Apply(t.Context(), r.Ledger, request))
-	r.get("/").want(http.StatusOK, "There are no pools")
+	r.get("/").want(http.StatusOK, "Held by 0 pools", "Ended 2026-04-13 11:20")
 	for _, path := range []string{"/pool", "/queues", "/plans", "/calendar", "/runs", "/pool/advice"} {
 		page := r.get(href(path, "pool", planned)).want(http.StatusOK, "Ended")
 		testenv.Equal(t, "controls on "+path, strings.Contains(page.body, "/edit/"), false)

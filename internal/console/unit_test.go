@@ -25,7 +25,12 @@ func TestEveryPageNamesThePoolsUnitAsText(t *testing.T) {
 	namesCUs := regexp.MustCompile(`.{0,40}(\bCUs?\b|<x>).{0,40}`)
 	for _, page := range r.crawl(auth.Admin) {
 		_, content, _ := strings.Cut(page.body, "</head>")
-		found := namesCUs.FindString(content)
+		// A new pool has no unit yet, a package is for several, and the unit's own field shows its default.
+		if strings.HasPrefix(page.path, "/add/pool") || strings.HasPrefix(page.path, "/edit/package") {
+			page.want(http.StatusOK)
+			continue
+		}
+		found := namesCUs.FindString(strings.ReplaceAll(content, `placeholder="CU"`, ""))
 		if found != "" || page.status >= http.StatusInternalServerError {
 			t.Errorf("%s, with status %d, has %q", page.path, page.status, found)
 		}
