@@ -37,11 +37,11 @@ func (base baseline) copy(csv io.Reader) {
 }
 
 // aggregate sums each queue's use in span, and returns the total.
-func (base baseline) aggregate(span civil.Span) (centiCU int64) {
-	testenv.Check(base.b, base.conn.QueryRow(base.b.Context(), `SELECT round(100 * sum(used))::bigint
+func (base baseline) aggregate(span civil.Span) (milliCU int64) {
+	testenv.Check(base.b, base.conn.QueryRow(base.b.Context(), `SELECT round(1000 * sum(used))::bigint
 		FROM (SELECT sum(used_cu) AS used FROM samples WHERE time >= $1 AND time < $2 GROUP BY pool, queue) AS queues`,
-		span.From.Time(), span.To.Time()).Scan(&centiCU))
-	return centiCU
+		span.From.Time(), span.To.Time()).Scan(&milliCU))
+	return milliCU
 }
 
 // settle writes out what the last job left in the server's buffers, so that the next does not pay for it.
@@ -75,15 +75,15 @@ func sizeBytes(b *testing.B, location string) (bytes int64) {
 	return bytes
 }
 
-// usedCentiCU adds up an invoice's used CU-hours as hundredths of a CU in one minute.
-func usedCentiCU(invoices string) (centiCU int64) {
+// usedMilliCU adds up an invoice's used CU-hours as thousandths of a CU in one minute.
+func usedMilliCU(invoices string) (milliCU int64) {
 	for _, row := range decode[[]invoiceJSON](invoices)[0].Chargeback {
 		if hours, ok := new(big.Rat).SetString(row.Used); ok {
-			whole, _ := new(big.Int).SetString(hours.Mul(hours, big.NewRat(6000, 1)).FloatString(0), 10)
-			centiCU += whole.Int64()
+			whole, _ := new(big.Int).SetString(hours.Mul(hours, big.NewRat(60000, 1)).FloatString(0), 10)
+			milliCU += whole.Int64()
 		}
 	}
-	return centiCU
+	return milliCU
 }
 
 func timed(job func()) time.Duration { return testenv.Fastest(1, job)[0] }

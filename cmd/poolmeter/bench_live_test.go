@@ -132,7 +132,7 @@ func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 				l := newLiveFleet(b, f, location, sizing)
 				late := l.meanMinute(54)
 				ending := l.measure(60)
-				testenv.Equal(b, "the total", usedCentiCU(showMarch(b, liveMinute(60).String(), location)), want)
+				testenv.Equal(b, "the total", usedMilliCU(showMarch(b, liveMinute(60).String(), location)), want)
 				// The hour's samples are packed a few minutes later. What those passes take beyond a plain one is added.
 				for n := 61; n < 64; n++ {
 					ending += max(0, l.measure(n)-late)

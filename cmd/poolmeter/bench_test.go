@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -31,21 +30,18 @@ func inProcess(b *testing.B, now string, args ...string) string {
 }
 
 func BenchmarkBillAgainstReadingTheFile(b *testing.B) {
-	const (
-		trace       = "../../../shared/traces/helios-earth.csv.gz"
-		catalogFile = "../../../shared/cases/core/real-helios/2-catalog.yaml"
-	)
-	if _, err := os.Stat(trace); err != nil {
+	const catalogFile = "../../../shared/cases/core/real-helios/2-catalog.yaml"
+	if _, err := os.Stat(heliosTrace); err != nil {
 		b.Skip("the Helios trace is not beside the checkout")
 	}
 	bill := func() {
-		out := inProcess(b, "2026-01-01T00:00:00Z", "bill", "-f", catalogFile, "--month", "2020-05", trace)
+		out := inProcess(b, "2026-01-01T00:00:00Z", "bill", "-f", catalogFile, "--month", "2020-05", heliosTrace)
 		if !strings.Contains(out, "19,695.55") {
 			b.Fatal(out)
 		}
 	}
 	read := func() {
-		file := testenv.Must(os.Open(trace))
+		file := testenv.Must(os.Open(heliosTrace))
 		defer file.Close()
 		rows := csv.NewReader(testenv.Must(gzip.NewReader(file)))
 		for {
@@ -68,69 +64,10 @@ func showMarch(b *testing.B, now, location string) string {
 }
 
 func (f fleet) apply(b *testing.B, location, now string, at civil.Instant) {
-	file := testenv.WriteFile(b, "catalog.yaml", f.catalog(57))
-	inProcess(b, now, "apply", "--db", location, "--at", at.String(), "-f", file)
+	applyCatalog(b, location, now, at, f.catalog(57))
 }
 
-func (f fleet) file(b *testing.B, span civil.Span) string {
-	file := testenv.Must(os.Create(filepath.Join(b.TempDir(), "usage.csv")))
-	f.writeCSV(file, span, false)
-	testenv.Check(b, errors.Join(file.Sync(), file.Close()))
-	return file.Name()
-}
-
-func BenchmarkImportAMonthOfAHundredQueues(b *testing.B) {
-	f, base := fleet{10, 10}, newBaseline(b)
-	path, samples := f.file(b, march), f.samples(march)
-	var want int64
-	theirs := fastestOf(func() time.Duration {
-		testenv.Must(base.conn.Exec(b.Context(), "TRUNCATE samples"))
-		base.settle()
-		return timed(func() {
-			file := testenv.Must(os.Open(path))
-			defer file.Close()
-			base.copy(file)
-			want = base.aggregate(march)
-		})
-	})
-	theirBytes := sizeBytes(b, base.conn.Config().ConnString())
-	base.eachLedger(func(b *testing.B, location string) {
-		ours := fastestOf(func() time.Duration {
-			location = base.another(b, location)
-			f.apply(b, location, march.From.String(), march.From)
-			base.settle()
-			return timed(func() {
-				inProcess(b, april, "import", "--db", location, path)
-				testenv.Equal(b, "the total", usedCentiCU(showMarch(b, april, location)), want)
-			})
-		})
-		b.ReportMetric(ours.Seconds(), "s")
-		b.ReportMetric(ratio(theirs, ours), "x-as-fast")
-		b.ReportMetric(float64(sizeBytes(b, location))/samples, "B/sample")
-		b.ReportMetric(float64(theirBytes)/samples, "baseline-B/sample")
-	})
-}
-
-func BenchmarkAMonthOfAThousandQueues(b *testing.B) {
-	f, base := fleet{100, 10}, newBaseline(b)
-	base.copy(f.piped(march, civil.Minute, false))
-	base.settle()
-	base.eachLedger(func(b *testing.B, location string) {
-		f.apply(b, location, march.From.String(), march.From)
-		load := command(april, "import", "--db", location, "-")
-		load.Stdin = f.piped(march, civil.Minute, true)
-		b.ReportMetric(peakMiB(b, load), "shuffled-import-MiB")
-		b.ReportMetric(float64(sizeBytes(b, location))/f.samples(march), "B/sample")
-		base.settle()
-		var got, want int64
-		best := testenv.Fastest(7,
-			func() { got = usedCentiCU(showMarch(b, april, location)) },
-			func() { want = base.aggregate(march) })
-		testenv.Equal(b, "the total", got, want)
-		b.ReportMetric(float64(best[0].Milliseconds()), "show-ms")
-		b.ReportMetric(ratio(best[1], best[0]), "x-as-fast")
-	})
-}
+func (f fleet) file(b *testing.B, span civil.Span) string { return usageFile(b, f, span) }
 
 // BenchmarkCostsOfAYear asks for a year of 1,000 queues by team and day. The query reads a sum for each pool and day,
 // however many samples lie behind it, so a sample an hour is enough.

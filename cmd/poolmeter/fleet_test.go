@@ -69,6 +69,8 @@ func (f fleet) writeCSV(w io.Writer, span civil.Span, shuffled bool) {
 	f.writeRows(w, span, civil.Minute, shuffled)
 }
 
+func (f fleet) writeInOrder(w io.Writer, span civil.Span) { f.writeCSV(w, span, false) }
+
 func (f fleet) writeRows(w io.Writer, span civil.Span, stepSeconds int64, shuffled bool) {
 	var times, labels []string
 	for t := span.From; t < span.To; t = t.Add(stepSeconds) {

@@ -140,17 +140,18 @@ func TestTheViewsWithScansGiveTheInvoicesKindsAndTeams(t *testing.T) {
 }
 
 func TestATimeFilterReadsOnlyItsChunks(t *testing.T) {
-	f := New(t, testenv.Timescale, "2026-05-01T00:00:00Z")
-	f.MustApply(onePool, "2026-03-01T00:00:00Z")
-	f.MustImport("2026-03-01T10:00:00Z,etl,a,8,")
+	// Weekly chunks begin when the ledger is created, by the server's clock.
+	f := New(t, testenv.Timescale, "2066-05-01T00:00:00Z")
+	f.MustApply(onePool, "2066-03-01T00:00:00Z")
+	f.MustImport("2066-03-01T10:00:00Z,etl,a,8,")
 	f.MustRate()
 	hypertables := lines(t, f.DB(), "SELECT hypertable_name FROM timescaledb_information.hypertables ORDER BY 1")
 	testenv.Equal(t, "hypertables", hypertables, []string{"blocks", "minutes", "rated_hours"})
 	testenv.Equal(t, "edition", lines(t, f.DB(), "SHOW timescaledb.license"), []string{"apache"})
 
 	const (
-		ofOneDay = "('2026-04-05 00:00Z', '2026-04-06 00:00Z')"
-		inOneDay = " WHERE hour BETWEEN '2026-04-05 00:00Z' AND '2026-04-06 00:00Z'"
+		ofOneDay = "('2066-04-05 00:00Z', '2066-04-06 00:00Z')"
+		inOneDay = " WHERE hour BETWEEN '2066-04-05 00:00Z' AND '2066-04-06 00:00Z'"
 	)
 	sources := []string{"pool_by_minute" + ofOneDay, "queue_by_minute" + ofOneDay}
 	for _, by := range []string{"pool", "queue", "team", "account"} {

@@ -19,6 +19,7 @@ import (
 // A stride is the change in time, origin, rank and recording time from the point before. It is written only where it
 // differs from the last one, so that a steady series takes one to three bytes a point. In format 2 a stride ends with
 // the point's 2 x (step in seconds) + (1 if that is inherited). A block in which no value has a step is in format 1.
+// The report schema borrows the bytes of steady series: see borrow.go.
 const (
 	formatWithoutSteps = 1
 	formatWithSteps    = 2
@@ -143,13 +144,18 @@ func readPoints(in *varintReader, format byte, hour civil.Instant, into []meter.
 	for i := range into {
 		change := in.next()
 		if change&1 == 1 {
-			last = stride{at: in.next(), origin: in.next(), rank: in.next(), recorded: in.next()}
-			if format == formatWithSteps {
-				last.step = in.next()
-			}
+			last = readStride(in, format)
 		}
 		last.advance(&point)
 		point.CU += catalog.MilliCU(change >> 1)
 		into[i] = point
 	}
+}
+
+func readStride(in *varintReader, format byte) stride {
+	read := stride{at: in.next(), origin: in.next(), rank: in.next(), recorded: in.next()}
+	if format == formatWithSteps {
+		read.step = in.next()
+	}
+	return read
 }

@@ -86,8 +86,8 @@ func (b *bulk) add(position int, args []any) {
 		switch arg := arg.(type) {
 		case []byte:
 			b.bytes += len(arg)
-		case []int64:
-			b.bytes += 8 * len(arg)
+		case string:
+			b.bytes += len(arg)
 		default:
 			b.bytes += 32
 		}

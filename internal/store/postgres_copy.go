@@ -9,8 +9,7 @@ import (
 	"poolmeter/catalog/civil"
 )
 
-// copyData encodes rows in COPY's binary format. pgx's own encoder takes each element of an array through an
-// interface, which cost a sixth of an import.
+// copyData encodes rows in COPY's binary format. pgx's own CopyFrom needs another round trip for the columns' types.
 func copyData(rows [][]any) []byte {
 	data := []byte("PGCOPY\n\xff\r\n\x00\x00\x00\x00\x00\x00\x00\x00\x00")
 	for _, row := range rows {
@@ -34,12 +33,12 @@ func appendValue(data []byte, value any) []byte {
 		return appendBool(data, value)
 	case civil.Instant:
 		return appendBigint(data, int64(value-postgresEpoch)*1_000_000)
-	case []int64:
-		return appendArray(data, pgtype.Int8OID, value, appendBigint)
-	case []bool:
-		return appendArray(data, pgtype.BoolOID, value, appendBool)
+	case int16:
+		return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint32(data, 2), uint16(value))
+	case int32:
+		return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(data, 4), uint32(value))
 	case []string:
-		return appendArray(data, pgtype.TextOID, value, appendBytes)
+		return appendTexts(data, value)
 	}
 	return appendBigint(data, value.(int64))
 }
@@ -59,14 +58,14 @@ func appendBigint(data []byte, value int64) []byte {
 	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(data, 8), uint64(value))
 }
 
-func appendArray[T any](data []byte, elementType uint32, values []T, appendOne func([]byte, T) []byte) []byte {
+func appendTexts(data []byte, values []string) []byte {
 	start := len(data)
 	// The size in bytes, one dimension, no nulls, the type, the length, and the first index.
-	for _, word := range []uint32{0, 1, 0, elementType, uint32(len(values)), 1} {
+	for _, word := range []uint32{0, 1, 0, pgtype.TextOID, uint32(len(values)), 1} {
 		data = binary.BigEndian.AppendUint32(data, word)
 	}
 	for _, value := range values {
-		data = appendOne(data, value)
+		data = appendBytes(data, value)
 	}
 	binary.BigEndian.PutUint32(data[start:], uint32(len(data)-start-4))
 	return data

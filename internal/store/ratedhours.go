@@ -2,11 +2,11 @@ package store
 
 import (
 	"hash/crc32"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/rating"
-	"poolmeter/rating/money"
 	"poolmeter/rating/pricing"
 )
 
@@ -44,80 +44,50 @@ func (t *Tx) PutRunningHour(pool catalog.Key, rated *rating.RatedDay, hour prici
 	return t.ReportMinutes(pool, rated)
 }
 
-// hourArrays are the columns of a rated hour that have one element for each charge, or for each share.
-type hourArrays struct {
-	kinds, prices, units []int64
-	chargeCosts          costArrays
-
-	queues, teams []string
-	used          []int64
-	shareCosts    costArrays
-}
-
-// costArrays hold costs, which can exceed 64 bits, as high x 10^18 + low. high leaves out the zeros at its end.
-type costArrays struct{ high, low []int64 }
-
-const costBase = 1e18
-
-func (a *costArrays) append(cost money.Cost) {
-	high, low := cost.QuoRem64(costBase)
-	if !high.IsZero() {
-		a.high = append(a.high, make([]int64, len(a.low)-len(a.high))...)
-		a.high = append(a.high, int64(high.Lo))
-	}
-	a.low = append(a.low, int64(low))
-}
-
-func (a *costArrays) at(i int) money.Cost {
-	cost := money.Weight(a.low[i])
-	if i < len(a.high) {
-		cost = money.Weight(a.high[i]).Mul64(costBase).Add(cost)
-	}
-	return cost
-}
-
 // AddRatedHour stores one of a day's hours.
 func (t *Tx) AddRatedHour(pool catalog.Key, day rating.Day, hour pricing.Period) error {
-	var a hourArrays
-	for _, charge := range hour.Charges {
-		a.kinds = append(a.kinds, int64(charge.Kind))
-		a.prices = append(a.prices, int64(charge.Price))
-		a.units = append(a.units, int64(charge.Units))
-		a.chargeCosts.append(charge.Cost(hour.MonthSeconds))
-	}
-	a.queues = make([]string, len(hour.Shares))
-	a.teams = make([]string, len(hour.Shares))
-	a.used = make([]int64, len(hour.Shares))
-	for i, share := range hour.Shares {
-		a.queues[i] = share.Queue.Text
-		a.teams[i] = share.Team.Text
-		a.used[i] = int64(share.Used)
-		a.shareCosts.append(share.Cost)
-	}
+	charges := chargeLines(hour)
+	shares := shareLines(hour.Shares)
 	midnight := day.Zone.At(day.Zone.Date(day.From), 0)
 	return t.exec("AddRatedHour",
-		pool, midnight, hour.MonthSeconds, hour.From, hour.To, hour.RatedUntil, hour.Account,
-		hour.Minutes, hour.MissingMinutes, hour.AssumedMinutes, hour.AboveRangeMinutes, int64(hour.Unbilled),
-		a.kinds, a.prices, a.units, a.chargeCosts.high, a.chargeCosts.low,
-		a.queues, a.teams, a.used, a.shareCosts.high, a.shareCosts.low, a.checksum(hour))
+		pool, midnight, int32(hour.MonthSeconds), hour.From, hour.To, hour.RatedUntil, hour.Account,
+		int16(hour.Minutes), int16(hour.MissingMinutes), int16(hour.AssumedMinutes), int16(hour.AboveRangeMinutes),
+		int64(hour.Unbilled), charges, shares, hourChecksum(hour, charges, shares))
 }
 
-// checksum is a CRC-32C of all the columns that an hour is read back from.
-func (a *hourArrays) checksum(hour pricing.Period) int64 {
-	content := appendVarints(make([]byte, 0, 512),
+func chargeLines(hour pricing.Period) string {
+	lines := newLineWriter(len(hour.Charges))
+	for _, charge := range hour.Charges {
+		lines.numbers(int64(charge.Kind), int64(charge.Price), int64(charge.Units))
+		lines.cost(charge.Cost(hour.MonthSeconds))
+		lines.endLine()
+	}
+	return lines.String()
+}
+
+func shareLines(shares []pricing.Share) string {
+	lines := newLineWriter(len(shares))
+	for i := range shares {
+		share := &shares[i]
+		lines.name(share.Queue)
+		lines.name(share.Team)
+		lines.numbers(int64(share.Used))
+		lines.cost(share.Cost)
+		lines.endLine()
+	}
+	return lines.String()
+}
+
+// hourChecksum is a CRC-32C of all the columns that an hour is read back from.
+func hourChecksum(hour pricing.Period, charges, shares string) int32 {
+	content := appendVarints(make([]byte, 0, 128+len(charges)+len(shares)),
 		hour.MonthSeconds, int64(hour.From), int64(hour.To), int64(hour.RatedUntil),
 		hour.Minutes, hour.MissingMinutes, hour.AssumedMinutes, hour.AboveRangeMinutes, int64(hour.Unbilled))
-	for _, numbers := range [][]int64{a.kinds, a.prices, a.units, a.used, a.shareCosts.high, a.shareCosts.low} {
-		content = appendVarints(content, int64(len(numbers)))
-		content = appendVarints(content, numbers...)
+	for _, text := range []string{string(hour.Account), charges, shares} {
+		content = append(content, text...)
+		content = append(content, 0)
 	}
-	for _, names := range [][]string{{string(hour.Account)}, a.queues, a.teams} {
-		for _, name := range names {
-			content = append(content, name...)
-			content = append(content, '\n')
-		}
-	}
-	return int64(crc32.Checksum(content, castagnoli))
+	return int32(crc32.Checksum(content, castagnoli))
 }
 
 // HasHourWithReading reports whether any of a pool's rated hours that start in span had a reading.
@@ -129,37 +99,52 @@ func (t *Tx) HasHourWithReading(pool catalog.Key, span civil.Span) (bool, error)
 func scanRatedHour(scan scanner, withoutShares bool) (catalog.Key, pricing.Period, error) {
 	var pool catalog.Key
 	var hour pricing.Period
-	var a hourArrays
+	var charges, shares string
 	var checksum int64
 	err := scan(&pool, &hour.MonthSeconds, &hour.From, &hour.To, &hour.RatedUntil, &hour.Account,
 		&hour.Minutes, &hour.MissingMinutes, &hour.AssumedMinutes, &hour.AboveRangeMinutes, &hour.Unbilled,
-		&a.kinds, &a.prices, &a.units,
-		&a.queues, &a.teams, &a.used, &a.shareCosts.high, &a.shareCosts.low, &checksum)
+		&charges, &shares, &checksum)
 	if err != nil {
 		return pool, hour, err
 	}
-	if checksum != a.checksum(hour) {
+	if checksum != int64(hourChecksum(hour, charges, shares)) {
 		return pool, hour, errDamaged
 	}
-	for i, kind := range a.kinds {
-		charge, ok := newCharge(kind, a.prices[i], a.units[i])
-		if !ok {
-			return pool, hour, errDamaged
-		}
-		hour.Charges = append(hour.Charges, charge)
+	hour.Charges, err = parseCharges(charges)
+	if err != nil || withoutShares {
+		return pool, hour, err
 	}
-	if withoutShares {
-		return pool, hour, nil
-	}
-	hour.Shares = make([]pricing.Share, len(a.used))
-	for i, used := range a.used {
-		hour.Shares[i] = pricing.Share{
-			Bearer: rating.Bearer{Queue: catalog.NameOf(a.queues[i]), Team: catalog.NameOf(a.teams[i])},
-			Part:   pricing.Part{Used: rating.MilliCUSeconds(used), Cost: a.shareCosts.at(i)},
-		}
+	hour.Shares, err = parseShares(shares)
+	if err != nil {
+		return pool, hour, err
 	}
 	hour.DivideByCharge()
 	return pool, hour, nil
+}
+
+func parseCharges(lines string) ([]pricing.Charge, error) {
+	var charges []pricing.Charge
+	in := lineReader{rest: lines}
+	for in.nextLine() {
+		charge, ok := newCharge(in.number(), in.number(), in.number())
+		if !ok {
+			return nil, errDamaged
+		}
+		charges = append(charges, charge)
+	}
+	return charges, in.err
+}
+
+func parseShares(lines string) ([]pricing.Share, error) {
+	shares := make([]pricing.Share, 0, strings.Count(lines, "\n")+1)
+	in := lineReader{rest: lines}
+	for in.nextLine() {
+		shares = append(shares, pricing.Share{
+			Bearer: rating.Bearer{Queue: in.name(), Team: in.name()},
+			Part:   pricing.Part{Used: rating.MilliCUSeconds(in.number()), Cost: in.cost()},
+		})
+	}
+	return shares, in.err
 }
 
 // newCharge is false for numbers that rating cannot have stored.

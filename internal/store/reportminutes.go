@@ -2,8 +2,7 @@ package store
 
 import (
 	"encoding/binary"
-	"math/bits"
-	"slices"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -16,7 +15,9 @@ import (
 func (t *Tx) ReportMinutes(pool catalog.Key, rated *rating.RatedDay) error {
 	for _, hour := range rated.Hours {
 		for _, span := range minuteRowSpans(rated, hour) {
-			if err := t.exec("AddMinutes", minutesRow(pool, rated, span)...); err != nil {
+			row := newMinutesRow(rated, span)
+			own, borrowed := row.packQueues(t.blockAtHand(pool, span))
+			if err := t.exec("AddMinutes", row.arguments(pool, own, borrowed)...); err != nil {
 				return err
 			}
 		}
@@ -24,17 +25,18 @@ func (t *Tx) ReportMinutes(pool catalog.Key, rated *rating.RatedDay) error {
 	return nil
 }
 
-// minuteRowSpans returns the minutes that start in an hour. Those of a running hour are cut into chunks, so that a
-// live minute rewrites only the last.
+// minuteRowSpans returns the minutes that start in an hour, cut where a block ends. Those of a running hour are cut
+// into chunks, so that a live minute rewrites only the last.
 func minuteRowSpans(rated *rating.RatedDay, hour rating.Hour) []civil.Span {
 	rest := civil.Span{From: max(hour.From, rated.FirstMeasured()), To: hour.RatedUntil}
 	rest = civil.Span{From: rest.From.Ceil(civil.Minute), To: rest.To.Ceil(civil.Minute)}
+	rowSeconds := int64(civil.Hour)
+	if hour.RatedUntil < hour.To {
+		rowSeconds = meter.ChunkSeconds
+	}
 	var spans []civil.Span
 	for !rest.Empty() {
-		span := rest
-		if hour.RatedUntil < hour.To {
-			span.To = min(rest.To, rest.From.Floor(meter.ChunkSeconds)+meter.ChunkSeconds)
-		}
+		span := rest.Clip(civil.Until(rest.From.Floor(rowSeconds).Add(rowSeconds)))
 		spans = append(spans, span)
 		rest.From = span.To
 	}
@@ -44,7 +46,9 @@ func minuteRowSpans(rated *rating.RatedDay, hour rating.Hour) []civil.Span {
 // HasReportedMinutes reports whether the report schema has exactly the minutes of a rated hour.
 func (t *Tx) HasReportedMinutes(pool catalog.Key, rated *rating.RatedDay, hour rating.Hour) (bool, error) {
 	for _, span := range minuteRowSpans(rated, hour) {
-		same, _, err := value[bool](t, "SameMinutes", minutesRow(pool, rated, span)...)
+		row := newMinutesRow(rated, span)
+		arguments := row.arguments(pool, packNumbers(row.queueUsed), span.From.Floor(civil.Hour))
+		same, _, err := value[bool](t, "SameMinutes", arguments...)
 		if !same || err != nil {
 			return false, err
 		}
@@ -52,82 +56,88 @@ func (t *Tx) HasReportedMinutes(pool catalog.Key, rated *rating.RatedDay, hour r
 	return true, nil
 }
 
-// minutesRow returns a row of the table minutes, which its migration describes, for a span of whole minutes.
-func minutesRow(pool catalog.Key, rated *rating.RatedDay, span civil.Span) []any {
-	measured := rated.Measured
-	count := span.Seconds() / civil.Minute
-	var (
-		subscribed = make([]int64, count)
-		minimum    = make([]int64, count)
-		maximum    = make([]int64, count)
-		planned    = make([]int64, count)
-		actual     = make([]int64, count)
-		assumed    = make([]bool, count)
-		used       = make([]int64, count)
-	)
-	for i := range count {
-		minute := span.From.Add(i * civil.Minute)
-		capacity := scheduler.CapacityAt(rated.Steps, measured.Readings, minute)
-		subscribed[i] = int64(capacity.Subscribed)
-		minimum[i] = int64(capacity.Min)
-		maximum[i] = int64(capacity.Max)
-		planned[i] = int64(capacity.Planned)
-		actual[i] = int64(capacity.Actual)
-		assumed[i] = capacity.Assumed
-		used[i] = int64(measured.UsedAt(minute))
-	}
-	queues, queueMinutes := usedByQueue(measured, span)
-	unit, width, packed := packNarrowly(queueMinutes)
-	return []any{
-		pool, span.From, rated.Day.Account, count,
-		oneIfAllEqual(subscribed), oneIfAllEqual(minimum), oneIfAllEqual(maximum), oneIfAllEqual(planned),
-		oneIfAllEqual(actual), oneIfAllEqual(assumed), oneIfAllEqual(used),
-		queues, unit, width, packed,
-	}
+// minutesRow is a row of the table minutes, which its migration describes.
+type minutesRow struct {
+	civil.Span
+	account  catalog.Key
+	capacity string
+	used     []catalog.MilliCU
+	// queues are those that have usage, and queueUsed has all minutes of each in turn.
+	queues    []string
+	queueUsed []catalog.MilliCU
 }
 
-// usedByQueue returns the queues that have usage in a span, and all minutes of each in turn.
-func usedByQueue(measured *meter.Measured, span civil.Span) (queues []string, minutes []catalog.MilliCU) {
+// newMinutesRow takes a span of whole minutes.
+func newMinutesRow(rated *rating.RatedDay, span civil.Span) minutesRow {
+	measured := rated.Measured
+	row := minutesRow{Span: span, account: rated.Day.Account, capacity: capacityLines(rated, span)}
+	row.used = make([]catalog.MilliCU, 0, row.count())
+	for minute := span.From; minute < span.To; minute += civil.Minute {
+		row.used = append(row.used, measured.UsedAt(minute))
+	}
 	var inUse []meter.Usage
 	for _, queue := range measured.Queues {
 		if queue.Used.Overlaps(span) {
-			queues = append(queues, queue.Name.Text)
+			row.queues = append(row.queues, queue.Name.Text)
 			inUse = append(inUse, queue.Used)
 		}
 	}
-	minutes = make([]catalog.MilliCU, 0, len(inUse)*int(span.Seconds()/civil.Minute))
+	row.queueUsed = make([]catalog.MilliCU, 0, len(inUse)*row.count())
 	for _, usage := range inUse {
-		minutes = usage.AppendMinutes(minutes, span)
+		row.queueUsed = usage.AppendMinutes(row.queueUsed, span)
 	}
-	return queues, minutes
+	return row
 }
 
-// packNarrowly counts values in the largest power of ten that divides them all, in as few whole bytes as they need.
-func packNarrowly(values []catalog.MilliCU) (unit, width int64, packed []byte) {
-	step := uint32(1000)
-	var largest uint32
-	for _, cu := range values {
-		for cu > 0 && uint32(cu)%step != 0 {
-			step /= 10
-		}
-		largest = max(largest, uint32(max(cu, 0)))
-	}
-	size := (bits.Len32(largest/step+1) + 7) / 8
-	// Each value is written as four bytes, of which the next value overwrites those beyond the size.
-	packed = make([]byte, size*len(values)+4)
-	for i, cu := range values {
-		var code uint32
-		if cu != meter.Missing {
-			code = uint32(cu)/step + 1
-		}
-		binary.LittleEndian.PutUint32(packed[i*size:], code)
-	}
-	return int64(step), int64(size), packed[:size*len(values)]
+func (r minutesRow) count() int { return int(r.Seconds() / civil.Minute) }
+
+func (r minutesRow) arguments(pool catalog.Key, more ...any) []any {
+	return append([]any{
+		pool, r.From, r.account, int16(r.count()), r.capacity, packNumbers(r.used), strings.Join(r.queues, "\n"),
+	}, more...)
 }
 
-func oneIfAllEqual[T comparable](values []T) []T {
-	if slices.ContainsFunc(values, func(value T) bool { return value != values[0] }) {
-		return values
+// capacityLines has a line for each stretch of minutes that start with the same capacity.
+func capacityLines(rated *rating.RatedDay, span civil.Span) string {
+	steps := civil.Within(rated.Steps, span)
+	readings := civil.Within(rated.Measured.Readings, span)
+	inMinute := func(index int64) scheduler.Capacity {
+		return scheduler.CapacityAt(steps, readings, span.From.Add(index*civil.Minute))
 	}
-	return values[:1]
+	lines := newLineWriter(1)
+	count := span.Seconds() / civil.Minute
+	for first := int64(0); first < count; {
+		c := inMinute(first)
+		last := first
+		for last+1 < count && inMinute(last+1) == c {
+			last++
+		}
+		var assumed int64
+		if c.Assumed {
+			assumed = 1
+		}
+		lines.numbers(first, last, int64(c.Subscribed), int64(c.Min), int64(c.Max), int64(c.Planned))
+		lines.numbers(int64(c.Actual), assumed)
+		lines.endLine()
+		first = last + 1
+	}
+	return lines.String()
+}
+
+// packNumbers writes what the SQL function numbers_in reads.
+func packNumbers[T ~int | ~int64](numbers []T) []byte {
+	return appendNumbers(make([]byte, 0, 3*len(numbers)), numbers, 0, len(numbers))
+}
+
+// appendNumbers appends what packNumbers writes for numbers[from:to].
+func appendNumbers[T ~int | ~int64](packed []byte, numbers []T, from, to int) []byte {
+	var before T
+	if from > 0 {
+		before = numbers[from-1]
+	}
+	for _, number := range numbers[from:to] {
+		packed = binary.AppendVarint(packed, 2*int64(number-before))
+		before = number
+	}
+	return packed
 }

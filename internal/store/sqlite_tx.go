@@ -5,13 +5,12 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 )
 
-// sqliteTx stores times as Unix seconds, lists of numbers as varints, and lists of names as lines.
+// sqliteTx stores times as Unix seconds, and lists of numbers as varints.
 type sqliteTx struct {
 	ctx      context.Context
 	tx       *sql.Tx
@@ -33,8 +32,6 @@ func (t *sqliteTx) prepare(s statement, args []any) (prepared *sql.Stmt, err err
 				return nil, err
 			}
 			args[i] = string(list)
-		case []string:
-			args[i] = strings.Join(append(arg[:len(arg):len(arg)], ""), "\n")
 		}
 	}
 	if t.prepared[s.text] == nil {
@@ -81,8 +78,6 @@ func (t *sqliteTx) query(s statement, args []any, row func(scanner) error) error
 				dest[i] = (*instantColumn)(into)
 			case *[]int64:
 				dest[i] = (*varintsColumn)(into)
-			case *[]string:
-				dest[i] = (*linesColumn)(into)
 			}
 		}
 		return rows.Scan(dest...)
@@ -109,14 +104,4 @@ func (c *varintsColumn) Scan(source any) error {
 		*c = append(*c, in.next())
 	}
 	return in.finish()
-}
-
-// linesColumn holds names, which are printable and so have no line end of their own.
-type linesColumn []string
-
-func (c *linesColumn) Scan(source any) error {
-	text, _ := source.(string)
-	lines := strings.Split(text, "\n")
-	*c = lines[:len(lines)-1]
-	return nil
 }

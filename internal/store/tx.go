@@ -63,7 +63,7 @@ func plainArguments(args []any) []any {
 			args[i] = strings.ReplaceAll(strings.ToValidUTF8(arg, "\ufffd"), "\x00", "\ufffd")
 		case catalog.Key:
 			args[i] = string(arg)
-		case civil.Instant, int64, bool, []byte, []int64, []bool, []string, []catalog.Key:
+		case civil.Instant, int64, int32, int16, bool, []byte, []int64, []string, []catalog.Key:
 		default:
 			if converted, err := driver.DefaultParameterConverter.ConvertValue(arg); err == nil {
 				args[i] = converted

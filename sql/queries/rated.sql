@@ -5,9 +5,8 @@ INSERT INTO stale (pool, spans) VALUES ($1, $2) ON CONFLICT (pool) DO UPDATE SET
 INSERT INTO rated_hours (pool, day, month_seconds,
     starts, ends, rated_until, account,
     minutes, missing_minutes, assumed_minutes, above_range_minutes, unbilled_millicu_seconds,
-    kinds, prices, billed_millicu_seconds, charge_cost_high, charge_cost_low,
-    queues, teams, used_millicu_seconds, cost_high, cost_low, checksum)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23);
+    charges, shares, checksum)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
 
 -- name: DeleteRatedHours
 -- $4 is the earliest start that an hour reaching past $2 can have. It bounds the scan.

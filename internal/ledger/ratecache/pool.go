@@ -26,6 +26,8 @@ type poolRater struct {
 	// last is nil unless the pool has a checkpoint that can be used.
 	last *lastPass
 
+	// empty has days that are known to have no rated hour.
+	empty civil.Set
 	// rated is the time that is stale no longer, unless it is unsettled.
 	rated []civil.Span
 	// alsoRead is the time that the writes rest on besides, such as all of a day that was summed up.
@@ -49,14 +51,9 @@ func (r *poolRater) rate(wanted civil.Set) (civil.Set, error) {
 	if done, err := r.resume(wanted); done || err != nil {
 		return nil, err
 	}
-	empty, err := r.skipTimeBeforePool()
+	wanted, err := r.skipEmptyDays(r.due(wanted))
 	if err != nil {
 		return nil, err
-	}
-	wanted = r.due(wanted)
-	if !empty.Empty() {
-		wanted = dropBefore(wanted, empty.To)
-		r.rated = append(r.rated, empty)
 	}
 	if len(wanted) == 0 {
 		return nil, nil
@@ -89,23 +86,9 @@ func dropBefore(set civil.Set, t civil.Instant) civil.Set {
 	return set
 }
 
-// skipTimeBeforePool returns the time before the pool existed and before its first fact, unless that is rated already.
-func (r *poolRater) skipTimeBeforePool() (civil.Span, error) {
-	if len(r.stale) == 0 || r.stale[0].From >= civil.Earliest {
-		return civil.Span{}, nil
-	}
-	first, err := r.tx.FirstInstant(r.plan.Timeline)
-	if err != nil {
-		return civil.Span{}, err
-	}
-	empty := civil.Until(first - 2*civil.Day)
-	return empty, r.tx.Store.DeleteRated(r.plan.Name.Key, empty)
-}
-
 // firstPart returns the wanted hours of the first day that has any.
 func (r *poolRater) firstPart(wanted civil.Set) dayPart {
-	start := wanted[0].From
-	day := rating.Days(r.plan.Timeline, civil.Span{From: start, To: start + 1})[0]
+	day := dayAt(r.plan.Timeline, wanted[0].From)
 	due := wanted.Clip(day.Span)
 	hours := day.Only(due[0].Hull(due[len(due)-1]))
 	stillStale := r.stale.Clip(day.Span).Without(hours.Span).With(r.unsettled)
@@ -121,7 +104,9 @@ func (r *poolRater) replace(parts []dayPart) error {
 	for i, part := range parts {
 		spans[i] = part.Span
 	}
-	for _, span := range civil.NewSet(spans...) {
+	// With the empty days between them, parts that lie far apart are deleted as one span.
+	between := r.empty.Clip(spans[0].Hull(spans[len(spans)-1]))
+	for _, span := range between.With(spans...) {
 		if err := r.tx.Store.DeleteRated(r.plan.Name.Key, span); err != nil {
 			return err
 		}

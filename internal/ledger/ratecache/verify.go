@@ -34,19 +34,44 @@ func Verify(tx *ledger.Tx, pool *catalog.Timeline) (Verified, error) {
 	if err != nil {
 		return Verified{}, err
 	}
+	empty, err := emptyDays(tx, pool, civil.Until(tx.Now))
+	if err != nil {
+		return Verified{}, err
+	}
 	stale, err := tx.Store.Stale(pool.Name.Key)
 	if err != nil {
 		return Verified{}, err
 	}
 	v := verifier{tx: tx, plan: tx.Plan(pool)}
 	v.stale = stale[pool.Name.Key].With(unsettled(v.plan, tx.Now))
-	for _, day := range rating.Days(pool, civil.Span{From: first, To: tx.Now}) {
-		err := v.verifyDay(day)
-		if err != nil && !store.IsDamage(err) {
-			return Verified{}, err
+	if err := v.verifyEmpty(empty); err != nil && !store.IsDamage(err) {
+		return Verified{}, err
+	}
+	for _, span := range empty.Gaps(civil.Span{From: first, To: tx.Now}) {
+		for _, day := range rating.Days(pool, span) {
+			err := v.verifyDay(day)
+			if err != nil && !store.IsDamage(err) {
+				return Verified{}, err
+			}
 		}
 	}
 	return v.Verified, nil
+}
+
+// verifyEmpty checks that nothing is stored for days that have no hours.
+func (v *verifier) verifyEmpty(empty civil.Set) error {
+	for _, span := range empty.Intersect(v.stale.Gaps(civil.Always)) {
+		for _, grain := range []pricing.Grain{pricing.Hourly, pricing.Daily} {
+			stored, err := v.tx.Store.Periods(v.plan.Name.Key, grain, span)
+			if err != nil {
+				return err
+			}
+			for _, period := range stored {
+				v.differs("the rated time", dayAt(v.plan.Timeline, period.From), period.From)
+			}
+		}
+	}
+	return nil
 }
 
 func (v *verifier) note(difference string) {

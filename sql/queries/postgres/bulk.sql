@@ -6,7 +6,7 @@ SELECT pool, starts, 600, packed FROM heads WHERE pool = ANY ($1) AND starts >= 
 -- name: RatedHours
 SELECT pool, month_seconds, starts, ends, rated_until, account,
        minutes, missing_minutes, assumed_minutes, above_range_minutes, unbilled_millicu_seconds,
-       kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_high, cost_low, checksum
+       charges, shares, checksum
 FROM rated_hours WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
 
 -- name: DaySums
@@ -45,13 +45,11 @@ COPY day_sums (pool, starts, ends, names, numbers) FROM STDIN (FORMAT binary);
 COPY rated_hours (pool, day, month_seconds,
     starts, ends, rated_until, account,
     minutes, missing_minutes, assumed_minutes, above_range_minutes, unbilled_millicu_seconds,
-    kinds, prices, billed_millicu_seconds, charge_cost_high, charge_cost_low,
-    queues, teams, used_millicu_seconds, cost_high, cost_low, checksum)
+    charges, shares, checksum)
 FROM STDIN (FORMAT binary);
 
 -- name: AddMinutesInBulk
-COPY minutes (pool, starts, account, count, subscribed, minimum, maximum, planned, actual, assumed, used, queues, unit, width, queue_used)
-FROM STDIN (FORMAT binary);
+COPY minutes (pool, starts, account, count, capacity, used, queues, queue_used, borrowed) FROM STDIN (FORMAT binary);
 
 -- name: PutStaleInBulk
 INSERT INTO stale (pool, spans) SELECT * FROM unnest($1::text[], $2::bytea[]) ON CONFLICT (pool) DO UPDATE SET spans = excluded.spans;

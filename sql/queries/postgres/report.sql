@@ -10,10 +10,10 @@ DELETE FROM account_names;
 INSERT INTO account_names (account, name, currency, timezone, budget) VALUES ($1, $2, $3, $4, trim_scale(nullif($5, '')::numeric));
 
 -- name: SameMinutes
+-- $9 is the start of the hour.
 SELECT count(*) = 1 FROM minutes
-WHERE pool = $1 AND starts = $2
-  AND (account, count, subscribed, minimum, maximum, planned, actual, assumed, used, queues, unit, width, queue_used)
-    = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
+WHERE pool = $1 AND starts = $2 AND (account, count, capacity, used, queues) = ($3, $4, $5, $6, $7)
+  AND with_pieces(queue_used, numbers_in(borrowed), (SELECT packed FROM blocks WHERE pool = $1 AND hour = $9)) = $8;
 
 -- name: PutRun
 INSERT INTO runs (pool, plan_start, schedule, plan, elastic_cu, plan_end, actual_start, actual_end, start_assumed, status, reason)

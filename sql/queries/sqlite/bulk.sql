@@ -6,7 +6,7 @@ SELECT pool, starts, 600, packed FROM heads WHERE pool IN (SELECT value FROM jso
 -- name: RatedHours
 SELECT pool, month_seconds, starts, ends, rated_until, account,
        minutes, missing_minutes, assumed_minutes, above_range_minutes, unbilled_millicu_seconds,
-       kinds, prices, billed_millicu_seconds, queues, teams, used_millicu_seconds, cost_high, cost_low, checksum
+       charges, shares, checksum
 FROM rated_hours WHERE pool IN (SELECT value FROM json_each($1)) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
 
 -- name: DaySums

@@ -1,0 +1,33 @@
+-- Rated hours keep their charges and shares as text, which takes far less room on PostgreSQL than nine arrays.
+
+-- +goose Up
+
+DROP TABLE rated_hours;
+
+-- A row for each hour on the account's clock.
+CREATE TABLE rated_hours (
+    starts                   INTEGER NOT NULL,
+    ends                     INTEGER NOT NULL,
+    rated_until              INTEGER NOT NULL,
+    day                      INTEGER NOT NULL, -- its start
+    unbilled_millicu_seconds INTEGER NOT NULL,
+    month_seconds            INTEGER NOT NULL,
+    checksum                 INTEGER NOT NULL,
+    minutes                  INTEGER NOT NULL,
+    missing_minutes          INTEGER NOT NULL,
+    assumed_minutes          INTEGER NOT NULL,
+    above_range_minutes      INTEGER NOT NULL,
+    pool                     TEXT NOT NULL,
+    account                  TEXT NOT NULL,
+    -- These two are lines of four fields, with tabs between. Prices and costs are in ten-billionths,
+    -- and quantities in thousandths of a CU-second.
+    charges                  TEXT NOT NULL, -- kind, price, quantity billed, cost
+    shares                   TEXT NOT NULL, -- queue, team, quantity used, cost
+    PRIMARY KEY (pool, starts)
+) STRICT;
+CREATE INDEX rated_hours_with_reading ON rated_hours (pool, starts) WHERE assumed_minutes < minutes;
+
+-- All time is stale, and no pass has rated it.
+DELETE FROM day_sums;
+UPDATE stale SET spans = X'fff9d3ba1080f0ebffdf0e';
+UPDATE lease SET last_pass = NULL;
