@@ -102,6 +102,12 @@ func (m *merger) mergeSeries(stored, arriving Series) Series {
 		m.markChanged(kind, m.Block.Hour)
 		m.markChanged(kind, m.Block.Hour+civil.Hour-1)
 	}
+	if len(stored.Points) == 0 {
+		for _, point := range arriving.Points {
+			m.noteNew(kind, point)
+		}
+		return Series{Kind: kind, Queue: queue, Points: slices.Clip(arriving.Points)}
+	}
 	points := make([]Point, 0, len(stored.Points)+len(arriving.Points))
 	remaining := stored.Points
 	for _, point := range arriving.Points {
@@ -110,9 +116,7 @@ func (m *merger) mergeSeries(stored, arriving Series) Series {
 			remaining = remaining[1:]
 		}
 		if len(remaining) == 0 || remaining[0].At > point.At {
-			m.countNew(point)
-			m.markChanged(kind, point.At)
-			m.countChange(kind, Point{CU: Ended}, point)
+			m.noteNew(kind, point)
 			points = append(points, point)
 			continue
 		}
@@ -121,6 +125,12 @@ func (m *merger) mergeSeries(stored, arriving Series) Series {
 		points = append(points, m.choose(stored, old, point))
 	}
 	return Series{Kind: kind, Queue: queue, Points: slices.Clip(append(points, remaining...))}
+}
+
+func (m *merger) noteNew(kind Kind, point Point) {
+	m.countNew(point)
+	m.markChanged(kind, point.At)
+	m.countChange(kind, Point{CU: Ended}, point)
 }
 
 // choose returns which of a series' two facts for the same time stands, and keeps the other where that is needed.

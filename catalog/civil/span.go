@@ -53,9 +53,9 @@ func Within[S ~[]T, T Spanned](items S, span Span) S {
 
 // Find returns the item that contains t, or nil. The items must be as for Within.
 func Find[S ~[]T, T Spanned](items S, t Instant) *T {
-	found := Within(items, Span{t, t + 1})
-	if len(found) == 0 {
+	first := sort.Search(len(items), func(i int) bool { return items[i].Bounds().To > t })
+	if first == len(items) || items[first].Bounds().From > t {
 		return nil
 	}
-	return &found[0]
+	return &items[first]
 }

@@ -67,10 +67,10 @@ func (t *Tx) secondsAhead(pool catalog.Key, span civil.Span) int64 {
 	if last == nil || last.pool != pool || t.writtenFacts[pool].Overlaps(span) {
 		return 0
 	}
-	if span.From < last.span.From || span.From > last.span.To+civil.Day {
+	if span.From < last.span.From || span.From > last.span.To+maxSecondsAhead {
 		return 0
 	}
-	return min(2*last.span.Seconds(), maxSecondsAhead)
+	return min(2*int64(span.To-last.span.From), maxSecondsAhead)
 }
 
 // loadRows reads a span and some time after it. It drops that time's rows if they are too large.

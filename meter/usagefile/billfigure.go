@@ -25,7 +25,7 @@ func (n *figureReader) learnFrom(text string) {
 func readsTwoWays(text string) bool {
 	markAt := len(text) - len(".000")
 	hasThreeDecimals := markAt > 0 && (text[markAt] == '.' || text[markAt] == ',')
-	return hasThreeDecimals && twoWays.MatchString(strings.TrimPrefix(text, "-"))
+	return hasThreeDecimals && isTwoWayNumber(strings.TrimPrefix(text, "-"))
 }
 
 func (n *figureReader) read(text string, line int) (meter.Figure, error) {

@@ -27,8 +27,6 @@ var markNames = [...]string{point: DecimalPoint, comma: DecimalComma}
 const groupMark = ` '’\x{a0}\x{202f}`
 
 var (
-	// A number such as 1.234 or 1,234 means a thousand times more if its mark groups thousands.
-	twoWays = regexp.MustCompile(`^\+?[1-9]\d{0,2}[.,]\d{3}$`)
 	// Groups are threes, or twos as in India.
 	withPoint = regexp.MustCompile(
 		`^[-+]?(\d*|[1-9]\d{0,2}([,` + groupMark + `]\d\d\d?)*[,` + groupMark + `]\d{3})(\.\d*)?([eE][-+]?\d+)?$`)
@@ -74,18 +72,35 @@ func (n *numberReader) read(text string, line int) (catalog.MilliCU, mark, error
 	case isPlain && !hasThreeDecimals && n.table.inWorkbook:
 		cu, err = readStored(text)
 		return cu, noMark, err
-	case isPlain && !hasThreeDecimals && n.table.mark != comma:
+	case isPlain && isTwoWayNumber(text):
+		return cu, n.noteDoubtful(text, line), nil
+	case isPlain && !n.table.inWorkbook && n.table.mark != comma:
 		n.shown[point] = true
 		return cu, noMark, nil
 	case endsInLetter(text):
 		return n.readWithUnit(text, line)
-	case twoWays.MatchString(text):
+	case isTwoWayNumber(text):
 		return n.readDoubtful(text, line)
 	case isPlain && n.table.inWorkbook:
 		return cu, noMark, nil
 	}
 	cu, err = n.readGrouped(text)
 	return cu, noMark, err
+}
+
+// isTwoWayNumber reports whether text is like 1.234 or 1,234, which may be a thousand times more than it seems.
+func isTwoWayNumber(text string) bool {
+	text = strings.TrimPrefix(text, "+")
+	markAt := len(text) - len(".000")
+	if markAt < 1 || markAt > 3 || text[0] == '0' || text[markAt] != '.' && text[markAt] != ',' {
+		return false
+	}
+	for i := range len(text) {
+		if i != markAt && (text[i] < '0' || text[i] > '9') {
+			return false
+		}
+	}
+	return true
 }
 
 // readStored reads a workbook's number, whose point says nothing of the mark in cells of text.
@@ -112,7 +127,7 @@ func (n *numberReader) readDoubtful(text string, line int) (catalog.MilliCU, mar
 // noteDoubtful returns the mark of a number that reads two ways.
 func (n *numberReader) noteDoubtful(text string, line int) mark {
 	its := comma
-	if strings.Contains(text, ".") {
+	if strings.IndexByte(text, '.') >= 0 {
 		its = point
 	}
 	if !n.doubtful[its].found() {
