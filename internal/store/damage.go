@@ -17,7 +17,7 @@ type DamagedPart string
 const (
 	DamagedSamples DamagedPart = "samples"     // an hour, or a chunk of it
 	DamagedKept    DamagedPart = "kept values" // those that were corrected, repeated or kept out
-	DamagedCosts   DamagedPart = "rated costs" // a rated hour, or a day's sum
+	DamagedCosts   DamagedPart = "rated costs" // a rated hour, or the sum of a day or a month
 )
 
 // Damage is a part of a pool's hour that cannot be read. It is also the error of reading it.
@@ -77,6 +77,7 @@ func (t *Tx) FindDamage(pool catalog.Key, span civil.Span) (found []Damage, rowC
 		{query: "SpareJobs", args: []any{pool, int64(span.From), int64(span.To)}, part: DamagedKept, read: checkSpareJobRow},
 		{query: "RatedHours", args: []any{[]catalog.Key{pool}, span.From, span.To}, part: DamagedCosts, read: checkRatedHour},
 		{query: "DaySums", args: []any{[]catalog.Key{pool}, span.From, span.To}, part: DamagedCosts, read: checkDaySum},
+		{query: "MonthSums", args: []any{[]catalog.Key{pool}, span.From, span.To}, part: DamagedCosts, read: checkDaySum},
 	}
 	for _, check := range checks {
 		err := t.each(check.query, func(scan scanner) error {

@@ -11,7 +11,7 @@ import (
 	"poolmeter/rating/pricing"
 )
 
-// No SQL view reads a day's sum, and an invoice reads thousands, so it is packed in two columns:
+// No SQL view reads the sum of a day or a month, and an invoice reads thousands, so it is packed in two columns:
 //
 //	names, as lines: the account, then each share's queue and team
 //	numbers, as varints: rated until, the month's seconds, the coverage, the count of charges
@@ -22,15 +22,24 @@ import (
 
 // AddDaySum stores the sum of a day's rated hours.
 func (t *Tx) AddDaySum(pool catalog.Key, day pricing.Period) error {
-	names := []string{string(day.Account)}
-	numbers := appendVarints(nil, int64(day.RatedUntil), day.MonthSeconds,
-		day.Minutes, day.MissingMinutes, day.AssumedMinutes, day.AboveRangeMinutes, int64(day.Unbilled),
-		int64(len(day.Charges)))
-	for _, charge := range day.Charges {
+	return t.addSum("AddDaySum", pool, day)
+}
+
+// AddMonthSum stores the sum of all the days of a month.
+func (t *Tx) AddMonthSum(pool catalog.Key, month pricing.Period) error {
+	return t.addSum("AddMonthSum", pool, month)
+}
+
+func (t *Tx) addSum(statement string, pool catalog.Key, sum pricing.Period) error {
+	names := []string{string(sum.Account)}
+	numbers := appendVarints(nil, int64(sum.RatedUntil), sum.MonthSeconds,
+		sum.Minutes, sum.MissingMinutes, sum.AssumedMinutes, sum.AboveRangeMinutes, int64(sum.Unbilled),
+		int64(len(sum.Charges)))
+	for _, charge := range sum.Charges {
 		numbers = appendVarints(numbers, int64(charge.Kind), int64(charge.Price), int64(charge.Units))
 	}
-	numbers = append(appendVarints(numbers, int64(len(day.Profile))), day.Profile...)
-	for _, share := range day.Shares {
+	numbers = append(appendVarints(numbers, int64(len(sum.Profile))), sum.Profile...)
+	for _, share := range sum.Shares {
 		names = append(names, share.Queue.Text, share.Team.Text)
 		numbers = appendVarints(numbers, int64(share.Used))
 		for _, part := range share.ByCharge {
@@ -38,8 +47,8 @@ func (t *Tx) AddDaySum(pool catalog.Key, day pricing.Period) error {
 		}
 	}
 	lines := strings.Join(names, "\n")
-	numbers = binary.LittleEndian.AppendUint32(numbers, daySumChecksum(day.Span, lines, numbers))
-	return t.exec("AddDaySum", pool, day.From, day.To, lines, numbers)
+	numbers = binary.LittleEndian.AppendUint32(numbers, daySumChecksum(sum.Span, lines, numbers))
+	return t.exec(statement, pool, sum.From, sum.To, lines, numbers)
 }
 
 func daySumChecksum(day civil.Span, names string, numbers []byte) uint32 {

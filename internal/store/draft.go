@@ -25,6 +25,7 @@ var draftable = map[string]bool{
 
 	"DeleteRatedHours": true, "DeleteDaySums": true, "DeleteMinutes": true, "DeleteJobHours": true, "DeleteRuns": true,
 	"AddRatedHour": true, "AddDaySum": true, "AddMinutes": true, "AddJobHour": true, "PutRun": true,
+	"DeleteMonthSums": true, "AddMonthSum": true,
 
 	"AddInvoice": true, "AddInvoiceLines": true, "ClearCauses": true, "ClearAdjustmentMark": true,
 }

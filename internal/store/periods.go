@@ -8,11 +8,13 @@ import (
 	"poolmeter/rating/pricing"
 )
 
-// Periods returns a pool's rated hours, or its days' sums, that start in span, in order.
+// Periods returns a pool's rated hours, or the sums of its days or months, that start in span, in order.
 func (t *Tx) Periods(pool catalog.Key, grain pricing.Grain, span civil.Span) ([]pricing.Period, error) {
 	byPool, err := t.periodsOfPools([]catalog.Key{pool}, periodQuery{grain: grain, span: span})
 	return byPool[pool], err
 }
+
+var periodQueries = [...]string{pricing.Hourly: "RatedHours", pricing.Daily: "DaySums", pricing.Monthly: "MonthSums"}
 
 type periodQuery struct {
 	grain         pricing.Grain
@@ -26,10 +28,10 @@ func (t *Tx) periodsOfPools(pools []catalog.Key, q periodQuery) (map[catalog.Key
 	for _, pool := range pools {
 		byPool[pool] = nil
 	}
-	name := "RatedHours"
-	read := func(scan scanner) (catalog.Key, pricing.Period, error) { return scanRatedHour(scan, q.withoutShares) }
-	if q.grain == pricing.Daily {
-		name, read = "DaySums", (&daySumScanner{withoutShares: q.withoutShares}).scan
+	name := periodQueries[q.grain]
+	read := (&daySumScanner{withoutShares: q.withoutShares}).scan
+	if q.grain == pricing.Hourly {
+		read = func(scan scanner) (catalog.Key, pricing.Period, error) { return scanRatedHour(scan, q.withoutShares) }
 	}
 	err := t.each(name, func(scan scanner) error {
 		pool, period, err := read(scan)
@@ -46,10 +48,8 @@ func (t *Tx) periodsOfPools(pools []catalog.Key, q periodQuery) (map[catalog.Key
 }
 
 func (q periodQuery) periodCount() int64 {
-	if q.grain == pricing.Daily {
-		return q.span.Seconds()/civil.Day + 1
-	}
-	return q.span.Seconds()/civil.Hour + 1
+	seconds := [...]int64{pricing.Hourly: civil.Hour, pricing.Daily: civil.Day, pricing.Monthly: longestMonth}
+	return q.span.Seconds()/seconds[q.grain] + 1
 }
 
 // maxSharesAhead bounds the memory of the periods that a PeriodBatch reads before they are asked for.

@@ -41,10 +41,12 @@ var bulkStatements = []bulkStatement{
 	{name: "DeleteRuns", method: byTimes, stage: 4},
 	{name: "DeleteRatedHours", method: byTimes, stage: 4},
 	{name: "DeleteDaySums", method: byTimes, stage: 4},
+	{name: "DeleteMonthSums", method: byTimes, stage: 4},
 	{name: "AddRatedHour", method: byCopy, stage: 5},
 	{name: "AddMinutes", method: byCopy, stage: 5},
 	{name: "AddJobHour", method: byCopy, stage: 5},
 	{name: "AddDaySum", method: byCopy, stage: 5},
+	{name: "AddMonthSum", method: byCopy, stage: 5},
 	{name: "PutStale", method: byArrays, stage: 6, once: true},
 }
 

@@ -10,18 +10,22 @@ import (
 	"poolmeter/rating/pricing"
 )
 
-// No hour or day on any clock has been this long since civil.Earliest.
+// No hour, day or month on any clock has been this long since civil.Earliest.
 const (
-	longestHour = 2 * civil.Hour
-	longestDay  = 2 * civil.Day
+	longestHour  = 2 * civil.Hour
+	longestDay   = 2 * civil.Day
+	longestMonth = 33 * civil.Day
 )
 
-// DeleteRated removes a pool's rated hours and days that overlap span, and what the report schema has of that time.
+// DeleteRated removes a pool's rated hours and sums that overlap span, and what the report schema has of that time.
 func (t *Tx) DeleteRated(pool catalog.Key, span civil.Span) error {
 	if err := t.deleteReported(pool, span); err != nil {
 		return err
 	}
 	if err := t.exec("DeleteRatedHours", pool, span.From, span.To, span.From-longestHour); err != nil {
+		return err
+	}
+	if err := t.exec("DeleteMonthSums", pool, span.From, span.To, span.From-longestMonth); err != nil {
 		return err
 	}
 	return t.exec("DeleteDaySums", pool, span.From, span.To, span.From-longestDay)

@@ -13,6 +13,8 @@ type Grain int
 const (
 	Hourly Grain = iota
 	Daily
+	// Monthly serves only the totals of a month without steps.
+	Monthly
 )
 
 // Periods returns a pool's priced hours or days in a span in which it belongs to one account, in order.

@@ -15,8 +15,14 @@ DELETE FROM rated_hours WHERE pool = $1 AND ends > $2 AND starts < $3 AND starts
 -- name: AddDaySum
 INSERT INTO day_sums (pool, starts, ends, names, numbers) VALUES ($1, $2, $3, $4, $5);
 
+-- name: AddMonthSum
+INSERT INTO month_sums (pool, starts, ends, names, numbers) VALUES ($1, $2, $3, $4, $5);
+
 -- name: DeleteDaySums
 DELETE FROM day_sums WHERE pool = $1 AND ends > $2 AND starts < $3 AND starts > $4;
+
+-- name: DeleteMonthSums
+DELETE FROM month_sums WHERE pool = $1 AND ends > $2 AND starts < $3 AND starts > $4;
 
 -- name: AllStale
 SELECT pool, spans FROM stale;

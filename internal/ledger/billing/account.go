@@ -78,7 +78,12 @@ func (a *accountMonths) invoice(q InvoiceQuery) (*invoice.Invoice, error) {
 	if a.isClosed(q.Month) {
 		return a.Store.Invoice(a.closed[q.Month].Number, q.Detailed)
 	}
-	draft, err := q.draft(a.month(q.Month), a.costs.Source(), a.Inputs, a.Now)
+	month := a.month(q.Month)
+	source := a.costs.Source()
+	if !q.Detailed {
+		source = a.costs.TotalsSource(month)
+	}
+	draft, err := q.draft(month, source, a.Inputs, a.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +91,7 @@ func (a *accountMonths) invoice(q InvoiceQuery) (*invoice.Invoice, error) {
 		draft.Detail.NumberRevisions(a.Log)
 	}
 	if q.wantsLabels() {
-		draft.Detail.Labels, err = a.labelShares(a.month(q.Month))
+		draft.Detail.Labels, err = a.labelShares(month)
 		if err != nil {
 			return nil, err
 		}

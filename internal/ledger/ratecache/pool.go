@@ -26,6 +26,8 @@ type poolRater struct {
 	// last is nil unless the pool has a checkpoint that can be used.
 	last *lastPass
 
+	// daySums are those that it has made, in order.
+	daySums []pricing.Period
 	// empty has days that are known to have no rated hour.
 	empty civil.Set
 	// rated is the time that is stale no longer, unless it is unsettled.
@@ -74,7 +76,7 @@ func (r *poolRater) rate(wanted civil.Set) (civil.Set, error) {
 		}
 		workPerDay = (workLeftBefore - r.budget.workLeft) / len(parts)
 	}
-	return wanted, nil
+	return wanted, r.sumUpMonths()
 }
 
 // dropBefore is Clip in place, which takes no time for the spans that stay.
@@ -159,6 +161,7 @@ func (r *poolRater) store(part dayPart) error {
 	if len(r.tx.History.Account(part.Account, r.tx.Now).Packages) > 0 {
 		sum.Profile = pricing.NewProfile(hours, part.Zone)
 	}
+	r.daySums = append(r.daySums, sum)
 	return r.tx.Store.AddDaySum(key, sum)
 }
 

@@ -1,4 +1,4 @@
-// Package ratecache stores rated and priced hours, and sums of whole days. They are only a cache: a Reader rates
+// Package ratecache stores rated and priced hours, and sums of days and months. They are only a cache: a Reader rates
 // what is stale as it reads, so that reading never writes, and is right even when no daemon runs.
 package ratecache
 
@@ -43,6 +43,15 @@ func NewStoredReader(tx *ledger.Tx) *Reader {
 // Source serves pricing with the fewest periods.
 func (r *Reader) Source() pricing.Source { return r.SourceAt(pricing.Daily) }
 
+// TotalsSource is Source for a reader that needs only a month's totals.
+func (r *Reader) TotalsSource(month pricing.Month) pricing.Source {
+	source := r.Source()
+	if !month.HasSteps() {
+		source.Periods = r.Periods(pricing.Monthly)
+	}
+	return source
+}
+
 // SourceAt serves pricing with periods that are no longer than a grain.
 func (r *Reader) SourceAt(grain pricing.Grain) pricing.Source {
 	return pricing.Source{Periods: r.Periods(grain), Grain: grain, Charges: r.Charges, Scans: r.tx.Store.Scans}
@@ -71,13 +80,21 @@ func (r *Reader) periodsFrom(batch *store.PeriodBatch, grain pricing.Grain) pric
 	}
 }
 
-// read takes stored days where it may, stored hours for the rest that is not stale, and rates what is.
+// read takes a stored month or stored days where it may, stored hours for the rest that is not stale, and rates what is.
 func (r *Reader) read(
 	batch *store.PeriodBatch, pool *catalog.Timeline, grain pricing.Grain, span civil.Span,
 ) ([]pricing.Period, error) {
 	stale, err := r.staleHours(pool, span)
 	if err != nil {
 		return nil, err
+	}
+	if grain == pricing.Monthly {
+		months, err := batch.Periods(pool, pricing.Monthly, span)
+		isGood := len(months) == 1 && months[0].Span == span && !stale.Overlaps(span)
+		if isGood || err != nil {
+			return months, err
+		}
+		grain = pricing.Daily
 	}
 	var periods []pricing.Period
 	if grain == pricing.Daily {

@@ -55,6 +55,9 @@ func Verify(tx *ledger.Tx, pool *catalog.Timeline) (Verified, error) {
 			}
 		}
 	}
+	if err := v.verifyMonths(); err != nil && !store.IsDamage(err) {
+		return Verified{}, err
+	}
 	return v.Verified, nil
 }
 

@@ -97,6 +97,8 @@ DROP TABLE rated_hours;
 ALTER TABLE compact_hours RENAME TO rated_hours;
 CREATE INDEX rated_hours_with_reading ON rated_hours (pool, starts) WHERE assumed_minutes < minutes;
 
+CREATE TABLE month_sums (LIKE day_sums INCLUDING ALL);
+
 -- Minutes
 
 DROP VIEW report.packed_minutes;

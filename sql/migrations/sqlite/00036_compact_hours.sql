@@ -27,6 +27,16 @@ CREATE TABLE rated_hours (
 ) STRICT;
 CREATE INDEX rated_hours_with_reading ON rated_hours (pool, starts) WHERE assumed_minutes < minutes;
 
+-- The sum of a whole month's days, in the same format as theirs.
+CREATE TABLE month_sums (
+    pool    TEXT NOT NULL,
+    starts  INTEGER NOT NULL,
+    ends    INTEGER NOT NULL,
+    names   TEXT NOT NULL,
+    numbers BLOB NOT NULL,
+    PRIMARY KEY (pool, starts)
+) STRICT;
+
 -- All time is stale, and no pass has rated it.
 DELETE FROM day_sums;
 UPDATE stale SET spans = X'fff9d3ba1080f0ebffdf0e';

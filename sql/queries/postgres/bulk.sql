@@ -13,6 +13,10 @@ FROM rated_hours WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY
 SELECT pool, starts, ends, names, numbers FROM day_sums
 WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
 
+-- name: MonthSums
+SELECT pool, starts, ends, names, numbers FROM month_sums
+WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
+
 -- name: StaleOfPools
 SELECT pool, spans FROM stale WHERE pool = ANY ($1);
 
@@ -38,8 +42,14 @@ DELETE FROM rated_hours WHERE pool = ANY ($1) AND ends > $2 AND starts < $3 AND 
 -- name: DeleteDaySumsInBulk
 DELETE FROM day_sums WHERE pool = ANY ($1) AND ends > $2 AND starts < $3 AND starts > $4;
 
+-- name: DeleteMonthSumsInBulk
+DELETE FROM month_sums WHERE pool = ANY ($1) AND ends > $2 AND starts < $3 AND starts > $4;
+
 -- name: AddDaySumInBulk
 COPY day_sums (pool, starts, ends, names, numbers) FROM STDIN (FORMAT binary);
+
+-- name: AddMonthSumInBulk
+COPY month_sums (pool, starts, ends, names, numbers) FROM STDIN (FORMAT binary);
 
 -- name: AddRatedHourInBulk
 COPY rated_hours (pool, day, month_seconds,

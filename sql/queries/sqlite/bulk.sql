@@ -13,6 +13,10 @@ FROM rated_hours WHERE pool IN (SELECT value FROM json_each($1)) AND starts >= $
 SELECT pool, starts, ends, names, numbers FROM day_sums
 WHERE pool IN (SELECT value FROM json_each($1)) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
 
+-- name: MonthSums
+SELECT pool, starts, ends, names, numbers FROM month_sums
+WHERE pool IN (SELECT value FROM json_each($1)) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
+
 -- name: StaleOfPools
 SELECT pool, spans FROM stale WHERE pool IN (SELECT value FROM json_each($1));
 
