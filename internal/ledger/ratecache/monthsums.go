@@ -13,8 +13,11 @@ import (
 
 // sumUpMonths stores the sum of each month whose last stale day the rater has summed up.
 func (r *poolRater) sumUpMonths() error {
+	if len(r.daySums) == 0 {
+		return nil
+	}
 	rated := civil.NewSet(r.rated...)
-	stillStale := rated.Gaps(civil.Always).Intersect(r.stale).With(unsettled(r.plan, r.tx.Now))
+	stillStale := rated.Gaps(civil.Always).Intersect(r.stale).With(r.unsettled)
 	var last civil.Span
 	for _, day := range r.daySums {
 		month := dayAt(r.plan.Timeline, day.From).Month
@@ -45,7 +48,7 @@ func (r *poolRater) sumUpMonth(month civil.Span, rated civil.Set) error {
 	if !fillMonth(days, month) {
 		return nil
 	}
-	r.summed = append(r.summed, month)
+	r.alsoRead = append(r.alsoRead, month)
 	return r.tx.Store.AddMonthSum(key, pricing.Sum(days))
 }
 
