@@ -172,6 +172,7 @@ linters:
           list-mode: lax
           deny: [{pkg: poolmeter}]
           allow:
+            - poolmeter/internal/console/chart
             - poolmeter/internal/refusal
             - poolmeter/catalog
             - poolmeter/meter$

@@ -8,6 +8,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console/chart"
 	"poolmeter/internal/ledger/revisions"
 	"poolmeter/internal/refusal"
 	"poolmeter/rating/advisor"
@@ -139,7 +140,7 @@ type advicePage struct {
 	Refusal        string
 	Advice         report.Advice
 	Verdict        *adviceVerdict
-	Curve, Profile *chart
+	Curve, Profile *chart.Chart
 }
 
 // ApplyLink leads to the review of a piece of advice.

@@ -8,6 +8,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/console/chart"
 	"poolmeter/scheduler"
 )
 
@@ -19,8 +20,8 @@ type calendarPage struct {
 	Views   []string
 	Stepper stepper
 	Days    []calendarDay
-	Hours   []tick
-	Legend  []legendKey
+	Hours   []chart.Tick
+	Legend  []chart.LegendKey
 
 	// plans are the pool's, and then those deleted ones that have a run on the page. Their order sets their colours.
 	plans []catalog.Plan
@@ -90,14 +91,14 @@ func (v *visit) calendar() error {
 		p.Days = append(p.Days, day)
 	}
 	for hour := 0; hour <= 24; hour += 2 {
-		p.Hours = append(p.Hours, tick{At: share(float64(hour), 24), Label: fmt.Sprintf("%02d:00", hour)})
+		p.Hours = append(p.Hours, chart.Tick{At: chart.Share(float64(hour), 24), Label: fmt.Sprintf("%02d:00", hour)})
 	}
 	for _, plan := range p.plans {
 		label := fmt.Sprintf("%s, +%s %s", plan.Name, cus(plan.ElasticCU), p.Units())
 		if p.Pool.Plan(plan.Name.Key) == nil {
 			label += " (plan since deleted)"
 		}
-		p.Legend = append(p.Legend, legendKey{Class: p.planClass(plan), Label: label})
+		p.Legend = append(p.Legend, chart.LegendKey{Class: p.planClass(plan), Label: label})
 	}
 	return v.show(http.StatusOK, "calendar", p)
 }
@@ -126,7 +127,7 @@ func (p *calendarPage) planClass(plan catalog.Plan) string {
 		i = len(p.plans)
 		p.plans = append(p.plans, plan)
 	}
-	return seriesClass(i % seriesColours)
+	return chart.SeriesClass(i % chart.SeriesColours)
 }
 
 func (p *calendarPage) day(date civil.Date, runs []scheduler.Run) calendarDay {
@@ -139,7 +140,7 @@ func (p *calendarPage) day(date civil.Date, runs []scheduler.Run) calendarDay {
 	}
 	span := p.Pool.Zone.Dates(date, date)
 	if day.Today {
-		day.Now = percent(p.fractionOfDay(p.Now.At, span))
+		day.Now = chart.Percent(p.fractionOfDay(p.Now.At, span))
 	}
 	for _, run := range runs {
 		part := civil.Span{From: run.PlanStart, To: run.PlanEnd}.Clip(span)
@@ -150,7 +151,7 @@ func (p *calendarPage) day(date civil.Date, runs []scheduler.Run) calendarDay {
 	}
 	for _, boost := range p.plan.Boosts.In(span) {
 		part := boost.Clip(span)
-		placed := calendarBoost{Boost: boost, placement: p.place(part, span), Period: clockRange(part, p.Pool.Zone)}
+		placed := calendarBoost{Boost: boost, placement: p.place(part, span), Period: chart.ClockRange(part, p.Pool.Zone)}
 		day.Boosts = append(day.Boosts, placed)
 	}
 	day.Policies = p.policiesIn(span)
@@ -180,9 +181,9 @@ func placeBetween(start, end float64) placement {
 	length := max(thinnest, end-start)
 	height := max(oneLine, length)
 	return placement{
-		Top:           percent(start),
-		Height:        percent(height),
-		Filled:        percent(length / height),
+		Top:           chart.Percent(start),
+		Height:        chart.Percent(height),
+		Filled:        chart.Percent(length / height),
 		HoldsTwoLines: length >= twoLines,
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/console/chart"
 	"poolmeter/scheduler"
 )
 
@@ -42,7 +43,7 @@ func (p *calendarPage) policiesIn(day civil.Span) []calendarPolicies {
 		part := &parts[i]
 		part.placement = p.place(part.Span, day)
 		part.Start = p.Pool.Zone.Time(part.From).Format("15:04")
-		part.Period = clockRange(part.Span, p.Pool.Zone)
+		part.Period = chart.ClockRange(part.Span, p.Pool.Zone)
 	}
 	return parts
 }

@@ -1,12 +1,11 @@
 package console
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console/chart"
 	"poolmeter/rating/costs"
 	"poolmeter/rating/money"
 )
@@ -66,10 +65,10 @@ func (b costBars) series(class, label string, rows []costs.Row) costSeries {
 }
 
 // colourOfRank returns the class of the row that has a place among the dearest.
-func colourOfRank(rank int) string { return seriesClass(min(rank, seriesColours)) }
+func colourOfRank(rank int) string { return chart.SeriesClass(min(rank, chart.SeriesColours)) }
 
 // newCostChart stacks rows of one currency, which come with the dearest first. It is nil if none has a day.
-func newCostChart(dates costs.Range, by costs.Dimension, rows []costs.Row) *chart {
+func newCostChart(dates costs.Range, by costs.Dimension, rows []costs.Row) *chart.Chart {
 	if !slices.ContainsFunc(rows, func(row costs.Row) bool { return len(row.Days) > 0 }) {
 		return nil
 	}
@@ -79,17 +78,17 @@ func newCostChart(dates costs.Range, by costs.Dimension, rows []costs.Row) *char
 	hasCredit := false
 	for _, series := range all {
 		for i, amount := range series.amounts {
-			heights[i] += max(0, plotAmount(amount))
+			heights[i] += max(0, chart.PlotAmount(amount))
 			hasCredit = hasCredit || amount.Minor.Sign() < 0
 		}
 	}
 	currency := rows[0].Amount.Currency.Code
-	c := newChart("Cost by "+bars.step, currency, 0, float64(len(heights)), slices.Max(heights))
+	c := chart.New("Cost by "+bars.step, currency, 0, float64(len(heights)), slices.Max(heights))
 	c.XUnit = "By " + bars.step + ", without manual lines"
 	if hasCredit {
 		c.XUnit += "; amounts below zero are not drawn"
 	}
-	c.addStackedBars(all)
+	drawStackedBars(c, all)
 	bars.label(c, all)
 	return c
 }
@@ -97,48 +96,40 @@ func newCostChart(dates costs.Range, by costs.Dimension, rows []costs.Row) *char
 // allSeries tells the dearest rows apart, and joins the others.
 func (b costBars) allSeries(by costs.Dimension, rows []costs.Row) []costSeries {
 	if by.IsTime() {
-		return []costSeries{b.series(seriesClass(0), "Cost", rows)}
+		return []costSeries{b.series(chart.SeriesClass(0), "Cost", rows)}
 	}
 	var all []costSeries
 	var others []costs.Row
 	for rank, row := range rows {
 		switch {
 		case len(row.Days) == 0:
-		case rank < seriesColours || len(rows) == seriesColours+1:
+		case rank < chart.SeriesColours || len(rows) == chart.SeriesColours+1:
 			all = append(all, b.series(colourOfRank(rank), rowLabel(by, row, 0), rows[rank:rank+1]))
 		default:
 			others = append(others, row)
 		}
 	}
 	if len(others) > 0 {
-		all = append(all, b.series(colourOfRank(seriesColours), report.Plural(len(others), "other"), others))
+		all = append(all, b.series(colourOfRank(chart.SeriesColours), report.Plural(len(others), "other"), others))
 	}
 	return all
 }
 
-func (c *chart) addStackedBars(all []costSeries) {
-	const margin = 0.12 // of a bar's place, on each side
+func drawStackedBars(c *chart.Chart, all []costSeries) {
 	bases := make([]float64, len(all[0].amounts))
 	for _, series := range all {
-		var path strings.Builder
+		tops := slices.Clone(bases)
 		for i, amount := range series.amounts {
-			if amount.Minor.Sign() <= 0 {
-				continue
-			}
-			top := bases[i] + plotAmount(amount)
-			left := canvas * c.x(float64(i)+margin)
-			right := canvas * c.x(float64(i+1)-margin)
-			fmt.Fprintf(&path, "M%.2f %.1fV%.1fH%.2fV%.1fZ",
-				left, canvas*c.y(bases[i]), canvas*c.y(top), right, canvas*c.y(bases[i]))
-			bases[i] = top
+			tops[i] += max(0, chart.PlotAmount(amount))
 		}
-		c.addLayer("area "+series.class, path.String())
-		c.addKey(series.class, series.label)
+		c.AddBars(series.class, bases, tops)
+		c.AddKey(series.class, series.label)
+		bases = tops
 	}
 }
 
 // label gives a chart its dates, and a tip for each bar.
-func (b costBars) label(c *chart, all []costSeries) {
+func (b costBars) label(c *chart.Chart, all []costSeries) {
 	const mostTicks = 8
 	layout := "2 Jan"
 	if b.step == "month" {
@@ -148,17 +139,17 @@ func (b costBars) label(c *chart, all []costSeries) {
 	for i, dates := range b.ranges {
 		middle := float64(i) + 0.5
 		if i%barsApart == 0 {
-			c.addXTick(middle, formatDate(dates.From, layout))
+			c.AddXTick(middle, formatDate(dates.From, layout))
 		}
-		var rows tipRows
+		var rows chart.TipRows
 		total := money.Zero(all[0].amounts[i].Currency)
 		for _, series := range all {
 			total = total.Plus(series.amounts[i])
 			if len(all) > 1 && !series.amounts[i].IsZero() {
-				rows.add(series.class, series.label, amount(series.amounts[i]))
+				rows.Add(series.class, series.label, amount(series.amounts[i]))
 			}
 		}
-		rows.add("", "Total", amount(total))
-		c.addTip(middle, rangeLabel(dates)+" · "+c.Unit, rows)
+		rows.Add("", "Total", amount(total))
+		c.AddTip(middle, rangeLabel(dates)+" · "+c.Unit, rows)
 	}
 }

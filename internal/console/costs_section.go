@@ -7,6 +7,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console/chart"
 	"poolmeter/rating/costs"
 )
 
@@ -20,7 +21,7 @@ type costSection struct {
 	ID         string
 	Total      costRow
 	UseHeading string
-	Chart      *chart
+	Chart      *chart.Chart
 	Causes     []causeRow
 	// Movers are the few rows that changed most.
 	Movers []costRow
@@ -124,7 +125,7 @@ func newCostRow(row, total costs.Row) costRow {
 	shown := costRow{
 		Row:   row,
 		Use:   report.CostUseCell(row, total.UsedByUnit().Units()),
-		Share: share(plotAmount(row.Amount), plotAmount(total.Amount)),
+		Share: chart.Share(chart.PlotAmount(row.Amount), chart.PlotAmount(total.Amount)),
 	}
 	if row.Comparison == nil {
 		return shown
@@ -154,17 +155,17 @@ func causeRows(comparison *costs.Comparison) []causeRow {
 	}
 	largest := 0.0
 	for _, cause := range comparison.Causes {
-		largest = max(largest, math.Abs(plotAmount(cause.Amount)))
+		largest = max(largest, math.Abs(chart.PlotAmount(cause.Amount)))
 	}
 	var rows []causeRow
 	for _, cause := range comparison.Causes {
-		length := plotAmount(cause.Amount) / largest / 2
+		length := chart.PlotAmount(cause.Amount) / largest / 2
 		rows = append(rows, causeRow{
 			Label:  causeLabel(cause),
 			Amount: report.Signed(cause.Amount.String()),
 			Tone:   toneOfChange(cause.Amount.Minor.Sign()),
-			X:      percent(0.5 + min(0, length)),
-			Width:  percent(math.Abs(length)),
+			X:      chart.Percent(0.5 + min(0, length)),
+			Width:  chart.Percent(math.Abs(length)),
 		})
 	}
 	return rows

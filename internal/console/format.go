@@ -103,11 +103,6 @@ func after(t, earlier report.Time) string {
 	return strings.TrimPrefix(t.String(), earlierDate.String()+" ")
 }
 
-// clockRange prints a span as times of day, like 09:00–11:00.
-func clockRange(span civil.Span, zone *civil.Zone) string {
-	return zone.Time(span.From).Format("15:04") + "–" + zone.Time(span.To).Format("15:04")
-}
-
 // formatDate takes a layout of package time.
 func formatDate(date civil.Date, layout string) string {
 	return civil.UTC.At(date, 0).Time().Format(layout)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console/chart"
 	"poolmeter/rating/invoice"
 )
 
@@ -66,7 +67,7 @@ func teamRows(inv *invoice.Invoice) []teamRow {
 		rows[i] = teamRow{
 			TeamCharge: team,
 			Label:      report.TeamCharge{Team: team.Team.Text}.Label(),
-			Share:      share(plotAmount(team.Amount), plotAmount(inv.Subtotal)),
+			Share:      chart.Share(chart.PlotAmount(team.Amount), chart.PlotAmount(inv.Subtotal)),
 		}
 		if team.Team.Key != "" && !team.Team.IsChargebackRow() {
 			rows[i].StatementLink = href("/team/statement", "team", team.Team.Text, "month", inv.Month.String(), "format", "pdf")

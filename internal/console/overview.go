@@ -6,6 +6,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console/chart"
 	"poolmeter/internal/fleet"
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/rating/invoice"
@@ -81,7 +82,7 @@ func (v *visit) overview() error {
 		all := totals.ByUnit[0]
 		p.Unit = &all.Unit
 		if totals.PoolsByUse == 0 {
-			p.UsedShare = share(float64(all.Used), float64(all.Actual))
+			p.UsedShare = chart.Share(float64(all.Used), float64(all.Actual))
 		}
 	}
 	if err := v.addTrends(status.History, p.Pools.Rows); err != nil {
@@ -138,12 +139,12 @@ func newAccountRow(forecast invoice.Forecast, verdict string) accountRow {
 	budgetLength := 0.0
 	if budget, ok := forecast.Budget(); ok {
 		row.Budget = &budget
-		budgetLength = plotAmount(budget)
+		budgetLength = chart.PlotAmount(budget)
 	}
-	forecastLength := plotAmount(forecast.Whole.Subtotal)
+	forecastLength := chart.PlotAmount(forecast.Whole.Subtotal)
 	longest := max(budgetLength, forecastLength)
-	row.SoFarShare = share(plotAmount(forecast.SoFar.Subtotal), longest)
-	row.ForecastShare = share(forecastLength, longest)
-	row.BudgetShare = share(budgetLength, longest)
+	row.SoFarShare = chart.Share(chart.PlotAmount(forecast.SoFar.Subtotal), longest)
+	row.ForecastShare = chart.Share(forecastLength, longest)
+	row.BudgetShare = chart.Share(budgetLength, longest)
 	return row
 }

@@ -4,6 +4,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console/chart"
 	"poolmeter/internal/fleet"
 	"poolmeter/rating/invoice"
 	"poolmeter/rating/money"
@@ -21,7 +22,7 @@ type poolRow struct {
 	Cost      *money.Amount
 	Month     civil.Month
 	UsedShare string
-	Sparkline *chart
+	Sparkline *chart.Chart
 }
 
 // poolRows lists the pools that exist, and then those that ended in the running month or have a cost in it.
@@ -45,7 +46,7 @@ func poolRows(status *fleet.StatusWithCosts, forecasts []invoice.Forecast, withA
 	for _, state := range status.Pools {
 		row := newRow(state.Pool, state.Phase.Pool.Account)
 		row.poolState = newPoolState(state)
-		row.UsedShare = share(float64(state.Used), float64(state.Actual))
+		row.UsedShare = chart.Share(float64(state.Used), float64(state.Actual))
 		rows = append(rows, row)
 	}
 	for _, pool := range endedPools(status.History, status.Now) {

@@ -6,6 +6,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/console/chart"
 	"poolmeter/scheduler"
 )
 
@@ -25,7 +26,7 @@ func (v *visit) plansFrame(tab string) (poolFrame, civil.Date, error) {
 type plansPage struct {
 	poolFrame
 	Stepper   stepper
-	Chart     *chart
+	Chart     *chart.Chart
 	Plans     []planRow
 	Schedules []scheduleRow
 }
@@ -99,54 +100,54 @@ func scheduleRows(p poolFrame) []scheduleRow {
 	return rows
 }
 
-func plannedDayChart(p poolFrame, date civil.Date) *chart {
+func plannedDayChart(p poolFrame, date civil.Date) *chart.Chart {
 	zone := p.plan.ZoneOn(date)
 	day := zone.Dates(date, date)
 	ranges := p.plan.Preview(day)
-	var reserved, elastic, planned steps
+	var reserved, elastic, planned chart.Steps
 	for _, r := range ranges {
-		reserved.add(r.Span, r.SubscribedCU.Milli())
-		elastic.add(r.Span, (r.PlannedCU - r.BoostCU).Milli())
-		planned.add(r.Span, r.PlannedCU.Milli())
+		reserved.Add(r.Span, r.SubscribedCU.Milli())
+		elastic.Add(r.Span, (r.PlannedCU - r.BoostCU).Milli())
+		planned.Add(r.Span, r.PlannedCU.Milli())
 	}
-	c := newCUChart("Reserved and elastic "+p.Units()+" through the day", p.Pool.Unit, day, highestOf(planned))
-	c.addTimeAxis(zone)
+	c := chart.OfCUs("Reserved and elastic "+p.Units()+" through the day", p.Pool.Unit, day, chart.HighestOf(planned))
+	c.AddTimeAxis(zone)
 	if day.Contains(p.Now.At) {
-		c.Now = percent(c.xOfTime(p.Now.At))
+		c.Now = chart.Percent(c.XOfTime(p.Now.At))
 	}
 	boosted := slices.ContainsFunc(ranges, func(r scheduler.Range) bool { return r.BoostCU > 0 })
 	if boosted {
-		c.addArea("boost", planned)
-		c.addKey("boost", "Boosts")
+		c.AddArea("boost", planned)
+		c.AddKey("boost", "Boosts")
 	}
-	c.addArea("elastic", elastic)
-	c.addArea("reserved", reserved)
-	c.addKey("reserved", "Reserved")
-	c.addKey("elastic", "Elastic")
+	c.AddArea("elastic", elastic)
+	c.AddArea("reserved", reserved)
+	c.AddKey("reserved", "Reserved")
+	c.AddKey("elastic", "Elastic")
 	for _, r := range ranges {
 		if r.PlannedCU > r.SubscribedCU {
-			middle := point{x: float64((r.From + r.To) / 2), y: float64(r.PlannedCU)}
-			c.addMark("size", middle, "+"+cus(r.PlannedCU-r.SubscribedCU))
+			middle := chart.Point{X: float64((r.From + r.To) / 2), Y: float64(r.PlannedCU)}
+			c.AddMark("size", middle, "+"+cus(r.PlannedCU-r.SubscribedCU))
 		}
 	}
 	addPlannedTips(c, ranges, day, zone)
 	return c
 }
 
-func addPlannedTips(c *chart, ranges []scheduler.Range, day civil.Span, zone *civil.Zone) {
+func addPlannedTips(c *chart.Chart, ranges []scheduler.Range, day civil.Span, zone *civil.Zone) {
 	const tipSeconds = 10 * civil.Minute
 	for from := day.From; from < day.To; from += tipSeconds {
 		r := civil.Find(ranges, from)
 		if r == nil {
 			continue
 		}
-		var rows tipRows
-		rows.add("reserved", "Reserved", cus(r.SubscribedCU))
-		rows.add("elastic", "Elastic", cus(r.PlannedCU-r.SubscribedCU-r.BoostCU))
+		var rows chart.TipRows
+		rows.Add("reserved", "Reserved", cus(r.SubscribedCU))
+		rows.Add("elastic", "Elastic", cus(r.PlannedCU-r.SubscribedCU-r.BoostCU))
 		if r.BoostCU > 0 {
-			rows.add("boost", "Boosts", cus(r.BoostCU))
+			rows.Add("boost", "Boosts", cus(r.BoostCU))
 		}
-		rows.add("", "Total", cus(r.PlannedCU))
-		c.addTimeTip(civil.Span{From: from, To: from + tipSeconds}, zone, rows)
+		rows.Add("", "Total", cus(r.PlannedCU))
+		c.AddTimeTip(civil.Span{From: from, To: from + tipSeconds}, zone, rows)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/console/chart"
 	"poolmeter/scheduler"
 )
 
@@ -13,7 +14,7 @@ type queuesPage struct {
 	poolFrame
 	Queues paged[queueRow]
 	// Chart is nil for a pool without queues, or one that is billed by use.
-	Chart   *chart
+	Chart   *chart.Chart
 	Stepper stepper
 }
 

@@ -8,6 +8,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console/chart"
 	"poolmeter/scheduler"
 )
 
@@ -57,36 +58,36 @@ func groupQueues(pool *catalog.Pool, date civil.Date) []queueGroup {
 		groups[i].add(&pool.Queues[i], date)
 	}
 	slices.SortStableFunc(groups, func(a, b queueGroup) int { return cmp.Compare(b.area, a.area) })
-	if len(groups) <= seriesColours+1 {
+	if len(groups) <= chart.SeriesColours+1 {
 		return groups
 	}
-	small := groups[seriesColours:]
+	small := groups[chart.SeriesColours:]
 	others := queueGroup{label: report.Plural(len(small), "other queue")}
 	for _, group := range small {
 		others.add(pool.Queue(catalog.NameOf(group.label).Key), date)
 	}
-	return append(groups[:seriesColours], others)
+	return append(groups[:chart.SeriesColours], others)
 }
 
 // policyDay is a pool's policies through a day. Its times count from midnight.
 type policyDay struct {
 	groups []queueGroup
 	// tops has the upper edge of each group, as it lies on those before.
-	tops              []steps
-	minimums, planned steps
-	tips              [hoursPerDay]tipRows
+	tops              []chart.Steps
+	minimums, planned chart.Steps
+	tips              [hoursPerDay]chart.TipRows
 }
 
 func newPolicyDay(p poolFrame, date civil.Date) *policyDay {
 	groups := groupQueues(p.Pool, date)
-	day := &policyDay{groups: groups, tops: make([]steps, len(groups))}
+	day := &policyDay{groups: groups, tops: make([]chart.Steps, len(groups))}
 	for hour := range hoursPerDay {
 		span := civil.Span{From: civil.Instant(hour * civil.Hour), To: civil.Instant((hour + 1) * civil.Hour)}
 		day.stackGroups(hour, span)
 		step := p.plan.StepAt(p.Pool.Zone.At(date, int64(span.From)))
 		if step != nil && !p.ByPlans() {
-			day.planned.add(span, step.PlannedCU.Milli())
-			day.tips[hour].add("line actual", "Planned size", cus(step.PlannedCU))
+			day.planned.Add(span, step.PlannedCU.Milli())
+			day.tips[hour].Add("line actual", "Planned size", cus(step.PlannedCU))
 		}
 	}
 	return day
@@ -107,55 +108,55 @@ func (d *policyDay) stackGroups(hour int, span civil.Span) {
 		bounds := group.hours[hour]
 		minimums += bounds.minCU
 		maximums += bounds.maxCU
-		d.tops[i].add(span, maximums.Milli())
-		d.tips[hour].add(seriesClass(i), group.label, bounds.String())
+		d.tops[i].Add(span, maximums.Milli())
+		d.tips[hour].Add(chart.SeriesClass(i), group.label, bounds.String())
 	}
-	d.minimums.add(span, minimums.Milli())
-	d.tips[hour].add("line used", "Sum of minimums", cus(minimums))
+	d.minimums.Add(span, minimums.Milli())
+	d.tips[hour].Add("line used", "Sum of minimums", cus(minimums))
 }
 
 // policyChart stacks the queues' maximums through a day, against the pool's range.
-func policyChart(p poolFrame, date civil.Date) *chart {
+func policyChart(p poolFrame, date civil.Date) *chart.Chart {
 	day := newPolicyDay(p, date)
 	low, high := scheduler.SizeRange(&catalog.Phase{Pool: p.Pool, SubscribedCU: p.Pool.Subscription.CU})
 	allDay := civil.Span{To: civil.Day}
-	highest := max(high.Milli(), highestOf(day.tops...), highestOf(day.minimums))
-	c := newCUChart("The queues' maximums through a day, against the pool's range", p.Pool.Unit, allDay, highest)
+	highest := max(high.Milli(), chart.HighestOf(day.tops...), chart.HighestOf(day.minimums))
+	c := chart.OfCUs("The queues' maximums through a day, against the pool's range", p.Pool.Unit, allDay, highest)
 	c.XUnit = "Time of day in " + p.Pool.Zone.String()
 
 	day.drawGroups(c)
-	c.addLine("limit", steps{{Span: allDay, CU: high.Milli()}})
-	c.addLine("subscribed", steps{{Span: allDay, CU: low.Milli()}})
-	c.addLine("used", day.minimums)
+	c.AddLine("limit", chart.Steps{{Span: allDay, CU: high.Milli()}})
+	c.AddLine("subscribed", chart.Steps{{Span: allDay, CU: low.Milli()}})
+	c.AddLine("used", day.minimums)
 	if len(day.planned) > 0 {
-		c.addLine("actual", day.planned)
-		c.addKey("line actual", "Planned size")
+		c.AddLine("actual", day.planned)
+		c.AddKey("line actual", "Planned size")
 	}
-	c.addKey("line used", "Sum of minimums")
-	c.addKey("line subscribed", "Pool minimum, "+cus(low))
-	c.addKey("line limit", "Pool maximum, "+cus(high))
+	c.AddKey("line used", "Sum of minimums")
+	c.AddKey("line subscribed", "Pool minimum, "+cus(low))
+	c.AddKey("line limit", "Pool maximum, "+cus(high))
 	day.labelHours(c)
 	return c
 }
 
-func (d *policyDay) drawGroups(c *chart) {
+func (d *policyDay) drawGroups(c *chart.Chart) {
 	// The tallest area comes first, so that the others cover its lower part.
 	for i, top := range slices.Backward(d.tops) {
-		c.addArea(seriesClass(i), top)
+		c.AddArea(chart.SeriesClass(i), top)
 	}
 	for i, group := range d.groups {
 		if group.area > 0 {
-			c.addKey(seriesClass(i), group.label)
+			c.AddKey(chart.SeriesClass(i), group.label)
 		}
 	}
 }
 
-func (d *policyDay) labelHours(c *chart) {
+func (d *policyDay) labelHours(c *chart.Chart) {
 	for hour := 0; hour <= hoursPerDay; hour += 3 {
-		c.addXTick(float64(hour*civil.Hour), fmt.Sprintf("%02d:00", hour))
+		c.AddXTick(float64(hour*civil.Hour), fmt.Sprintf("%02d:00", hour))
 	}
 	for hour, rows := range d.tips {
 		middle := (float64(hour) + 0.5) * civil.Hour
-		c.addTip(middle, fmt.Sprintf("%02d:00–%02d:00", hour, hour+1), rows)
+		c.AddTip(middle, fmt.Sprintf("%02d:00–%02d:00", hour, hour+1), rows)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/console/chart"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/rating"
@@ -37,12 +38,12 @@ type teamBudget struct {
 }
 
 func newTeamBudget(forecast invoice.TeamForecast) *teamBudget {
-	longest := max(plotAmount(forecast.Budget), plotAmount(forecast.Whole))
+	longest := max(chart.PlotAmount(forecast.Budget), chart.PlotAmount(forecast.Whole))
 	budget := &teamBudget{
 		TeamForecast:  forecast,
-		SoFarShare:    share(plotAmount(forecast.SoFar), longest),
-		ForecastShare: share(plotAmount(forecast.Whole), longest),
-		BudgetShare:   share(plotAmount(forecast.Budget), longest),
+		SoFarShare:    chart.Share(chart.PlotAmount(forecast.SoFar), longest),
+		ForecastShare: chart.Share(chart.PlotAmount(forecast.Whole), longest),
+		BudgetShare:   chart.Share(chart.PlotAmount(forecast.Budget), longest),
 	}
 	switch {
 	case forecast.HasSpentBudget():

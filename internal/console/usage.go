@@ -9,6 +9,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
+	"poolmeter/internal/console/chart"
 	"poolmeter/internal/fleet"
 	"poolmeter/internal/ledger/control"
 	"poolmeter/scheduler"
@@ -68,7 +69,7 @@ type usagePage struct {
 	Until civil.Date
 	// EndHour is the hour of that day at which the chart ends. Only a window shorter than a day can end before 24.
 	EndHour                        int64
-	Chart                          *chart
+	Chart                          *chart.Chart
 	MissingMinutes, AssumedMinutes int64
 	// Low and High bound the pool's size.
 	Low, High catalog.CU
@@ -170,8 +171,8 @@ func (p *usagePage) addChart(snapshot *fleet.Snapshot) error {
 	} else {
 		p.Chart = series.chart(p.Pool.Zone, p.Pool.Unit)
 	}
-	p.MissingMinutes = series.missing.minutes()
-	p.AssumedMinutes = series.assumed.minutes()
+	p.MissingMinutes = series.missing.Minutes()
+	p.AssumedMinutes = series.assumed.Minutes()
 	return nil
 }
 

@@ -3,6 +3,7 @@ package console
 import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/console/chart"
 	"poolmeter/internal/fleet"
 	"poolmeter/meter"
 	"poolmeter/scheduler"
@@ -15,10 +16,10 @@ type usageSeries struct {
 	slots       []slot
 
 	// actual is the size, of which measured is the part that was read, and assumed the rest.
-	actual, measured, assumed steps
-	subscribed, low, high     steps
+	actual, measured, assumed chart.Steps
+	subscribed, low, high     chart.Steps
 	// missing marks the minutes whose usage is overdue.
-	missing steps
+	missing chart.Steps
 }
 
 // slot is the minutes behind one step of a chart.
@@ -72,22 +73,22 @@ func (u *usageSeries) addMinute(start civil.Instant, capacity scheduler.Capacity
 	current.actualSum += capacity.Actual
 	current.lastCapacity = capacity
 
-	u.actual.add(minute, capacity.Actual)
-	u.subscribed.add(minute, capacity.Subscribed)
-	u.low.add(minute, capacity.Min)
-	u.high.add(minute, capacity.Max)
+	u.actual.Add(minute, capacity.Actual)
+	u.subscribed.Add(minute, capacity.Subscribed)
+	u.low.Add(minute, capacity.Min)
+	u.high.Add(minute, capacity.Max)
 	if capacity.Assumed {
 		current.assumedMinutes++
-		u.assumed.add(minute, capacity.Actual)
+		u.assumed.Add(minute, capacity.Actual)
 	} else {
-		u.measured.add(minute, capacity.Actual)
+		u.measured.Add(minute, capacity.Actual)
 	}
 
 	if used != meter.Missing {
 		current.addUse(capacity, used)
 	} else if due {
 		current.missingMinutes++
-		u.missing.add(minute, 0)
+		u.missing.Add(minute, 0)
 	}
 }
 
@@ -115,16 +116,16 @@ func (s *slot) addUse(capacity scheduler.Capacity, used catalog.MilliCU) {
 }
 
 // means returns the mean of one of a slot's sums, for each slot that has usage.
-func (u *usageSeries) means(sumOf func(slot) catalog.MilliCU) steps {
-	var means steps
+func (u *usageSeries) means(sumOf func(slot) catalog.MilliCU) chart.Steps {
+	var means chart.Steps
 	for _, s := range u.slots {
 		if s.meteredMinutes > 0 {
-			means.add(s.Span, s.mean(sumOf(s)))
+			means.Add(s.Span, s.mean(sumOf(s)))
 		}
 	}
 	return means
 }
 
-func (u *usageSeries) used() steps {
+func (u *usageSeries) used() chart.Steps {
 	return u.means(func(s slot) catalog.MilliCU { return s.usedSum })
 }
