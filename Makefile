@@ -1,5 +1,3 @@
-# The race detector needs cgo, and so a C compiler.
-RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),$(if $(shell command -v $$(go env CC)),-race))
 NFPM := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 VERSION ?= 0.0.0+git$(shell git log -1 --format=%cd.%h --date=format:%Y%m%d%H%M 2>/dev/null)
 GOARCH ?= $(shell go env GOARCH)
@@ -13,7 +11,7 @@ demo: build ## Bill generated history, then meter live
 	@bin/poolmeter demo
 
 test: ## Run the tests; those that need a missing service skip, and go test -v says why
-	go test $(RACE) -timeout 60m ./...
+	go test $(TESTFLAGS) -timeout 60m ./...
 
 bench: ## Run the benchmarks
 	go test -run '^$$' -bench . -benchtime 1x -p 1 -timeout 120m ./...
