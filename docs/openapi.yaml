@@ -8,6 +8,12 @@ components:
           type:
             - string
             - "null"
+        billed:
+          items:
+            $ref: "#/components/schemas/CostChange"
+          type:
+            - array
+            - "null"
         carried:
           items:
             $ref: "#/components/schemas/Carried"
@@ -59,6 +65,138 @@ components:
         - warnings
         - costs
         - ledger_only
+      type: object
+    Boost:
+      additionalProperties: false
+      properties:
+        author:
+          type: string
+        boost:
+          format: int64
+          type: integer
+        cu:
+          format: int64
+          type: integer
+        ended_by:
+          type: string
+        from:
+          format: date-time
+          type:
+            - string
+            - "null"
+        queue:
+          type: string
+        reason:
+          type: string
+        recorded_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        status:
+          type: string
+        to:
+          format: date-time
+          type:
+            - string
+            - "null"
+        unit:
+          type: string
+        until:
+          format: date-time
+          type:
+            - string
+            - "null"
+      required:
+        - cu
+        - from
+        - to
+        - until
+        - status
+        - reason
+        - author
+        - recorded_at
+      type: object
+    BoostRequestBody:
+      additionalProperties: false
+      properties:
+        cu:
+          format: int64
+          minimum: 1
+          type: integer
+        dry_run:
+          type: boolean
+        from:
+          description: Past or future. The default is now.
+          format: date-time
+          type: string
+        queue:
+          description: Only in a pool that is sized by its queues.
+          type: string
+        reason:
+          type: string
+        until:
+          format: date-time
+          type: string
+      required:
+        - cu
+        - until
+        - reason
+      type: object
+    Boosted:
+      additionalProperties: false
+      properties:
+        boosts:
+          items:
+            $ref: "#/components/schemas/Boost"
+          type:
+            - array
+            - "null"
+        costs:
+          items:
+            $ref: "#/components/schemas/CostChange"
+          type:
+            - array
+            - "null"
+        dry_run:
+          type: boolean
+        ledger_only:
+          type: boolean
+        pool:
+          type: string
+        repeated:
+          type: boolean
+        warnings:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      required:
+        - pool
+        - dry_run
+        - repeated
+        - boosts
+        - costs
+        - warnings
+        - ledger_only
+      type: object
+    CalendarImportBody:
+      additionalProperties: false
+      properties:
+        dry_run:
+          type: boolean
+        from:
+          description: The first date to take. The default is 1 January, five years ago.
+          type: string
+        ics:
+          description: The file's text.
+          type: string
+        until:
+          description: The last date to take. The default is 31 December, ten years on.
+          type: string
+      required:
+        - ics
       type: object
     Carried:
       additionalProperties: false
@@ -191,6 +329,7 @@ components:
       additionalProperties: false
       properties:
         account:
+          description: Left out, with the invoice, for a token that is limited to pools.
           type: string
         invoice:
           format: int64
@@ -198,9 +337,7 @@ components:
         month:
           type: string
       required:
-        - account
         - month
-        - invoice
       type: object
     Condition:
       additionalProperties: false
@@ -1320,6 +1457,12 @@ components:
           type:
             - number
             - "null"
+        boosts:
+          items:
+            $ref: "#/components/schemas/Boost"
+          type:
+            - array
+            - "null"
         next_change:
           $ref: "#/components/schemas/Range"
         planned_cu:
@@ -1401,6 +1544,13 @@ components:
           type: string
         team:
           type: string
+        teams:
+          description: What each team bears, if the queue had several.
+          items:
+            $ref: "#/components/schemas/TeamCharge"
+          type:
+            - array
+            - "null"
         used_cu_hours:
           type: string
       required:
@@ -1436,6 +1586,13 @@ components:
     Range:
       additionalProperties: false
       properties:
+        boosts:
+          items:
+            format: int64
+            type: integer
+          type:
+            - array
+            - "null"
         from:
           format: date-time
           type:
@@ -1472,6 +1629,8 @@ components:
         amount:
           type: string
         basis:
+          type: string
+        boosts:
           type: string
         cu:
           format: double
@@ -1754,6 +1913,13 @@ components:
           type:
             - string
             - "null"
+        billed:
+          description: The run's part of each invoice line. Only a history has it.
+          items:
+            $ref: "#/components/schemas/RunCharge"
+          type:
+            - array
+            - "null"
         elastic_cu:
           format: int64
           type: integer
@@ -1777,6 +1943,9 @@ components:
           type: boolean
         status:
           type: string
+        stop:
+          $ref: "#/components/schemas/RunStop"
+          description: It is there from the moment of the stop, whatever the status.
         unit:
           type: string
       required:
@@ -1789,6 +1958,58 @@ components:
         - actual_end
         - start_assumed
         - status
+      type: object
+    RunCharge:
+      additionalProperties: false
+      properties:
+        account:
+          type: string
+        adjusted:
+          description: The line has changed since its month was closed.
+          type: boolean
+        amount:
+          type: string
+        currency:
+          type: string
+        kind:
+          type: string
+        month:
+          type: string
+        quantity:
+          type: string
+        unit:
+          type: string
+        unit_price:
+          type: string
+      required:
+        - account
+        - month
+        - kind
+        - quantity
+        - unit
+        - unit_price
+        - amount
+        - currency
+      type: object
+    RunStop:
+      additionalProperties: false
+      properties:
+        at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        by:
+          description: Only a history has it.
+          type: string
+        original_end:
+          format: date-time
+          type:
+            - string
+            - "null"
+      required:
+        - at
+        - original_end
       type: object
     SampleRow:
       additionalProperties: false
@@ -1937,6 +2158,177 @@ components:
         - elastic_used_cu
         - elastic_idle_cu
       type: object
+    Statement:
+      additionalProperties: false
+      properties:
+        accounts:
+          items:
+            $ref: "#/components/schemas/StatementAccount"
+          type:
+            - array
+            - "null"
+        dearest_users:
+          items:
+            $ref: "#/components/schemas/StatementUser"
+          type:
+            - array
+            - "null"
+        month:
+          type: string
+        open_accounts:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        partial:
+          type: boolean
+        previous_is_draft:
+          type: boolean
+        previous_month:
+          type: string
+        status:
+          enum:
+            - final
+            - draft
+          type: string
+        team:
+          type: string
+        totals:
+          items:
+            $ref: "#/components/schemas/StatementTotal"
+          type:
+            - array
+            - "null"
+      required:
+        - team
+        - month
+        - status
+        - open_accounts
+        - previous_month
+        - totals
+        - accounts
+        - dearest_users
+      type: object
+    StatementAccount:
+      additionalProperties: false
+      properties:
+        account:
+          type: string
+        amount:
+          type: string
+        charges:
+          items:
+            $ref: "#/components/schemas/StatementCharge"
+          type:
+            - array
+            - "null"
+        currency:
+          type: string
+        from:
+          format: date-time
+          type:
+            - string
+            - "null"
+        invoice:
+          format: int64
+          type: integer
+        previous:
+          type: string
+        status:
+          enum:
+            - closed
+            - open
+            - no costs
+          type: string
+        to:
+          format: date-time
+          type:
+            - string
+            - "null"
+      required:
+        - account
+        - status
+        - from
+        - to
+        - currency
+        - amount
+        - previous
+        - charges
+      type: object
+    StatementCharge:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        fee:
+          type: string
+        for_month:
+          type: string
+        kind:
+          type: string
+        package:
+          type: string
+        pool:
+          type: string
+        queues:
+          items:
+            $ref: "#/components/schemas/StatementQueue"
+          type:
+            - array
+            - "null"
+        reason:
+          type: string
+      required:
+        - kind
+        - amount
+      type: object
+    StatementQueue:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        queue:
+          type: string
+      required:
+        - queue
+        - amount
+      type: object
+    StatementTotal:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        budget:
+          type: string
+        change:
+          type: string
+        currency:
+          type: string
+        over_budget:
+          type: string
+        previous:
+          type: string
+      required:
+        - currency
+        - amount
+        - previous
+        - change
+      type: object
+    StatementUser:
+      additionalProperties: false
+      properties:
+        amount:
+          type: string
+        currency:
+          type: string
+        user:
+          type: string
+      required:
+        - user
+        - currency
+        - amount
+      type: object
     Status:
       additionalProperties: false
       properties:
@@ -1979,6 +2371,12 @@ components:
         sources:
           items:
             $ref: "#/components/schemas/SourceStatus"
+          type:
+            - array
+            - "null"
+        team_budgets:
+          items:
+            $ref: "#/components/schemas/TeamBudget"
           type:
             - array
             - "null"
@@ -2168,6 +2566,64 @@ info:
   version: "1"
 openapi: 3.1.0
 paths:
+  /api/v1/budgets:
+    get:
+      description: It needs the role read.
+      operationId: get-budgets
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/TeamBudget"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Read each team's running month against its budget
+  /api/v1/calendars/{name}:
+    put:
+      description: It needs the role admin.
+      operationId: import-calendar
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CalendarImportBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Applied"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - admin
+      summary: Give a shared calendar the dates of an iCalendar file
   /api/v1/catalog:
     get:
       description: It needs the role read.
@@ -2941,6 +3397,129 @@ paths:
         - token:
             - read
       summary: List the jobs and scans that cost most
+  /api/v1/pools/{pool}/boosts:
+    get:
+      description: It needs the role read.
+      operationId: list-boosts
+      parameters:
+        - in: path
+          name: pool
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  $ref: "#/components/schemas/Boost"
+                type:
+                  - array
+                  - "null"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: List a pool's boosts
+    post:
+      description: It needs the role admin.
+      operationId: add-boost
+      parameters:
+        - in: path
+          name: pool
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/BoostRequestBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Boosted"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - admin
+      summary: Give a queue or a pool more CUs for a time
+  /api/v1/pools/{pool}/boosts/end:
+    post:
+      description: It needs the role admin.
+      operationId: end-boosts
+      parameters:
+        - in: path
+          name: pool
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: queue
+          schema:
+            type: string
+        - description: Without it, the boosts in effect end or, if there are none, those to come.
+          explode: false
+          in: query
+          name: number
+          schema:
+            description: Without it, the boosts in effect end or, if there are none, those to come.
+            format: int64
+            type: integer
+        - description: Backdates the end.
+          explode: false
+          in: query
+          name: at
+          schema:
+            description: Backdates the end.
+            format: date-time
+            type: string
+        - description: Makes the boost with the number count for nothing, in the past too.
+          explode: false
+          in: query
+          name: take_back
+          schema:
+            description: Makes the boost with the number count for nothing, in the past too.
+            type: boolean
+        - explode: false
+          in: query
+          name: dry_run
+          schema:
+            type: boolean
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Boosted"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - admin
+      summary: End boosts early, or take one back
   /api/v1/pools/{pool}/history:
     get:
       description: It needs the role read.
@@ -3320,6 +3899,99 @@ paths:
         - token:
             - read
       summary: List what has been taken back
+  /api/v1/statements/{month}:
+    get:
+      description: It needs the role read.
+      operationId: get-statement
+      parameters:
+        - in: path
+          name: month
+          required: true
+          schema:
+            examples:
+              - 2026-03
+            type: string
+        - explode: false
+          in: query
+          name: team
+          required: true
+          schema:
+            examples:
+              - bi
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Statement"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Read a team's month, across accounts
+  /api/v1/statements/{month}/export:
+    get:
+      description: It needs the role read.
+      operationId: export-statement
+      parameters:
+        - in: path
+          name: month
+          required: true
+          schema:
+            examples:
+              - 2026-03
+            type: string
+        - explode: false
+          in: query
+          name: team
+          required: true
+          schema:
+            examples:
+              - bi
+            type: string
+        - description: pdf or xlsx.
+          explode: false
+          in: query
+          name: format
+          required: true
+          schema:
+            description: pdf or xlsx.
+            examples:
+              - pdf
+            type: string
+      responses:
+        "200":
+          content:
+            "*/*":
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+          description: The file.
+          headers:
+            Content-Disposition:
+              schema:
+                type: string
+            Content-Type:
+              schema:
+                type: string
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/ErrorModel"
+          description: Error
+      security:
+        - token:
+            - read
+      summary: Download a team's statement as a file
   /api/v1/status:
     get:
       description: It needs the role read.
