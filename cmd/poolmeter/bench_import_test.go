@@ -126,7 +126,7 @@ func BenchmarkARowAWeekSince1990(b *testing.B) {
 				location = base.another(b, location)
 				applyCatalog(b, location, april, march.To, fleet{pools: 1, queuesPerPool: 1}.catalog(57))
 				bytes = -sizeBytes(b, location)
-				return timed(func() { inProcess(b, april, "import", "--db", location, "--step", "1m", path) })
+				return timed(func() { inProcess(b, april, "import", "--db", location, path) })
 			})
 			return took, bytes + sizeBytes(b, location)
 		}

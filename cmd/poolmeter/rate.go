@@ -24,7 +24,7 @@ func (a *app) rateForViews(ctx context.Context, l *ledger.Ledger) {
 
 // rateTouched rates what an import or a retraction has changed.
 func (a *app) rateTouched(ctx context.Context, l *ledger.Ledger, touched meter.Touched) {
-	a.warnIfUnrated(ratecache.RateSideBySide(ctx, l, touched.Pools))
+	a.warnIfUnrated(ratecache.RateAhead(ctx, l, touched.Pools))
 	a.rateForViews(ctx, l)
 }
 

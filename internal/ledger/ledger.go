@@ -27,6 +27,8 @@ type Ledger struct {
 	catalogs *catalogCache
 	// lease, if set, must still stand for a write to go through.
 	lease *store.Lease
+	// turn, if set, must be closed before a write of a part begins.
+	turn <-chan struct{}
 }
 
 // New returns the ledger in a store.

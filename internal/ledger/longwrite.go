@@ -27,6 +27,9 @@ var ErrOutdated = errors.New("the ledger has changed while the write was being p
 
 // UpdatePart is Update for a write that holds up only those who want the same locks.
 func (l *Ledger) UpdatePart(ctx context.Context, locks Locks, fn func(*Tx) error) error {
+	if l.turn != nil {
+		<-l.turn
+	}
 	if locks == nil {
 		return l.Update(ctx, fn)
 	}

@@ -19,19 +19,20 @@ const (
 // InParts divides the work on a large fleet into parts that share no lock, and does a few of them at a time.
 // Each part keeps the pools' order. It returns the first error, once all parts have ended.
 func InParts(pools []catalog.Key, work func(part []catalog.Key) error) error {
-	return InAtLeastParts(1, pools, work)
-}
-
-// InAtLeastParts is InParts for work that is long enough to be divided even in a small fleet.
-func InAtLeastParts(least int, pools []catalog.Key, work func(part []catalog.Key) error) error {
-	count := max(min(least, len(pools)), (len(pools)+PoolsPerPart-1)/PoolsPerPart)
-	if count <= 1 {
+	if len(pools) <= PoolsPerPart {
 		return work(pools)
 	}
 	var running errgroup.Group
 	running.SetLimit(min(runtime.GOMAXPROCS(0)+1, maxPartsAtOnce))
-	for _, part := range store.SplitByLocks(pools, count) {
+	for _, part := range store.SplitByLocks(pools, (len(pools)+PoolsPerPart-1)/PoolsPerPart) {
 		running.Go(func() error { return work(part) })
 	}
 	return running.Wait()
+}
+
+// After returns a ledger whose writes of a part wait until a channel is closed. Their snapshots do not.
+func (l *Ledger) After(turn <-chan struct{}) *Ledger {
+	waiting := *l
+	waiting.turn = turn
+	return &waiting
 }

@@ -15,6 +15,10 @@ const (
 	maxSecondsAhead = 16 * civil.Day
 	maxBytesAhead   = 16 << 20
 
+	// After a read that found few rows, the next may reach further.
+	maxSparseRows         = 100
+	maxSparseSecondsAhead = 366 * civil.Day
+
 	poolsPerQuery = 500
 	// maxBatchedSeconds is the longest need that shares a query with other pools'.
 	maxBatchedSeconds = 2 * civil.Hour
@@ -70,7 +74,11 @@ func (t *Tx) secondsAhead(pool catalog.Key, span civil.Span) int64 {
 	if span.From < last.span.From || span.From > last.span.To+maxSecondsAhead {
 		return 0
 	}
-	return min(2*int64(span.To-last.span.From), maxSecondsAhead)
+	doubled := 2 * int64(span.To-last.span.From)
+	if len(last.rows) <= maxSparseRows {
+		return min(doubled, maxSparseSecondsAhead)
+	}
+	return min(doubled, maxSecondsAhead)
 }
 
 // loadRows reads a span and some time after it. It drops that time's rows if they are too large.

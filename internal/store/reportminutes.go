@@ -60,7 +60,7 @@ func (t *Tx) HasReportedMinutes(pool catalog.Key, rated *rating.RatedDay, hour r
 type minutesRow struct {
 	civil.Span
 	account  catalog.Key
-	capacity string
+	capacity []int64
 	used     []catalog.MilliCU
 	// queues are those that have usage, and queueUsed has all minutes of each in turn.
 	queues    []string
@@ -70,7 +70,7 @@ type minutesRow struct {
 // newMinutesRow takes a span of whole minutes.
 func newMinutesRow(rated *rating.RatedDay, span civil.Span) minutesRow {
 	measured := rated.Measured
-	row := minutesRow{Span: span, account: rated.Day.Account, capacity: capacityLines(rated, span)}
+	row := minutesRow{Span: span, account: rated.Day.Account, capacity: capacityStretches(rated, span)}
 	row.used = make([]catalog.MilliCU, 0, row.count())
 	for minute := span.From; minute < span.To; minute += civil.Minute {
 		row.used = append(row.used, measured.UsedAt(minute))
@@ -93,18 +93,19 @@ func (r minutesRow) count() int { return int(r.Seconds() / civil.Minute) }
 
 func (r minutesRow) arguments(pool catalog.Key, more ...any) []any {
 	return append([]any{
-		pool, r.From, r.account, int16(r.count()), r.capacity, packNumbers(r.used), strings.Join(r.queues, "\n"),
+		pool, r.From, r.account, int16(r.count()),
+		packNumbers(r.capacity), packNumbers(r.used), strings.Join(r.queues, "\n"),
 	}, more...)
 }
 
-// capacityLines has a line for each stretch of minutes that start with the same capacity.
-func capacityLines(rated *rating.RatedDay, span civil.Span) string {
+// capacityStretches has eight numbers for each stretch of minutes that start with the same capacity.
+func capacityStretches(rated *rating.RatedDay, span civil.Span) []int64 {
 	steps := civil.Within(rated.Steps, span)
 	readings := civil.Within(rated.Measured.Readings, span)
 	inMinute := func(index int64) scheduler.Capacity {
 		return scheduler.CapacityAt(steps, readings, span.From.Add(index*civil.Minute))
 	}
-	lines := newLineWriter(1)
+	numbers := make([]int64, 0, 8)
 	count := span.Seconds() / civil.Minute
 	for first := int64(0); first < count; {
 		c := inMinute(first)
@@ -116,12 +117,11 @@ func capacityLines(rated *rating.RatedDay, span civil.Span) string {
 		if c.Assumed {
 			assumed = 1
 		}
-		lines.numbers(first, last, int64(c.Subscribed), int64(c.Min), int64(c.Max), int64(c.Planned))
-		lines.numbers(int64(c.Actual), assumed)
-		lines.endLine()
+		numbers = append(numbers, first, last, assumed,
+			int64(c.Subscribed), int64(c.Min), int64(c.Max), int64(c.Planned), int64(c.Actual))
 		first = last + 1
 	}
-	return lines.String()
+	return numbers
 }
 
 // packNumbers writes what the SQL function numbers_in reads.

@@ -21,7 +21,7 @@ func (r *poolRater) sumUpMonths() error {
 	var last civil.Span
 	for _, day := range r.daySums {
 		month := dayAt(r.plan.Timeline, day.From).Month
-		if month == last || stillStale.Overlaps(month) {
+		if month == last || stillStale.Overlaps(month) || r.empty.Overlaps(month) {
 			continue
 		}
 		last = month

@@ -33,7 +33,7 @@ func RateLive(ctx context.Context, l *ledger.Ledger, checkpoints *Checkpoints) e
 	for _, pool := range history.Pools() {
 		wanted[pool.Name.Key] = civil.Set{civil.Always}
 	}
-	err = rateWanted(ctx, l, wanted, checkpoints, 1)
+	err = rateWanted(ctx, l, wanted, checkpoints)
 	if errors.Is(err, ledger.ErrFenced) || ctx.Err() != nil {
 		return err
 	}
@@ -42,18 +42,12 @@ func RateLive(ctx context.Context, l *ledger.Ledger, checkpoints *Checkpoints) e
 
 // Rate rebuilds the stale hours in some times of some pools. A pool that fails does not hold up the others.
 func Rate(ctx context.Context, l *ledger.Ledger, wanted Wanted) error {
-	return rateWanted(ctx, l, wanted, nil, 1)
+	return rateWanted(ctx, l, wanted, nil)
 }
 
-// RateSideBySide is Rate for a command whose user is waiting. It rates some pools while others are being stored.
-func RateSideBySide(ctx context.Context, l *ledger.Ledger, wanted Wanted) error {
-	const parts = 6
-	return rateWanted(ctx, l, wanted, nil, parts)
-}
-
-func rateWanted(ctx context.Context, l *ledger.Ledger, wanted Wanted, checkpoints *Checkpoints, leastParts int) error {
+func rateWanted(ctx context.Context, l *ledger.Ledger, wanted Wanted, checkpoints *Checkpoints) error {
 	var failures failureList
-	err := ledger.InAtLeastParts(leastParts, slices.Sorted(maps.Keys(wanted)), func(part []catalog.Key) error {
+	err := ledger.InParts(slices.Sorted(maps.Keys(wanted)), func(part []catalog.Key) error {
 		left := make(Wanted, len(part))
 		for _, key := range part {
 			left[key] = wanted[key]

@@ -111,9 +111,9 @@ CREATE TABLE minutes (
     count      smallint NOT NULL,
     pool       text COLLATE "C" NOT NULL,
     account    text COLLATE "C" NOT NULL,
-    -- A line for each stretch of equal capacity, with tabs between: its first and its last minute, counted from 0,
-    -- the subscribed, least, most, planned and actual size, and 1 if that is assumed.
-    capacity   text NOT NULL,
+    -- Eight numbers for each stretch of equal capacity: its first and its last minute, counted from 0, 1 if the actual
+    -- size is assumed, and the subscribed, least, most, planned and actual size.
+    capacity   bytea NOT NULL,
     used       bytea NOT NULL,
     -- A line for each queue. queue_used has all minutes of each in turn, but for the pieces that are borrowed.
     queues     text NOT NULL,
@@ -195,13 +195,13 @@ CREATE OR REPLACE FUNCTION report.pool_by_minute(from_time timestamptz, to_time 
 RETURNS TABLE (minute timestamptz, account text, pool text, subscribed_cu numeric, min_cu numeric, max_cu numeric,
                planned_cu numeric, actual_cu numeric, actual_assumed boolean, used_cu numeric)
 LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
-    SELECT t.minute, m.account, m.pool, nullif(c[3], -1) * 0.001, nullif(c[4], -1) * 0.001, nullif(c[5], -1) * 0.001,
-           nullif(c[6], -1) * 0.001, nullif(c[7], -1) * 0.001, c[8] = 1, nullif(u.used[i + 1], -1) * 0.001
+    SELECT t.minute, m.account, m.pool, nullif(c[4], -1) * 0.001, nullif(c[5], -1) * 0.001, nullif(c[6], -1) * 0.001,
+           nullif(c[7], -1) * 0.001, nullif(c[8], -1) * 0.001, c[3] = 1, nullif(whole.used[i + 1], -1) * 0.001
     FROM report.packed_minutes m,
          -- OFFSET 0 has a value worked out once, and only if the caller needs it.
-         LATERAL (SELECT numbers_in(m.used) OFFSET 0) AS u (used),
-         LATERAL (SELECT string_to_array(line, E'\t')::bigint[]
-                  FROM unnest(string_to_array(m.capacity, E'\n')) AS line OFFSET 0) AS stretch (c),
+         LATERAL (SELECT numbers_in(m.used), numbers_in(m.capacity) OFFSET 0) AS whole (used, capacity),
+         LATERAL (SELECT generate_series(1, cardinality(whole.capacity), 8)) AS place (at),
+         LATERAL (SELECT whole.capacity[at : at + 7] OFFSET 0) AS stretch (c),
          LATERAL (SELECT generate_series(c[1]::integer, c[2]::integer)) AS counted (i),
          LATERAL (SELECT m.starts + i * interval '1 minute') AS t (minute)
     WHERE m.starts > from_time - interval '1 hour' AND m.starts < to_time AND t.minute >= from_time AND t.minute < to_time;
