@@ -76,6 +76,7 @@ type renames struct {
 	pools    Aliases
 	queues   map[Key]Aliases // by the pool's current name
 	storedAs map[Key]Key     // likewise
+	accounts accountNames
 }
 
 // findRenames takes revisions by time.
@@ -159,7 +160,7 @@ func (r renames) linkQueues(pool *Pool) {
 
 func (r renames) queuesOf(pool Name) Aliases { return r.queues[r.pools.Current(pool).Key] }
 
-func (r renames) none() bool { return len(r.pools) == 0 && len(r.queues) == 0 }
+func (r renames) none() bool { return len(r.pools)+len(r.queues)+len(r.accounts.renamed) == 0 }
 
 // inCatalog returns a catalog with the current names and no former ones, so that a rename alone is no edit.
 func (r renames) inCatalog(c *Catalog) *Catalog {
@@ -167,6 +168,7 @@ func (r renames) inCatalog(c *Catalog) *Catalog {
 		return c
 	}
 	renamed := *c
+	renamed.Accounts = r.accounts.current(c.Accounts)
 	renamed.Pools = make([]*Pool, len(c.Pools))
 	for i, pool := range c.Pools {
 		renamed.Pools[i] = r.inPool(pool)
@@ -191,13 +193,13 @@ func (r renames) inPool(pool *Pool) *Pool {
 	return &renamed
 }
 
-// WithCurrentNames returns a catalog as it would read if its pools and queues had always had their current names.
+// WithCurrentNames returns a catalog as it would read if everything had always had its current name.
 func (h *History) WithCurrentNames(c *Catalog) *Catalog { return h.renames.inCatalog(c) }
 
 // InOwnNames is WithCurrentNames for a catalog that is no part of the history, and may have renames of its own.
 func (h *History) InOwnNames(c *Catalog) *Catalog {
 	// As the oldest revision, it adds its links but decides no current name that the history has.
-	return findRenames(slices.Concat([]Revision{{Catalog: c}}, h.revisions)).inCatalog(c)
+	return findRenames(slices.Concat([]Revision{{Catalog: c}}, withEndedRenames(h.made, h.revisions))).inCatalog(c)
 }
 
 // CurrentPoolName returns the name that took the place of a pool's former one, and any other name as it is.

@@ -86,3 +86,26 @@ func TestARenameIsNoEditAndActsAtOnce(t *testing.T) {
 	tried := before.InOwnNames(applied.Catalog).Pools[0]
 	testenv.Equal(t, "the names in a what-if", tried.Name.Text+" "+tried.Queues[0].Name.Text, "etl a")
 }
+
+func TestAnAccountKeepsItsFirstNameUnderFormerly(t *testing.T) {
+	accounts := func(items string) string { return noPools + "accounts: [" + items + "]\n" }
+	runRules(t,
+		rule("two former names", accounts("{name: c, formerly: [a, b]}"), `3: account "c": formerly takes only`),
+		rule("one name twice", accounts("{name: a}, {name: a, formerly: [b]}"), `3: account "a": another account has`),
+	)
+	renamed := accounts("{name: new, formerly: [old]}")
+	wantProblems(t, succession{before: accounts("{name: old}"), applied: renamed}.check())
+	for _, lacksIt := range []string{"{name: new}", "{name: new, formerly: [NEW]}"} {
+		wantProblems(t, succession{before: renamed, applied: accounts(lacksIt)}.check(),
+			`3: account "new": "new" is a name of the account that was first called "old"`)
+	}
+}
+
+func TestAQueueThatIsRemovedFromBeforeItsRenameKeepsItsName(t *testing.T) {
+	history := catalog.NewHistory(
+		revision("03-01 00:00", queues("a", "other")),
+		revision("03-03 00:00", queues("b, formerly: [a]", "other")),
+	).With(revision("03-02 00:00", queues("other")), revision("03-03 00:00", queues("other")))
+	current := history.With().CurrentQueueName(catalog.NameOf("etl"), catalog.NameOf("a"))
+	testenv.Equal(t, "its name", current.Text, "b")
+}

@@ -24,6 +24,7 @@ type Catalog struct {
 
 // Account receives one invoice a month.
 type Account struct {
+	// Name has the key of the account's first name, which no rename changes.
 	Name       Name
 	Currency   Currency
 	Zone       *civil.Zone

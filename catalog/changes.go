@@ -18,6 +18,17 @@ type Change struct {
 	Key, Before, After string
 }
 
+// The notes of changes to plans and schedules.
+const (
+	forRunsNotInitializing = "for runs not yet initializing"
+	forRunsNotStarted      = "for runs not yet started"
+)
+
+// IsForLaterRuns reports whether the change leaves the runs alone that are too near. Its Note says which.
+func (c Change) IsForLaterRuns() bool {
+	return c.Note == forRunsNotInitializing || c.Note == forRunsNotStarted
+}
+
 // Changes describes the revision that turned before into after, against the one that counted at its time.
 func Changes(before, after *History, revision Revision) []Change {
 	previous := &Catalog{}
@@ -148,7 +159,7 @@ func (l *changeList) addEditedPool(before, after *Pool, timeline *Timeline, atOn
 		l.add(change.about("queue", queue.name), queue.differences(after.queueSettings)...)
 	}
 
-	forLaterRuns := atOnce.withNote("for runs not yet initializing")
+	forLaterRuns := atOnce.withNote(forRunsNotInitializing)
 	for _, plan := range pairByName(before.Plans, after.Plans) {
 		l.add(forLaterRuns.about("plan", plan.name), plan.differences(planSettings)...)
 	}
@@ -156,7 +167,7 @@ func (l *changeList) addEditedPool(before, after *Pool, timeline *Timeline, atOn
 		change := forLaterRuns
 		inBoth := schedule.before != nil && schedule.after != nil
 		if !inBoth || schedule.before.Disabled != schedule.after.Disabled {
-			change.Note = "for runs not yet started"
+			change.Note = forRunsNotStarted
 		}
 		l.add(change.about("schedule", schedule.name), schedule.differences(scheduleSettings)...)
 	}

@@ -1,19 +1,20 @@
 package catalog
 
-// NameChanges describes what the revision that turned before into after does to the names of pools and queues.
-// Changes leaves that out.
+// NameChanges describes what the revision that turned before into after does to the names of accounts, pools and
+// queues. Changes leaves that out.
 func NameChanges(before, after *History, revision Revision) []Change {
 	if before.renames.none() && after.renames.none() {
 		return nil
 	}
 	var changes changeList
+	changes.addAccountNames(before, after, revision)
 	for _, pool := range revision.Catalog.Pools {
 		now := after.Pool(pool.Name.Key)
 		was := before.Counterpart(now)
 		if was == nil {
 			continue
 		}
-		change := Change{Subject: subjectOf("pool", now.Name), At: revision.At, Zone: pool.Zone, Note: "for the past too"}
+		change := Change{Subject: subjectOf("pool", now.Name), At: revision.At, Zone: pool.Zone, Note: forThePastToo}
 		changes.add(change, nameDifferences(was.Names, now.Names)...)
 		for _, queue := range pool.Queues {
 			names := now.QueueAliases.Names(queue.Name)
@@ -25,6 +26,23 @@ func NameChanges(before, after *History, revision Revision) []Change {
 		}
 	}
 	return changes
+}
+
+const forThePastToo = "for the past too"
+
+// addAccountNames leaves a mere change of letter case to Changes, unless the account has been renamed before.
+func (l *changeList) addAccountNames(before, after *History, revision Revision) {
+	for _, account := range revision.Catalog.Accounts {
+		now, isRenamed := after.renames.accounts.renamed[account.Name.Key]
+		if !isRenamed || !before.HasAccount(now.Key) {
+			continue
+		}
+		was := before.Account(now.Key, revision.At).Name
+		if was != now {
+			change := Change{Subject: subjectOf("account", now), At: revision.At, Zone: account.Zone, Note: forThePastToo}
+			l.add(change, replacement("name", was.Text, now.Text))
+		}
+	}
 }
 
 // listedName returns the one of a queue's names that a pool has, or else the first.

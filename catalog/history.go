@@ -18,6 +18,7 @@ type Revision struct {
 
 // History is all revisions, resolved into what is in force when. It is never changed, so goroutines can share it.
 type History struct {
+	made           []Revision // in the order made
 	revisions      []Revision // by time, without those that were superseded
 	renames        renames
 	currencies     Currencies
@@ -38,7 +39,10 @@ type datedAccount struct {
 // NewHistory takes revisions in the order they were made. One with the same time as an earlier one supersedes it.
 func NewHistory(made ...Revision) *History {
 	standing := withoutSuperseded(made)
-	h := resolve(standing, findRenames(standing))
+	names := findRenames(withEndedRenames(made, standing))
+	names.accounts = findAccountNames(made, standing)
+	h := resolve(standing, names)
+	h.made = slices.Clone(made)
 	for _, revision := range made {
 		h.currencies.addFrom(revision.Catalog)
 	}
@@ -48,6 +52,7 @@ func NewHistory(made ...Revision) *History {
 // resolve takes revisions by time, of which none is superseded.
 func resolve(revisions []Revision, renames renames) *History {
 	h := &History{
+		made:           revisions,
 		revisions:      revisions,
 		renames:        renames,
 		currencies:     Currencies{},
@@ -112,11 +117,7 @@ func (h *History) addPool(pool *Timeline) {
 }
 
 // With returns the history after more revisions.
-func (h *History) With(more ...Revision) *History {
-	next := NewHistory(slices.Concat(h.revisions, more)...)
-	maps.Copy(next.currencies, h.currencies) // Those of superseded revisions stay in use.
-	return next
-}
+func (h *History) With(more ...Revision) *History { return NewHistory(slices.Concat(h.made, more)...) }
 
 // countBefore returns the number of revisions before t.
 func (h *History) countBefore(t civil.Instant) int {
@@ -215,7 +216,7 @@ func (h *History) Accounts() []Key { return slices.Sorted(maps.Keys(h.accounts))
 
 // FindAccount returns the key of an account that a user named.
 func (h *History) FindAccount(name string) (Key, error) {
-	key := NameOf(name).Key
+	key := h.AccountKey(NameOf(name).Key)
 	if _, ok := h.accounts[key]; ok && h.ShowsAccount(key) {
 		return key, nil
 	}

@@ -12,6 +12,7 @@ func (c *Catalog) Check(top Place, t civil.Instant) {
 	checkUniqueNames(top, "teams", "team", c.Teams)
 	checkUniqueNames(top, "calendars", "calendar", c.Calendars)
 	checkUniqueNames(top, "accounts", "account", c.Accounts)
+	findAccountNames([]Revision{{Catalog: c}}, nil).check(top, c)
 	checkUniqueNames(top, "pools", "pool", c.Pools)
 	checkFormerNames(top, "pools", "pool", c.Pools)
 	checkVendorIDs(top, c.Pools)

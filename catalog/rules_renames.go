@@ -38,6 +38,7 @@ func (s Succession) checkRenames(top Place, before, after *History, applied *Cat
 	if before.renames.none() && after.renames.none() {
 		return
 	}
+	after.renames.accounts.check(top, applied)
 	clashes := findClashes(after, applied)
 	for i, pool := range applied.Pools {
 		timeline := after.Pool(pool.Name.Key)

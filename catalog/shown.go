@@ -19,9 +19,10 @@ func (h *History) Showing(accounts, pools []Name) *History {
 	return &limited
 }
 
-// ShowsAccount reports whether the caller may know of an account.
+// ShowsAccount reports whether the caller may know of an account, by any of its names.
 func (h *History) ShowsAccount(key Key) bool {
-	return h.shown == nil || indexOfName(h.shown.accounts, Name{Key: key}) >= 0
+	isSame := func(shown Name) bool { return h.AccountKey(shown.Key) == h.AccountKey(key) }
+	return h.shown == nil || slices.ContainsFunc(h.shown.accounts, isSame)
 }
 
 // ShownAccounts is Accounts without those that the caller may not know of.

@@ -227,6 +227,7 @@ func (b *Batch) isImplausible(pool *catalog.Timeline, at civil.Instant, cu catal
 
 // addScan keeps a good scan. A bad one is counted only if it would have been billed.
 func (b *Batch) addScan(scan Scan, history *catalog.History) {
+	scan.Account = history.AccountKey(scan.Account)
 	err := scan.Priced(history)
 	if scan.JobID == "" || scan.Bytes < 0 || scan.Bytes > MaxScanBytes {
 		err = errors.New("it has no id, or a size below 0 or above 1 PiB")

@@ -33,6 +33,8 @@ type interview struct {
 	ask  Asker
 	now  civil.Instant
 	text string
+	// unit is what the pool counts, once that is answered.
+	unit catalog.Unit
 }
 
 // Interview asks for a catalog with one pool and its queues.
@@ -107,11 +109,15 @@ func (in *interview) askAll(all []Question, item yamlfile.Location) (map[string]
 			}
 			q.Optional = false
 		}
+		q = q.inUnit(in.unit)
 		answer, err := in.ask(q, func(answer string) error { return in.accept(q, answer, item, all[i+1:]) })
 		if err != nil || q.Key == "name" && answer == "" {
 			return answers, err
 		}
 		answers[q.Key] = answer
+		if q.Key == "unit" {
+			in.unit = catalog.Unit(answer)
+		}
 	}
 	return answers, nil
 }
@@ -137,6 +143,14 @@ func (in *interview) accept(q Question, answer string, item yamlfile.Location, l
 		in.text = before
 	}
 	return err
+}
+
+// inUnit words a question for a pool that counts something other than CUs.
+func (q Question) inUnit(unit catalog.Unit) Question {
+	words := strings.NewReplacer("CUs", unit.Plural(), "CU", unit.String())
+	q.Unit = words.Replace(q.Unit)
+	q.Hint = words.Replace(q.Hint)
+	return q
 }
 
 func (q Question) comment() string {

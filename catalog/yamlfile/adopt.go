@@ -37,7 +37,11 @@ func (d *Document) Adopt(source *Document, names []catalog.Name) (*Document, err
 	} else {
 		editor.Add(Location{}.Key("pools"), pool)
 	}
-	return d.edited(editor)
+	adopted, err := d.edited(editor)
+	if err != nil {
+		return nil, err
+	}
+	return adopted.withAccountNamesOf(source)
 }
 
 // poolNamed returns the place of the pool that has any of some names, or nil.
@@ -51,16 +55,15 @@ func (d *Document) poolNamed(names []catalog.Name) Location {
 
 // adoptAccount leaves out packages and fees: only the newest count, and they may name other pools.
 func (d *Document) adoptAccount(editor *Editor, source *Document, name string) {
-	if name == "" {
-		name = catalog.DefaultAccount.Text
-	}
-	account := Location{}.Item("accounts", name)
+	key := source.keyOfAccountNamed(name)
+	inSource := source.accountWithKey(key)
 	// The default account exists unlisted, and other pools may be billed to it as it is.
-	inUse := catalog.NameOf(name).Key == catalog.DefaultAccount.Key && len(d.Items(nil, "pools")) > 0
-	if inUse || d.Has(account) || !source.Has(account) {
+	inUse := key == catalog.DefaultAccount.Key && len(d.Items(nil, "pools")) > 0
+	if inUse || d.accountWithKey(key) != nil || inSource == nil {
 		return
 	}
-	editor.Add(Location{}.Key("accounts"), Value{withMergedKeys(source.find(account))})
+	editor.Add(Location{}.Key("accounts"), Value{withMergedKeys(source.find(inSource))})
+	account := Location{}.Item("accounts", source.Written(inSource.Key("name")))
 	editor.Remove(account.Key("packages"))
 	editor.Remove(account.Key("fees"))
 }

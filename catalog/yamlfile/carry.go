@@ -14,6 +14,7 @@ import (
 type Patch struct {
 	edits    []edit
 	defaults Defaults
+	edited   *Document
 }
 
 // edit makes one change to a mapping of the file that a patch is carried to.
@@ -43,7 +44,7 @@ func Diff(base, edited *Document, history *catalog.History) (*Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Patch{edits: differ{history: history}.mappings(before, after), defaults: defaults}, nil
+	return &Patch{edits: differ{history: history}.mappings(before, after), defaults: defaults, edited: edited}, nil
 }
 
 // IsEmpty reports whether the patch changes nothing.
@@ -54,6 +55,10 @@ func (p *Patch) IsEmpty() bool { return len(p.edits) == 0 }
 func (p *Patch) CarryTo(target *Document) (*Document, error) {
 	if p.IsEmpty() {
 		return target, nil
+	}
+	target, err := target.withAccountNamesOf(p.edited)
+	if err != nil {
+		return nil, err
 	}
 	top, err := target.outline(p.defaults)
 	if err != nil {
@@ -200,6 +205,8 @@ func locate(item *outline, list string, parent Location) Location {
 // identity is the same for an item in every file, through renames too.
 func (d differ) identity(list string, item *outline) catalog.Key {
 	switch list {
+	case "accounts":
+		return d.history.AccountKey(nameOf(item).Key)
 	case "pools":
 		return d.history.CurrentPoolName(nameOf(item)).Key
 	case "queues":

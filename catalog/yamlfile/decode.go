@@ -33,21 +33,22 @@ func (d decoder) catalog(m *mapping) *catalog.Catalog {
 		c.Accounts = append(c.Accounts, catalog.Account{Name: catalog.DefaultAccount, Currency: c.Currency, Zone: c.Zone})
 	}
 
-	accountZones := make(map[catalog.Key]*civil.Zone, len(c.Accounts))
+	accounts := make(map[catalog.Key]catalog.Account, len(c.Accounts))
 	for _, account := range c.Accounts {
-		accountZones[account.Name.Key] = account.Zone
+		accounts[account.Name.Key] = account
+		accounts[catalog.NameOf(account.Name.Text).Key] = account
 	}
 	c.Pools = list(m, "pools", "pool", catalog.MaxPools, func(item *mapping) *catalog.Pool {
 		pool := d.pool(item)
-		account := optional(item, "account", catalog.ParseName, catalog.DefaultAccount)
-		zone, listed := accountZones[account.Key]
+		name := optional(item, "account", catalog.ParseName, catalog.DefaultAccount)
+		account, listed := accounts[name.Key]
 		if !listed {
-			fault := catalog.Unlisted{Kind: "account", Name: account, Hint: catalog.Hint(account.Text, c.AccountNames())}
-			item.rejectFor(fault, "account", "account %s %v", catalog.Quote(account.Text), fault)
-			zone = c.Zone
+			fault := catalog.Unlisted{Kind: "account", Name: name, Hint: catalog.Hint(name.Text, c.AccountNames())}
+			item.rejectFor(fault, "account", "account %s %v", catalog.Quote(name.Text), fault)
+			account = catalog.Account{Name: name, Zone: c.Zone}
 		}
-		pool.Account = account.Key
-		pool.Zone = optional(item, "timezone", civil.LoadZone, zone)
+		pool.Account = account.Name.Key
+		pool.Zone = optional(item, "timezone", civil.LoadZone, account.Zone)
 		return pool
 	})
 	return c
@@ -85,9 +86,22 @@ func (d decoder) team(m *mapping, c *catalog.Catalog) catalog.Team {
 	}
 }
 
+// decodeAccountName gives a renamed account the key of its first name.
+func decodeAccountName(m *mapping) catalog.Name {
+	name := required(m, "name", catalog.ParseName)
+	formerly := scalars(m, "formerly", catalog.ParseName)
+	if len(formerly) > 1 {
+		m.reject("formerly", "formerly takes only the name that the account had first; its later ones stay known")
+	}
+	if len(formerly) > 0 {
+		name.Key = formerly[0].Key
+	}
+	return name
+}
+
 func (d decoder) account(m *mapping, c *catalog.Catalog) catalog.Account {
 	return catalog.Account{
-		Name:       required(m, "name", catalog.ParseName),
+		Name:       decodeAccountName(m),
 		Currency:   optional(m, "currency", d.defaults.Currency, c.Currency),
 		Zone:       optional(m, "timezone", civil.LoadZone, c.Zone),
 		TaxPercent: optional(m, "tax_percent", parseTaxPercent, 0),

@@ -57,7 +57,11 @@ func (a *app) showRevision(ctx context.Context, at *timeFlag, number *int) (repo
 	if *number < 1 || *number > len(log) {
 		return nil, fmt.Errorf("there is no revision %d; they are numbered 1 to %d", *number, len(log))
 	}
-	revision := report.NewLog(log, zone)[*number-1]
+	waits, err := revisions.Waits(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	revision := report.NewLog(log, zone).WithWaits(waits)[*number-1]
 	revision.YAML, err = revisions.YAML(ctx, l, revision.Revision)
 	return revision, err
 }
@@ -65,11 +69,12 @@ func (a *app) showRevision(ctx context.Context, at *timeFlag, number *int) (repo
 func (a *app) catalogLog() *cobra.Command {
 	cmd := &cobra.Command{Use: "log", Short: "List the revisions, with who made each and when"}
 	return a.viewing(cmd, func(cmd *cobra.Command, _ []string) (report.View, error) {
-		_, log, zone, err := a.openLog(cmd.Context())
+		l, log, zone, err := a.openLog(cmd.Context())
 		if err != nil {
 			return nil, err
 		}
-		return report.NewLog(log, zone), nil
+		waits, err := revisions.Waits(cmd.Context(), l)
+		return report.NewLog(log, zone).WithWaits(waits), err
 	})
 }
 

@@ -54,11 +54,11 @@ func (v *Viewer) Times(metric *Metric, labelValues []string) civil.Set {
 	case v.scope.ByTeam() && slices.Contains(queueUse, metric):
 		return v.timesOfTeams(v.history.Pool(label("pool")))[label("queue")]
 	case v.scope.ByTeam() && slices.Contains(calendar, metric):
-		return allTimeIf(v.hasQueueIn(label("account")))
+		return allTimeIf(v.hasQueueIn(v.history.AccountKey(label("account"))))
 	case v.scope.ByTeam():
 		return allTimeIf(v.scope.SeesTeam(label("team")))
 	case label("account") != "":
-		return allTimeIf(v.scope.SeesAccount(label("account")))
+		return allTimeIf(v.history.ShowsAccount(label("account")))
 	default:
 		return v.history.ShownTime(v.history.Pool(label("pool")))
 	}

@@ -34,8 +34,19 @@ type Revision struct {
 	Author     string      `json:"author"`
 	Via        catalog.Via `json:"via"`
 	ReplacedBy int64       `json:"replaced_by,omitempty"`
-	InForce    bool        `json:"in_force"`
+	InForce    bool        `json:"in_force" doc:"True of the newest catalog, even while a part of it waits."`
+	WaitsUntil *Time       `json:"waits_until,omitempty" doc:"When its last change acts, if that is still to come."`
 	YAML       string      `json:"yaml,omitempty"`
+}
+
+// WithWaits notes, by number, when the revisions that still wait will act.
+func (log Log) WithWaits(waits map[int64]civil.Instant) Log {
+	return mapList(log, func(revision Revision) Revision {
+		if until, isWaiting := waits[revision.Revision]; isWaiting {
+			revision.WaitsUntil = new(timeIn(revision.At.Zone, until))
+		}
+		return revision
+	})
 }
 
 // NewLog returns the view of a log, without the revisions' YAML.

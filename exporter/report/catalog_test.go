@@ -32,6 +32,10 @@ func TestTheLogSaysWhichRevisionCounts(t *testing.T) {
 		1 | 2026-03-01 00:00 | 2026-03-01 00:00 | ops | file | replaced by 3
 		2 | 2026-03-05 00:00 | 2026-03-05 00:00 | ci | api | in force
 		3 | 2026-03-01 00:00 | 2026-03-09 00:00 | ops | file | backdated`)
+	wantText(t, view[1:2].WithWaits(map[int64]civil.Instant{2: at("03-05 01:00")}), `
+		Revision | Counts from (UTC) | Applied | By | Via | Note
+		--
+		2 | 2026-03-05 00:00 | 2026-03-05 00:00 | ci | api | waits until 2026-03-05 01:00`)
 }
 
 func TestADryRunThatChangesNothing(t *testing.T) {

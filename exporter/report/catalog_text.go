@@ -26,7 +26,9 @@ func (r Revision) cells() []string {
 
 func (r Revision) notes() string {
 	var notes []string
-	if r.InForce {
+	if r.WaitsUntil != nil {
+		notes = append(notes, "waits until "+r.WaitsUntil.String())
+	} else if r.InForce {
 		notes = append(notes, "in force")
 	}
 	if r.At.At < r.AppliedAt.At {

@@ -93,9 +93,6 @@ func (s Scope) Check(role Role) error {
 // SeesTeam reports whether a reader may see all of a team: its costs in every account, its budget and its statements.
 func (s Scope) SeesTeam(team catalog.Key) bool { return s.IsAll() || has(s.Teams, team) }
 
-// SeesAccount reports whether a reader may see all of an account, such as its invoices.
-func (s Scope) SeesAccount(account catalog.Key) bool { return s.IsAll() || has(s.Accounts, account) }
-
 // Narrow returns a query that finds only the rows that a reader may see.
 func (s Scope) Narrow(query costs.Query) costs.Query {
 	if s.ByTeam() {

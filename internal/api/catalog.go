@@ -48,7 +48,11 @@ func (s *Server) getCatalog(ctx context.Context, in *catalogQuery) (storedCatalo
 	if entry == nil {
 		return storedCatalog{}, newProblem(http.StatusNotFound, "no revision counts at that time")
 	}
-	revision := report.NewLog(log, zone)[entry.Number-1]
+	waits, err := revisions.Waits(ctx, s.Ledger)
+	if err != nil {
+		return storedCatalog{}, err
+	}
+	revision := report.NewLog(log, zone).WithWaits(waits)[entry.Number-1]
 	revision.YAML, err = revisions.YAML(ctx, s.Ledger, entry.Number)
 	if err != nil {
 		return storedCatalog{}, err
@@ -61,7 +65,8 @@ func (s *Server) listRevisions(ctx context.Context, _ *noInput) (report.Log, err
 	if err != nil {
 		return nil, err
 	}
-	return report.NewLog(log, zone), nil
+	waits, err := revisions.Waits(ctx, s.Ledger)
+	return report.NewLog(log, zone).WithWaits(waits), err
 }
 
 // revisionLog returns all revisions, and the zone in which to show their times.

@@ -46,6 +46,9 @@ func (e *poolEdit) dateEdit(f *form) error {
 	f.dating.beforeBeginning = "the pool began on %s; to reach further back, backdate it first, under its Settings"
 	if beginning.InSetup && !f.neverSetsUp || beginning.AwaitsQueues && f.addsQueue {
 		f.dating.suggestBeginning("pool", e.zone)
+		if f.firstDate != nil {
+			f.firstDate.Was = f.dating.Was
+		}
 	}
 	return nil
 }

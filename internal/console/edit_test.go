@@ -33,16 +33,19 @@ func TestAnEditIsReviewedAndThenWaitsForTheHour(t *testing.T) {
 	// May has 744 hours. From 06:00 to 24:00, 16 CUs move from on demand to the subscription,
 	// and at night there are 16 more.
 	review := r.submit(form, "apply", "subscription/cu", "48")
-	review.want(http.StatusOK, "2026-04-13 12:00", "subscription.cu 32 → 48", "+33.60")
+	review.want(http.StatusOK, "2026-04-13 12:00", "Subscription size 32 → 48", "+33.60")
 	testenv.Equal(t, "revisions without a review", len(r.log()), 1)
 	r.submit(review, "edit").want(http.StatusOK, `value="48" autocomplete`)
 	stored := r.submit(review, "apply")
-	r.follow(stored).want(http.StatusOK, "Stored as revision 2", "Waiting for 12:00", "min_cu 32 → 48")
+	r.follow(stored).want(http.StatusOK, "Stored as revision 2", "Waiting for 12:00", "Minimum 32 → 48")
+	r.get("/api/v1/catalog/log").want(http.StatusOK, `"in_force":true,"waits_until":"2026-04-13T12:00:00+08:00"`)
 	testenv.Equal(t, "who made it", r.log()[1].Author+" via "+string(r.log()[1].Via), "token ops via console")
 	testenv.Equal(t, "the catalog", r.catalogText(), strings.Replace(yaml, "cu: 32, price", "cu: 48, price", 1))
 
 	r.Clock.Set(r.Clock.Now() + civil.Hour)
 	testenv.Equal(t, "waiting after the hour", strings.Contains(r.get("/pool?pool=etl").body, "Waiting for"), false)
+	listed := r.get("/api/v1/catalog/log").want(http.StatusOK).body
+	testenv.Equal(t, "waiting in the API after the hour", strings.Contains(listed, "waits_until"), false)
 }
 
 func TestABrokenRuleShowsBesideItsField(t *testing.T) {

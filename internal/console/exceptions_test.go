@@ -62,7 +62,7 @@ func TestACalendarIsUploadedAndNamedByAPolicy(t *testing.T) {
 	r.uploadCalendar(path, "Days off", "2026-05-01").want(http.StatusUnprocessableEntity, "no iCalendar file")
 	review := r.uploadCalendar(path, "Days off",
 		"BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20260501\nDTEND:20260503\nEND:VEVENT\nEND:VCALENDAR\n")
-	review.want(http.StatusOK, "added: 2026-05-01, 2026-05-02")
+	review.want(http.StatusOK, "Added: 2026-05-01, 2026-05-02")
 	r.follow(r.submit(review, "apply")).want(http.StatusOK, "Days off", "2026-05-01, 2026-05-02")
 
 	r.edit(href("/edit/policy", "pool", "etl", "queue", "reports", "policy", "00:00-06:00"),

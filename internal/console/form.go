@@ -31,6 +31,8 @@ type form struct {
 	addsQueue bool
 	// neverSetsUp is true for an edit that marks a moment, and so counts from now even in a pool that is being set up.
 	neverSetsUp bool
+	// firstDate, if set, is the field with a new item's own first date.
+	firstDate *field
 	// adjust, if set, gives the request the options that the edit needs.
 	adjust func(*revisions.ApplyRequest)
 	// next, if set, returns where the edit ends instead of Back.

@@ -49,7 +49,7 @@ func (e *catalogEdit) askedAccount() (*catalog.Account, yamlfile.Location, error
 	if e.catalog == nil {
 		return nil, nil, errNoCatalog
 	}
-	key := e.nameKey("account")
+	key := e.history.AccountKey(e.nameKey("account"))
 	i := slices.IndexFunc(e.catalog.Accounts, func(account catalog.Account) bool { return account.Name.Key == key })
 	if i < 0 {
 		return nil, nil, notFound("the catalog has no account %s", catalog.Quote(e.query.Get("account")))
@@ -153,71 +153,28 @@ func addAccountForm(e *catalogEdit) *form {
 	})
 }
 
-// askedOwnAccount is askedAccount for what the default account cannot have done to it.
-func (e *catalogEdit) askedOwnAccount() (*catalog.Account, yamlfile.Location, error) {
-	account, location, err := e.askedAccount()
-	if err == nil && account.Name.Key == catalog.DefaultAccount.Key {
-		return nil, nil, refusal.Invalid.Errorf("the default account always exists; add another, and move the pools to it")
-	}
-	return account, location, err
-}
-
-// renameAccountForm renames an account in every revision. An account has no former names, so that is the only way.
 func renameAccountForm(e *catalogEdit) (*form, error) {
-	account, _, err := e.askedOwnAccount()
-	if err != nil {
-		return nil, err
-	}
-	beginning, err := revisions.BeginningOfAccount(e.ctx, e.Ledger, account.Name.Text)
+	account, _, err := e.askedAccount()
 	if err != nil {
 		return nil, err
 	}
 	name := nameField()
 	name.Was = account.Name.Text
-	renamed := func(file *yamlfile.Document) (*yamlfile.Document, error) {
-		return file.WithAccountRenamed(account.Name, name.Value)
-	}
-	return &form{
+	f := &form{
 		Heading: "Rename account " + account.Name.Text,
-		Intro:   "The new name counts for the past too. Tokens and groups that are limited to the old name lose the account.",
+		Intro:   renameIntro,
 		Back:    accountLink(account, "/settings/account"),
 		Fields:  fields{name},
 		next:    func() string { return href("/settings/account", "account", name.Value) },
-		adjust: func(request *revisions.ApplyRequest) {
-			request.At = &beginning.At
-			request.Rewrite = renamed
-		},
-		rewrite: func(string) (string, error) {
-			if err := e.checkNewAccountName(account, name, beginning.Invoiced); err != nil {
-				return "", err
-			}
-			file, err := renamed(e.document)
-			if err != nil {
-				return "", err
-			}
-			return file.Text, nil
-		},
-	}, nil
-}
-
-func (e *catalogEdit) checkNewAccountName(account *catalog.Account, name *field, invoiced bool) error {
-	key := catalog.NameOf(name.Value).Key
-	switch {
-	case key == account.Name.Key:
-		return nil
-	case invoiced:
-		return name.refuse("it has closed invoices, so only the letter case can change; " +
-			"edit the company that its invoices are addressed to, or add an account and move the pools to it")
-	case e.history.HasAccount(key):
-		return name.refuse("another account has or had the name %s", catalog.Quote(name.Value))
 	}
-	return nil
+	return f.changes(func(editor *yamlfile.Editor) { editor.RenameAccount(e.document, account.Name.Key, name.Value) }), nil
 }
 
-func endAccountForm(e *catalogEdit) (*form, error) {
-	account, location, err := e.askedOwnAccount()
-	if err != nil {
-		return nil, err
+// checkCanEnd says what keeps an account from ending.
+func (e *catalogEdit) checkCanEnd(account *catalog.Account) error {
+	if account.Name.Key == catalog.DefaultAccount.Key {
+		return refusal.Invalid.Errorf("this account takes the pools that name none, so it always exists; " +
+			"its invoices stop once you have ended or moved its pools, and given its fees a last day")
 	}
 	var pools []string
 	for _, pool := range e.catalog.Pools {
@@ -226,17 +183,29 @@ func endAccountForm(e *catalogEdit) (*form, error) {
 		}
 	}
 	if len(pools) > 0 {
-		return nil, refusal.Conflict.Errorf("account %s still has pools (%s); end them, or move them to another account",
+		return refusal.Conflict.Errorf("account %s still has pools (%s); end them, or move them to another account",
 			catalog.Quote(account.Name.Text), scheduler.Brief(pools))
+	}
+	return nil
+}
+
+func endAccountForm(e *catalogEdit) (*form, error) {
+	account, location, err := e.askedAccount()
+	if err != nil {
+		return nil, err
 	}
 	f := &form{
 		Heading: "End account " + account.Name.Text,
 		Intro:   "Its fees end, and its scans are no longer taken. Its invoices stay, and its packages run to their end.",
 		Back:    accountLink(account, "/settings/account"),
 		Verb:    "End the account",
-		dating:  newEndDating(),
 		next:    func() string { return "/settings" },
 	}
+	if obstacle := e.checkCanEnd(account); obstacle != nil {
+		f.rewrite = func(string) (string, error) { return "", obstacle }
+		return f, nil
+	}
+	f.dating = newEndDating()
 	f.Fields = fields{f.dating.field}
 	return f.removes(location), nil
 }

@@ -18,10 +18,17 @@ import (
 type sizingPage struct {
 	frame
 	Question questions.Question
+	// Pool and From are what the link to this page suggests for the form.
+	Pool, From string
 }
 
 func (v *visit) sizingPage(section, title string) sizingPage {
-	return sizingPage{frame: v.frame(section, title), Question: questions.Sizing}
+	return sizingPage{
+		frame:    v.frame(section, title),
+		Question: questions.Sizing,
+		Pool:     v.query.Get("name"),
+		From:     v.query.Get("from"),
+	}
 }
 
 // addPool asks for the sizing on a page of its own, since the form depends on it.
@@ -44,6 +51,7 @@ func addPoolForm(e *catalogEdit) (*form, error) {
 	sizing := catalog.Sizing(e.query.Get("sizing"))
 	pool := fieldsOf(questions.Pool(sizing))
 	name := pool[0]
+	name.Was = e.query.Get("name")
 	f := &form{Heading: "Add a pool", Back: "/settings"}
 	var top fields
 	if e.catalog == nil {
@@ -52,12 +60,13 @@ func addPoolForm(e *catalogEdit) (*form, error) {
 		top[0].Group = "For all your pools"
 		name.Group = "The pool"
 	} else if len(e.catalog.Accounts) > 1 {
-		account := e.accountChoice(e.catalog.Accounts[0].Name.Key)
+		account := e.accountChoice(likeliestAccount(e.catalog))
 		account.Hint = "The prices are in its currency."
 		pool = slices.Insert(pool, 1, account)
 	}
 	f.Fields = slices.Concat(top, pool)
 	f.dating = newDating("When", questions.Begins.Label, questions.Begins.Hint)
+	f.dating.Was = e.query.Get("from")
 	f.dating.zoneIn = func(edited *catalog.Catalog) *civil.Zone { return edited.Pools[len(edited.Pools)-1].Zone }
 	f.adjust = func(request *revisions.ApplyRequest) {
 		if request.At != nil {
@@ -75,6 +84,14 @@ func addPoolForm(e *catalogEdit) (*form, error) {
 		})
 	}
 	return f, nil
+}
+
+// likeliestAccount is the one that a new pool is offered: that of the last pool, or else the first.
+func likeliestAccount(c *catalog.Catalog) catalog.Key {
+	if len(c.Pools) == 0 {
+		return c.Accounts[0].Name.Key
+	}
+	return c.Pools[len(c.Pools)-1].Account
 }
 
 func fieldsOf(asked []questions.Question) fields {

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"slices"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/catalog/yamlfile"
@@ -91,6 +93,7 @@ func addScheduleForm(e *poolEdit) *form {
 		Back:    e.link("/plans"),
 		Fields:  append(fields{nameField()}, e.scheduleFields(suggested)...),
 	}
+	f.firstDate = f.Fields[slices.IndexFunc(f.Fields, func(input *field) bool { return input.Key == "from" })]
 	return f.addsTo(e.poolLocation().Key("schedules"))
 }
 

@@ -190,7 +190,8 @@ func waitingChanges(history *catalog.History, listed *catalog.Pool, now civil.In
 	for _, change := range catalog.Changes(acting, history, revisionWithOnly(listed)) {
 		if change.At > now {
 			acts := report.Time{At: change.At, Zone: change.Zone}
-			waiting = append(waiting, waitingChange{Subject: change.Subject, What: change.What, Acts: acts})
+			what := newChangeRow(change).InLine()
+			waiting = append(waiting, waitingChange{Subject: change.Subject, What: what, Acts: acts})
 		}
 	}
 	return waiting

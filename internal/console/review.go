@@ -14,6 +14,8 @@ type review struct {
 	Changes []reviewedChange
 	// Backdated is true if the edit counts from an earlier time.
 	Backdated bool
+	// HasTimes is true if a change waits for a time on the page's clock.
+	HasTimes bool
 	// Costs are those of the pool's account, and any other that changes.
 	Costs    []reviewedCost
 	CostNote string
@@ -27,9 +29,22 @@ type review struct {
 }
 
 type reviewedChange struct {
-	catalog.Change
-	When   string
-	AtOnce bool
+	changeRow
+	Subject, When, Note string
+	AtOnce              bool
+}
+
+// newReviewedChange takes the change's time in words. It never says "at once" of a change that spares the next run.
+func newReviewedChange(change catalog.Change, when string, actsNow bool) reviewedChange {
+	reviewed := reviewedChange{changeRow: newChangeRow(change), Subject: change.Subject}
+	if actsNow && change.IsForLaterRuns() {
+		reviewed.When = change.Note
+		return reviewed
+	}
+	reviewed.When = when
+	reviewed.Note = change.Note
+	reviewed.AtOnce = actsNow
+	return reviewed
 }
 
 type reviewedCost struct {
@@ -54,8 +69,9 @@ func newReview(catalogText string, tried *impact.Impact, zone *civil.Zone, pool 
 		if r.Backdated {
 			when = "from " + worded.Changes[i].Acts.Zoned()
 		}
-		atOnce := change.At == tried.At && !r.Backdated
-		r.Changes = append(r.Changes, reviewedChange{Change: change, When: when, AtOnce: atOnce})
+		actsNow := change.At == tried.At && !r.Backdated
+		r.HasTimes = r.HasTimes || !actsNow && !r.Backdated
+		r.Changes = append(r.Changes, newReviewedChange(change, when, actsNow))
 	}
 	for i, cost := range tried.Costs {
 		if cost.Differs() || pool != nil && cost.Account.Key == pool.Account {

@@ -53,6 +53,14 @@ type changeRow struct {
 	What                   string
 }
 
+// InLine words the change without a table.
+func (r changeRow) InLine() string {
+	if r.Setting == "" {
+		return r.What
+	}
+	return r.Setting + " " + r.Before + " → " + r.After
+}
+
 func newChangeRow(change catalog.Change) changeRow {
 	if change.Before != "" {
 		return changeRow{
@@ -65,7 +73,7 @@ func newChangeRow(change catalog.Change) changeRow {
 	if !isAdded {
 		return changeRow{What: capital(change.What)}
 	}
-	parts := strings.Split(settings, ", ")
+	parts := strings.Split(strings.Replace(settings, ", disabled false", "", 1), ", ")
 	for i, part := range parts {
 		key, value, _ := strings.Cut(part, " ")
 		if label, ok := labelOfSetting[key]; ok {

@@ -113,6 +113,29 @@ func TestARunsCostFollowsTiersAndNeighboursAndMonths(t *testing.T) {
 	})
 }
 
+func TestARunHasItsShareOfThePrepaidLine(t *testing.T) {
+	t.Parallel()
+	r := emptyRig(t, usualFlavor(), "2026-03-03T00:00:00Z")
+	const prepaid = `accounts:
+  - {name: default, packages: [{name: small, cu_hours: 25, price: 1, from: 2026-03-01, months: 1}]}
+`
+	r.MustApply(prepaid+batch, "2026-03-01T00:00:00Z")
+	type charge struct{ Kind, Quantity, Amount string }
+	var runs []struct{ Billed []charge }
+	body := r.get("/api/v1/pools/batch/history").want(http.StatusOK).body
+	testenv.Check(t, json.Unmarshal([]byte(body), &runs))
+	var got []string
+	for _, run := range runs {
+		for _, billed := range run.Billed {
+			got = append(got, billed.Kind+" "+billed.Quantity+" "+billed.Amount)
+		}
+	}
+	slices.Sort(got)
+	// The first run takes 20 of the package's hours, and the second the last 5.
+	want := []string{"elastic 15.000000 1.50", "prepaid 20.000000 0.00", "prepaid 5.000000 0.00"}
+	testenv.Equal(t, "charges", got, want)
+}
+
 func TestRunHistoryHasTheMonthOfTheAccount(t *testing.T) {
 	inShanghai := strings.NewReplacer("    sizing:", "    timezone: Asia/Shanghai\n    sizing:",
 		`from: 2026-03-01, period: "11:00-12:00"`, `from: 2026-11-01, until: 2026-11-06, period: "02:00-03:00"`)
@@ -132,6 +155,8 @@ func TestAnEditSaysWhatBecomesOfTodaysRun(t *testing.T) {
 	b.press("Apply")
 	b.reviewNoon("except", "2026-04-02")
 	b.wantShown("main", goesAhead, wayOut)
+	b.wantShown("#changes .badge.info", "For runs not yet initializing")
+	b.inspect("review-too-late")
 
 	b.setClock("2026-04-02T13:00:00Z")
 	b.reviewNoon("period", "18:00", "period-end", "19:00")

@@ -154,7 +154,7 @@ func (e *catalogEdit) summaries() ([]poolSummary, []accountSummary) {
 type accountSettingsPage struct {
 	frame
 	Name string
-	// Rename and End are empty for a reader, and for the default account.
+	// Rename and End are empty for a reader.
 	Rename, End    string
 	Details        settingsCard
 	Packages, Fees itemTable
@@ -183,13 +183,11 @@ func (v *visit) accountSettings() error {
 	p := accountSettingsPage{
 		frame:    v.frame("settings", "Account "+name),
 		Name:     name,
+		Rename:   v.offered(accountLink(account, "/rename/account")),
+		End:      v.offered(accountLink(account, "/end/account")),
 		Details:  v.settingsCard("details", "Details", accountLink(account, "/edit/account"), details),
 		Packages: e.itemTable(packages, "account", name),
 		Fees:     e.itemTable(fees, "account", name),
-	}
-	if account.Name.Key != catalog.DefaultAccount.Key {
-		p.Rename = v.offered(accountLink(account, "/rename/account"))
-		p.End = v.offered(accountLink(account, "/end/account"))
 	}
 	return v.show(http.StatusOK, "account-settings", p)
 }

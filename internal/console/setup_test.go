@@ -177,6 +177,44 @@ func TestAPriceIsEditedWhileADatedOneIsInForce(t *testing.T) {
 	wantPrices("0.04 0.01 0.01 0.05")
 }
 
+func TestThePoolsFormShowsAndChangesTheBilledPriceInABrowser(t *testing.T) {
+	r := newRig(t)
+	r.edit("/edit/price?pool=etl", "from", "2026-04-01", "on_demand_price", "0.04")
+	b := r.browse()
+	b.press("etl", "Edit range and subscription")
+	b.wantTyped("on_demand_price", "0.04")
+	b.typeIn("on_demand_price", "0.03")
+	b.press("Review the change")
+	b.wantShown("#changes", "At once", "On-demand price from 2026-04-13", "0.03")
+	b.press("Apply")
+	b.wantShown("main", "0.03 USD per CU-hour")
+}
+
+func TestANewPoolsScheduleRunsFromItsFirstDay(t *testing.T) {
+	t.Parallel()
+	r := emptyRig(t, usualFlavor(), monday)
+	r.edit("/add/pool?sizing=plans", "name", "batch", "on_demand_price", "0.1",
+		"subscription/cu", "10", "subscription/price", "31", "counts_from", "2026-03-30")
+	r.edit("/edit/plan?pool=batch", "name", "peak", "elastic_cu", "20")
+	r.edit("/edit/schedule?pool=batch", "name", "morning")
+	r.wantTotal("2026-03", "default 28.00") // Two days of the subscription, and two runs of 2 hours.
+}
+
+func TestAnUploadSuggestsTheNameAndFirstDayOfAMissingPool(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for _, file := range []string{
+		"time,pool,used_cu\n2026-03-05 10:00,gpus,1\n2026-03-02 23:00,gpus,1\n",
+		"job_id,pool,start,end,cu\nj1,gpus,2026-03-02 10:00,2026-03-03 11:00,4\n",
+	} {
+		r.reviewOf(file).want(http.StatusUnprocessableEntity, `"/add/pool?from=2026-03-02&name=gpus"`)
+	}
+	const form = "/add/pool?from=2026-03-02&name=gpus&sizing=usage"
+	r.get("/add/pool?from=2026-03-02&name=gpus").want(http.StatusOK, form)
+	r.edit(form, "on_demand_price", "2")
+	r.get("/pool/settings?pool=gpus").want(http.StatusOK, "2026-03-02")
+}
+
 func TestQueuesCountFromANewPoolsFirstDay(t *testing.T) {
 	t.Parallel()
 	r := emptyRig(t, usualFlavor(), monday)
@@ -243,14 +281,12 @@ func TestPoolsAndAccountsAreAddedRenamedAndEnded(t *testing.T) {
 	r.edit("/rename/account?account=lab", "name", "research")
 	r.wantTotal("2026-02", "research 3.00")
 
-	r.get("/end/account?account=research").want(http.StatusConflict, "still has pools (a100)")
+	r.get("/end/account?account=research").want(http.StatusUnprocessableEntity, "still has pools (a100)")
+	r.get("/end/account?account=default").want(http.StatusUnprocessableEntity, "always exists")
 	r.edit("/end/pool?pool=a100", "counts_from", "2026-02-05")
 	r.wantTotal("2026-02", "research 2.00")
-	// It now ended before it was renamed.
-	r.get("/pool/settings?pool=gpus").want(http.StatusOK, "It has left the catalog")
+	r.get("/pool/settings?pool=a100").want(http.StatusOK, "It has left the catalog")
 	r.MustClose("2026-02")
-	renaming := r.submit(r.get("/rename/account?account=research"), "review", "name", "lab")
-	renaming.want(http.StatusUnprocessableEntity, "closed invoices")
 	r.edit("/end/account?account=research")
 	r.get("/settings/account?account=research").want(http.StatusNotFound)
 	r.wantTotal("2026-02", "research 2.00")

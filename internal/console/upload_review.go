@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 	"poolmeter/exporter/report"
 	"poolmeter/internal/ledger/revisions"
 	"poolmeter/internal/ledger/uploads"
@@ -29,7 +30,7 @@ type uploadReviewPage struct {
 	// Refusal has a line for each thing that is wrong with the file.
 	Refusal      []string
 	Remedies     []fieldLink
-	UnknownPools []string
+	UnknownPools []unknownPool
 
 	Files  []fileReading
 	Sample []sampleTable
@@ -53,6 +54,17 @@ var kindOfShape = map[meter.FileShape]string{
 	meter.ScanRows:  "Scans",
 	meter.JobRows:   "Jobs",
 	meter.BillRows:  "A vendor's bill",
+}
+
+// unknownPool is one that the file names and the catalog lacks, with the link that adds it.
+type unknownPool struct{ Name, Add string }
+
+func newUnknownPool(pool usagefile.UnknownPool) unknownPool {
+	var from string
+	if pool.FirstDay != civil.NoEnd {
+		from = pool.FirstDay.String()
+	}
+	return unknownPool{Name: pool.Name, Add: href("/add/pool", "name", pool.Name, "from", from)}
 }
 
 // outsideLife is facts that nothing bills.
@@ -163,7 +175,9 @@ func (v *visit) tryFacts(p *uploadReviewPage) error {
 	options := p.Form.options()
 	trial, err := uploads.Try(v.ctx, v.Ledger, p.Upload, options)
 	p.Form.listHeaders(trial.Heads)
-	p.UnknownPools = trial.UnknownPools
+	for _, pool := range trial.UnknownPools {
+		p.UnknownPools = append(p.UnknownPools, newUnknownPool(pool))
+	}
 	if err != nil {
 		return err
 	}

@@ -65,14 +65,15 @@ func (s *StatusWithCosts) LimitedTo(scope access.Scope) *StatusWithCosts {
 	if scope.IsAll() {
 		return s
 	}
+	history := scope.Limit(s.History)
 	limited := &StatusWithCosts{
 		Status:     s.Status.LimitedTo(scope, s.History),
-		History:    scope.Limit(s.History),
+		History:    history,
 		RatedUntil: s.RatedUntil,
-		Spending:   only(s.Spending, func(spent Spending) bool { return scope.SeesAccount(spent.Account.Name.Key) }),
+		Spending:   only(s.Spending, func(spent Spending) bool { return history.ShowsAccount(spent.Account.Name.Key) }),
 	}
 	limited.Forecasts = only(s.Forecasts, func(forecast invoice.Forecast) bool {
-		return scope.SeesAccount(forecast.Whole.Account.Name.Key)
+		return history.ShowsAccount(forecast.Whole.Account.Name.Key)
 	})
 	return limited
 }

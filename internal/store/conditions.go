@@ -9,10 +9,10 @@ import (
 // Conditions returns the records that the daemon has stored.
 func (t *Tx) Conditions() ([]fleet.Record, error) {
 	return query(t, "Conditions", func(scan scanner, r *fleet.Record) error {
-		var kind, account, pool, basis string
-		err := scan(&kind, &account, &pool, &r.Detail, &r.Since, &r.Message, &basis, &r.Started, &r.GoneSince)
+		var kind, pool, basis string
+		err := scan(&kind, &r.Account.Key, &r.Account.Text, &pool, &r.Detail,
+			&r.Since, &r.Message, &basis, &r.Started, &r.GoneSince)
 		r.Kind = fleet.ConditionKind(kind)
-		r.Account = catalog.NameOf(account)
 		r.Pool = catalog.NameOf(pool)
 		r.Basis = fleet.Basis(basis)
 		return err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 	"poolmeter/meter"
 )
 
@@ -41,12 +42,32 @@ func keptCells(cells []string) []string {
 	return kept
 }
 
-// UnknownPools returns the first few pools that rows named, and that the catalog lacks.
-func (im *Import) UnknownPools() []string { return im.names.unknownPools }
+// UnknownPool is one that rows named, and that the catalog lacks.
+type UnknownPool struct {
+	Name string
+	// FirstDay is the earliest among the rows that were read before the file was refused, or civil.NoEnd.
+	FirstDay civil.Date
+}
+
+// UnknownPools returns the first few.
+func (im *Import) UnknownPools() []UnknownPool { return im.names.unknownPools }
+
+func (n *names) indexOfUnknownPool(text string) int {
+	return slices.IndexFunc(n.unknownPools, func(pool UnknownPool) bool { return pool.Name == text })
+}
+
+// dateUnknownPool notes the time of a row whose pool was not found. That has no clock yet, so the catalog's is taken.
+func (n *names) dateUnknownPool(text string, stamp civil.Stamp) {
+	if i := n.indexOfUnknownPool(text); i >= 0 {
+		zone := n.history.Zone()
+		at, _ := stamp.In(zone)
+		n.unknownPools[i].FirstDay = min(n.unknownPools[i].FirstDay, zone.Date(at))
+	}
+}
 
 func (n *names) noteUnknownPool(text string) {
-	if len(n.unknownPools) < maxUnknownPools && !slices.Contains(n.unknownPools, text) && !totalLabel.MatchString(text) {
-		n.unknownPools = append(n.unknownPools, strings.Clone(text))
+	if len(n.unknownPools) < maxUnknownPools && n.indexOfUnknownPool(text) < 0 && !totalLabel.MatchString(text) {
+		n.unknownPools = append(n.unknownPools, UnknownPool{Name: strings.Clone(text), FirstDay: civil.NoEnd})
 	}
 }
 

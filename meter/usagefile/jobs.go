@@ -124,8 +124,12 @@ func (r *jobReader) read(next row) error {
 		r.noteSkippedTimes(cells)
 		return nil
 	}
-	into, err := r.poolOf(r.cellOr(cells, poolColumn, r.table.Pool))
+	poolText := r.cellOr(cells, poolColumn, r.table.Pool)
+	into, err := r.poolOf(poolText)
 	if err != nil {
+		if r.starts.read(cells) == nil {
+			r.im.names.dateUnknownPool(poolText, r.starts.stamp)
+		}
 		return err
 	}
 	return r.add(into, cells, next.line)

@@ -21,7 +21,7 @@ type names struct {
 	// nullIsTeam remembers which texts such as NA name a team of the catalog.
 	nullIsTeam map[string]bool
 	// unknownPools are the first few that the catalog lacks.
-	unknownPools []string
+	unknownPools []UnknownPool
 }
 
 type poolState struct {

@@ -51,6 +51,7 @@ func (r *recorder) locate(to *target, poolText, queueText string) error {
 	if poolText != r.lastPoolText || r.lastPool == nil {
 		pool, err := r.im.names.pool(poolText)
 		if err != nil {
+			r.im.names.dateUnknownPool(poolText, r.times.stamp)
 			return err
 		}
 		r.lastPoolText = poolText

@@ -121,10 +121,13 @@ func (f Filter) check(history *catalog.History) error {
 	return nil
 }
 
-// withCurrentNames returns a filter in which a former name also finds the pool or the queue that had it.
+// withCurrentNames returns a filter in which a former name also finds the account, pool or queue that had it.
 func (f Filter) withCurrentNames(history *catalog.History) Filter {
 	values := slices.Clone(f.values)
 	for i, value := range f.values {
+		if f.Dimension == Account {
+			values[i].name.Key = history.AccountKey(value.name.Key)
+		}
 		if f.Dimension == Pool {
 			values[i].name = history.CurrentPoolName(value.name)
 		}

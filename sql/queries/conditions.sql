@@ -1,5 +1,5 @@
 -- name: Conditions
-SELECT kind, account_name, pool_name, detail, since, message, basis, started, gone_since
+SELECT kind, account, account_name, pool_name, detail, since, message, basis, started, gone_since
 FROM conditions ORDER BY kind, account, pool, detail;
 
 -- name: PutCondition

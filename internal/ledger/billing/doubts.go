@@ -55,7 +55,7 @@ func MonthsToReview(
 		isDue[month] = false
 	}
 	for _, holdup := range holdups {
-		if holdup.Step == fleet.CloseStep && catalog.NameOf(holdup.Account).Key == key {
+		if holdup.Step == fleet.CloseStep && account.History.AccountKey(catalog.NameOf(holdup.Account).Key) == key {
 			isDue[holdup.Month] = true
 		}
 	}

@@ -73,7 +73,7 @@ func ParseTeam(text string) (catalog.Name, error) {
 func invoicesFor(tx *ledger.Tx, reader *ratecache.Reader, month civil.Month) (statement.Invoices, error) {
 	invoices := statement.Invoices{Month: month}
 	for _, key := range tx.History.Accounts() {
-		if tx.Scope.ByAccount() && !tx.Scope.SeesAccount(key) {
+		if tx.Scope.ByAccount() && !tx.History.ShowsAccount(key) {
 			continue
 		}
 		account, err := openAccount(tx, reader, key)

@@ -32,8 +32,6 @@ type ApplyRequest struct {
 	// BeginPool names a pool that is to begin At, whatever revisions lie after that. It is the Document's new pool.
 	// Without a Document it is a pool of the ledger, which begins earlier than it did.
 	BeginPool string
-	// Rewrite, if set, is what made the Document of the newest catalog. It is done to each revision since At.
-	Rewrite func(*yamlfile.Document) (*yamlfile.Document, error)
 	// WithBilled asks for the effect on the invoices so far, which takes rating what changes afresh.
 	WithBilled bool
 	// SamePrices lets a pool's prices stay the same numbers in another currency.
@@ -145,7 +143,7 @@ func propose(tx *ledger.Tx, request ApplyRequest) (*proposal, error) {
 		return nil, fmt.Errorf("%w: its last revision is %d, not %d; read it again, and redo your edit",
 			ErrStale, last, *request.Base)
 	}
-	if request.BeginPool != "" || request.Rewrite != nil || wouldBeUndoneLater(tx, request) {
+	if request.BeginPool != "" || wouldBeUndoneLater(tx, request) {
 		request.Carry = true
 	}
 	p := &proposal{Tx: tx, request: request, span: civil.Since(at)}

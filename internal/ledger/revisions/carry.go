@@ -25,9 +25,6 @@ func draftsFor(tx *ledger.Tx, request ApplyRequest, at civil.Instant) ([]draft, 
 	if request.BeginPool != "" {
 		return beginEarlier(tx, request, at)
 	}
-	if request.Rewrite != nil {
-		return rewriteEach(tx, request, at)
-	}
 	later := tx.History.After(at)
 	if later != nil && request.Carry {
 		return carry(tx, request.Document, at)

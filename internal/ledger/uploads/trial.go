@@ -20,7 +20,7 @@ const sampleSize = 5
 type Trial struct {
 	// Heads and UnknownPools are set even if the file is refused.
 	Heads        []usagefile.Head
-	UnknownPools []string
+	UnknownPools []usagefile.UnknownPool
 
 	Files    []meter.FileDescription
 	Sample   usagefile.Sample
