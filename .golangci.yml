@@ -112,8 +112,13 @@ linters:
             - poolmeter/internal/secret
             - poolmeter/exporter
         leaves:
-          files: ["**/sql/**", "**/dashboards/**", "**/internal/refusal/**", "**/internal/secret/**"]
+          files: ["**/sql/**", "**/internal/refusal/**", "**/internal/secret/**"]
           deny: [{pkg: poolmeter}]
+        dashboards:
+          files: ["**/dashboards/**"]
+          list-mode: lax
+          deny: [{pkg: poolmeter}]
+          allow: [poolmeter/internal/fleet]
         store:
           files: ["**/internal/store/**"]
           list-mode: lax
@@ -140,6 +145,7 @@ linters:
             - poolmeter/rating
             - poolmeter/internal/access
             - poolmeter/internal/fleet
+            - poolmeter/meter/usagefile # for uploads, which are read again at each step
             - poolmeter/internal/store
             - poolmeter/internal/ledger
         demo:

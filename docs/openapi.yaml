@@ -1881,6 +1881,7 @@ components:
         author:
           type: string
         in_force:
+          description: True of the newest catalog, even while a part of it waits.
           type: boolean
         replaced_by:
           format: int64
@@ -1889,6 +1890,10 @@ components:
           format: int64
           type: integer
         via:
+          type: string
+        waits_until:
+          description: When its last change acts, if that is still to come.
+          format: date-time
           type: string
         yaml:
           type: string
@@ -2441,6 +2446,7 @@ components:
           format: int64
           type: integer
         in_force:
+          description: True of the newest catalog, even while a part of it waits.
           type: boolean
         replaced_by:
           format: int64
@@ -2449,6 +2455,10 @@ components:
           format: int64
           type: integer
         via:
+          type: string
+        waits_until:
+          description: When its last change acts, if that is still to come.
+          format: date-time
           type: string
         yaml:
           type: string

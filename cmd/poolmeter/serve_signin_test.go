@@ -19,7 +19,8 @@ func TestServeSaysHowToSignIn(t *testing.T) {
 	linkPattern := regexp.MustCompile(`http://\S+/signin\?link=\w+`)
 	open := func(link string) int {
 		browser := &http.Client{Jar: testenv.Must(cookiejar.New(nil))}
-		response := testenv.Must(browser.Get(link))
+		response, err := browser.Get(link)
+		testenv.Check(t, err)
 		defer response.Body.Close()
 		return response.StatusCode
 	}

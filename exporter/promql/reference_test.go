@@ -34,7 +34,8 @@ For what any stretch of time has cost, use the counter:
 sum by (team, currency) (increase(poolmeter_cost_total[30d]))
 ´´´
 
-The daemon has the same series in two places. Both need a token with the role ´read´, whose [scope](access.md) limits the series.
+The daemon has the same series in two places. Both need a token with the role ´read´,
+whose [scope](access.md) limits the series.
 A missing value is absent, never zero.
 
 **´/metrics´** has their values now. Costs are as the daemon last rated them, so a scrape rates nothing.

@@ -32,7 +32,7 @@ func (c caller) remoteWrite(at string, pools ...string) answer {
 }
 
 func TestAPushOutsideItsScopeStoresNothing(t *testing.T) {
-	r := newRig(t, testenv.SQLite)
+	r := newRig(t)
 	ofAccount := r.caller(access.Ingest, amber)
 	ofPool := r.caller(access.Ingest, access.Scope{Pools: names("oldname")})
 	const (
@@ -70,7 +70,7 @@ func TestAPushOutsideItsScopeStoresNothing(t *testing.T) {
 }
 
 func TestAStepMayNotReachIntoAnotherAccountsTime(t *testing.T) {
-	pusher := newRig(t, testenv.SQLite).caller(access.Ingest, amber)
+	pusher := newRig(t).caller(access.Ingest, amber)
 	everyTwoHoursFrom := func(firstHour int) string {
 		file := ledgertest.Header
 		for hour := firstHour; hour < 24; hour += 2 {
@@ -84,7 +84,7 @@ func TestAStepMayNotReachIntoAnotherAccountsTime(t *testing.T) {
 }
 
 func TestAnAccountSeesOnlyRetractionsOfItsOwnFacts(t *testing.T) {
-	r := newRig(t, testenv.SQLite)
+	r := newRig(t)
 	hoursFrom := func(start string, hours int64) civil.Span {
 		return civil.Span{From: ledgertest.At(start), To: ledgertest.At(start).Add(hours * civil.Hour)}
 	}

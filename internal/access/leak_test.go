@@ -16,7 +16,7 @@ var (
 )
 
 func TestEveryRouteHasARule(t *testing.T) {
-	for _, pattern := range newRig(t, testenv.SQLite).patterns {
+	for _, pattern := range newRig(t).patterns {
 		if !access.HasRule(pattern) {
 			t.Errorf("the route %q has no rule: say in routes.go which limited callers it is open to", pattern)
 		}
@@ -81,7 +81,7 @@ func (c caller) ask(pattern, parameter, name string) answer {
 
 // TestNoRouteTellsOfOthers asks every route for own names, forbidden ones, and typos that could bring a hint.
 func TestNoRouteTellsOfOthers(t *testing.T) {
-	r := newRig(t, testenv.SQLite)
+	r := newRig(t)
 	ofZircon := []string{"zircon", "zq-", "zebra", "0.98765", foreignUse, "31337"}
 	cases := []struct {
 		caller         caller
@@ -144,7 +144,7 @@ func takesNoNames(pattern string) bool {
 }
 
 func TestAnAccountSeesAllOfItsOwn(t *testing.T) {
-	r := newRig(t, testenv.SQLite)
+	r := newRig(t)
 	reader := r.caller(access.Read, amber)
 	whole := r.caller(access.Read, access.Scope{})
 	for target, onlyAmber := range map[string]string{
@@ -173,7 +173,7 @@ func TestAnAccountSeesAllOfItsOwn(t *testing.T) {
 }
 
 func TestATeamSeesItsOwnInEveryAccount(t *testing.T) {
-	r := newRig(t, testenv.SQLite)
+	r := newRig(t)
 	reader := r.caller(access.Read, kestrel)
 	whole := r.caller(access.Read, access.Scope{})
 	const costs = "/api/v1/costs?by=account,pool,queue,day"

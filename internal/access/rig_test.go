@@ -76,8 +76,8 @@ type rig struct {
 	patterns []string
 }
 
-func newRig(t *testing.T, flavor testenv.Flavor) *rig {
-	r := &rig{Fixture: ledgertest.New(t, flavor, "2026-03-22T00:00:00Z"), t: t}
+func newRig(t *testing.T) *rig {
+	r := &rig{Fixture: ledgertest.New(t, testenv.SQLite, "2026-03-22T00:00:00Z"), t: t}
 	r.MustApply(beforeYAML, "2026-03-18T00:00:00Z")
 	r.MustApply(afterYAML, "2026-03-20T00:00:00Z")
 	r.MustImport("2026-03-19T10:00:00Z,oldname,swapped,7,", "2026-03-21T10:00:00Z,amberpool,swapped,24.681,",

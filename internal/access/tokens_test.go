@@ -41,7 +41,7 @@ func TestScopesWithoutAMeaningAreRefused(t *testing.T) {
 }
 
 func TestAnUnknownNameInAScopeIsRefused(t *testing.T) {
-	r := newRig(t, testenv.SQLite)
+	r := newRig(t)
 	_, err := r.TryImport("job_id,pool,team,start,end,cu\n" +
 		"j,amberpool,physics,2026-03-21T01:00:00Z,2026-03-21T02:00:00Z,4\n")
 	testenv.Check(t, err)

@@ -49,7 +49,8 @@ func (r *rig) uploadCalendar(path, name, text string) answer {
 	request := testenv.Must(http.NewRequestWithContext(r.t.Context(), http.MethodPost, r.server.URL+path, &body))
 	request.Header.Set("Content-Type", form.FormDataContentType())
 	request.Header.Set("Authorization", "Bearer "+r.tokens[auth.Admin])
-	response := testenv.Must(r.server.Client().Do(request))
+	response, err := r.server.Client().Do(request)
+	testenv.Check(r.t, err)
 	defer response.Body.Close()
 	return answer{t: r.t, path: path, status: response.StatusCode, body: string(testenv.Must(io.ReadAll(response.Body)))}
 }

@@ -59,8 +59,8 @@ func (e *catalogEdit) askedAccount() (*catalog.Account, yamlfile.Location, error
 	return account, yamlfile.Location{}.Item("accounts", account.Name.Text), nil
 }
 
-func accountLink(account *catalog.Account, path string, pairs ...string) string {
-	return href(path, append(pairs, "account", account.Name.Text)...)
+func accountLink(account *catalog.Account, path string) string {
+	return href(path, "account", account.Name.Text)
 }
 
 // listing makes a form list its account first, since the default account exists without being listed.

@@ -85,7 +85,7 @@ func TestCausesTellChangesApart(t *testing.T) {
 
 func TestAShorterMonthAndACreditAreCausesOfTheirOwn(t *testing.T) {
 	f := newCostLedger(t, testenv.SQLite)
-	credit(t, f, "2026-04", "bi", 20)
+	creditTwenty(t, f, "2026-04", "bi")
 	testenv.Equal(t, "bi", answer(t, f, "month=2026-04 against=2026-03 where=team=bi"),
 		[]string{"1052.00 [{use 500.40} {manual -20.00} {month-length 16.00}]"})
 }

@@ -25,7 +25,7 @@ const usagePool = `
 // storedHoursAreRight compares the stored hours of the last day with the facts, whether or not they are stale.
 func storedHoursAreRight(t *testing.T, f *Fixture) {
 	t.Helper()
-	testenv.Check(t, f.Ledger.View(t.Context(), func(tx *ledger.Tx) error {
+	testenv.Check(t, f.View(t.Context(), func(tx *ledger.Tx) error {
 		for _, pool := range tx.History.Pools() {
 			day := civil.Span{From: pool.Tenure(tx.Now).Zone.HourStart(tx.Now - civil.Day), To: tx.Now}
 			stored := testenv.Must(tx.Store.Periods(pool.Name.Key, pricing.Hourly, day))

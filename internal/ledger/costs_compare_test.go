@@ -44,7 +44,7 @@ func TestAFilterOnAnUnknownTeamNamesTheClosestThatTheCallerMaySee(t *testing.T) 
 
 func TestABreakdownsDaysAddUpToItsRowsWithoutManualLines(t *testing.T) {
 	f := newCostLedger(t, testenv.SQLite)
-	credit(t, f, "2026-04", "bi", 20)
+	creditTwenty(t, f, "2026-04", "bi")
 	query := costs.Query{Range: costs.MonthRange(Month("2026-04")), By: []costs.Dimension{costs.Team}}
 	breakdown := testenv.Must(billing.BreakDownCosts(t.Context(), f.Ledger, query, new(query.Range.Before())))
 	bi := breakdown.Rows[0]

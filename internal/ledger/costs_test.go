@@ -90,9 +90,9 @@ func answer(t *testing.T, f *Fixture, request string) []string {
 	return texts
 }
 
-func credit(t *testing.T, f *Fixture, month, team string, amount int64) {
+func creditTwenty(t *testing.T, f *Fixture, month, team string) {
 	note := invoice.ManualNote{Reason: "Outage", Team: catalog.NameOf(team)}
-	entry := invoice.ManualEntry{Amount: big.NewRat(-amount, 1), ManualNote: note}
+	entry := invoice.ManualEntry{Amount: big.NewRat(-20, 1), ManualNote: note}
 	request := billing.ManualRequest{Month: Month(month), Entry: entry, NewTeam: true}
 	testenv.Must(billing.AddManual(t.Context(), f.Ledger, request))
 }
@@ -100,7 +100,7 @@ func credit(t *testing.T, f *Fixture, month, team string, amount int64) {
 func TestCostsByEachDimension(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
 		f := newCostLedger(t, flavor)
-		credit(t, f, "2026-03", "bi", 20)
+		creditTwenty(t, f, "2026-03", "bi")
 		want := map[string][]string{
 			"month=2026-03":                 {"2177.45"},
 			"month=2026-03 by=team":         {"bi|535.60", "ml|563.20", "|5.05", "(idle)|1073.60"},
@@ -245,6 +245,6 @@ func TestTheForecastContinuesWithThePlannedCUs(t *testing.T) {
 
 func TestAManualLineSpellsItsTeamAsTheCatalogDoes(t *testing.T) {
 	f := newCostLedger(t, testenv.SQLite)
-	credit(t, f, "2026-03", "BI", 20)
+	creditTwenty(t, f, "2026-03", "BI")
 	testenv.Equal(t, "rows", answer(t, f, "month=2026-03 by=team where=kind=manual"), []string{"bi|-20.00"})
 }

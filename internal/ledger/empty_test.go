@@ -28,7 +28,8 @@ func TestOldFactsCostOnlyTheirOwnHours(t *testing.T) {
 		f.MustVerify()
 
 		const dayOfLife = 24
-		stored := lines(t, f.DB(), "SELECT count(*), CAST(sum(unbilled_millicu_seconds) / 3600000 AS bigint) FROM rated_hours")
+		stored := lines(t, f.DB(),
+			"SELECT count(*), CAST(sum(unbilled_millicu_seconds) / 3600000 AS bigint) FROM rated_hours")
 		testenv.Equal(t, "rated hours, and their CU-hours", stored, []string{fmt.Sprint(40*3+dayOfLife, "|240")})
 		if flavor == testenv.Timescale {
 			testenv.Equal(t, "chunks", lines(t, f.DB(), "SELECT count(*) FROM timescaledb_information.chunks"), []string{"3"})

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
@@ -297,19 +296,17 @@ func TestALeaderThatIsDeposedWhileItPreparesPublishesNothing(t *testing.T) {
 	})
 }
 
-func lockingPool(key catalog.Key) ledger.Locks {
-	return func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(tx.History.Pool(key)) }
-}
+func lockETL(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(tx.History.Pool("etl")) }
 
 func TestOnPostgreSQLAWriterHoldsUpOnlyItsOwnPool(t *testing.T) {
 	f := withMarchOver(t, testenv.PostgreSQL)
-	testenv.Check(t, f.UpdatePart(t.Context(), lockingPool("etl"), func(*ledger.Tx) error {
+	testenv.Check(t, f.UpdatePart(t.Context(), lockETL, func(*ledger.Tx) error {
 		f.MustImport("2026-04-04T10:00:00Z,other,,4,")
 
 		// This can only time out, however slow the machine is.
 		soon, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		defer cancel()
-		err := f.UpdatePart(soon, lockingPool("etl"), func(*ledger.Tx) error { return nil })
+		err := f.UpdatePart(soon, lockETL, func(*ledger.Tx) error { return nil })
 		testenv.Equal(t, "a second writer to the pool waits", ledger.Unavailable(err), true)
 		return nil
 	}))
@@ -318,13 +315,13 @@ func TestOnPostgreSQLAWriterHoldsUpOnlyItsOwnPool(t *testing.T) {
 func TestAWriteThatBreaksTheLockingRuleFailsOnEveryDatabase(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
 		f := withMarchOver(t, flavor)
-		err := f.UpdatePart(t.Context(), lockingPool("etl"), func(tx *ledger.Tx) error {
+		err := f.UpdatePart(t.Context(), lockETL, func(tx *ledger.Tx) error {
 			return invalidate.In(tx).Pools(invalidate.PoolTime{Pool: tx.History.Pool("other"), Time: civil.Set{civil.Always}})
 		})
 		refused(t, err, "had not locked")
 
 		account := func(*ledger.Tx) []store.Subject { return []store.Subject{store.AccountSubject("default")} }
-		thenThePool := func(tx *ledger.Tx) error { return tx.Store.Lock(lockingPool("etl")(tx)...) }
+		thenThePool := func(tx *ledger.Tx) error { return tx.Store.Lock(lockETL(tx)...) }
 		err = f.UpdatePart(t.Context(), account, thenThePool)
 		refused(t, err, "out of order")
 	})

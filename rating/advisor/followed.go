@@ -57,7 +57,7 @@ func follow(recorded *world, pool *catalog.Timeline) (*Followed, error) {
 	span := civil.Span{From: max(applied, records.Now-mostFollowedSeconds), To: records.Now.Floor(civil.Minute)}
 	currency, mixedCurrencies := poolCurrency(records.History, pool, civil.Span{From: applied - 1, To: records.Now})
 	if mixedCurrencies != nil {
-		return nil, nil
+		return nil, nil //nolint:nilerr // Costs in two currencies cannot be compared, so there is nothing to show.
 	}
 	nothing := Outcome{Cost: money.Zero(currency)}
 	followed := &Followed{

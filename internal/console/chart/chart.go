@@ -28,17 +28,23 @@ type Chart struct {
 	left, right, top float64
 }
 
-// The parts of a chart. A Class is one of CSS, and a position is a percentage.
-type (
-	Tick struct {
-		At, Label string
-		Minor     bool // left out on a narrow screen
-	}
-	Layer     struct{ Class, Path string }
-	Band      struct{ Class, X, Width string }
-	Mark      struct{ Class, X, Y, Label string }
-	LegendKey struct{ Class, Label string }
-)
+// Tick is a label on an axis. Here and below, a position is a percentage, and a Class is one of CSS.
+type Tick struct {
+	At, Label string
+	Minor     bool // left out on a narrow screen
+}
+
+// Layer is an area or a line.
+type Layer struct{ Class, Path string }
+
+// Band marks a stretch of the x axis.
+type Band struct{ Class, X, Width string }
+
+// Mark is a labelled point.
+type Mark struct{ Class, X, Y, Label string }
+
+// LegendKey says what a class stands for.
+type LegendKey struct{ Class, Label string }
 
 // New makes a y axis from zero to a round number above the highest value.
 func New(label, unit string, left, right, highest float64) *Chart {

@@ -80,7 +80,7 @@ func (r *Reader) periodsFrom(batch *store.PeriodBatch, grain pricing.Grain) pric
 	}
 }
 
-// read takes a stored month or stored days where it may, stored hours for the rest that is not stale, and rates what is.
+// read takes a stored month or stored days where it may, and then stored hours. It rates what is stale.
 func (r *Reader) read(
 	batch *store.PeriodBatch, pool *catalog.Timeline, grain pricing.Grain, span civil.Span,
 ) ([]pricing.Period, error) {
