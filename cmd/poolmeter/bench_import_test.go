@@ -37,7 +37,7 @@ func usageFile(b *testing.B, f anyFleet, span civil.Span) string {
 
 func applyCatalog(b *testing.B, location, now string, at civil.Instant, text string) {
 	file := testenv.WriteFile(b, "catalog.yaml", text)
-	inProcess(b, now, "apply", "--db", location, "--at", at.String(), "-f", file)
+	inProcess(b, now, "apply", "--db", location, "--at", at.String(), "--allow-remove", "-f", file)
 }
 
 func (base baseline) copyFile(path string) {
@@ -90,19 +90,19 @@ func BenchmarkAMonthOfSixYearsAgo(b *testing.B) {
 		recentFile := usageFile(b, f, march)
 		oldFile := usageFile(b, f, longAgo)
 		base.eachLedger(func(b *testing.B, location string) {
-			var used [2]int64
-			bill := func(span civil.Span, path string, used *int64) time.Duration {
+			used := map[civil.Span]int64{}
+			bill := func(span civil.Span, path string) time.Duration {
 				location = base.another(b, location)
 				applyCatalog(b, location, span.From.String(), span.From, f.catalog(57))
 				base.settle()
 				return timed(func() {
 					applyCatalog(b, location, april, span.To, withoutPools)
-					*used = importAndInvoice(b, location, path, span.From.Time().Format("2006-01"))
+					used[span] = importAndInvoice(b, location, path, span.From.Time().Format("2006-01"))
 				})
 			}
-			recent := fastestOf(func() time.Duration { return bill(march, recentFile, &used[0]) })
-			old := fastestOf(func() time.Duration { return bill(longAgo, oldFile, &used[1]) })
-			testenv.Equal(b, "the total", used[1], used[0])
+			recent := fastestOf(func() time.Duration { return bill(march, recentFile) })
+			old := fastestOf(func() time.Duration { return bill(longAgo, oldFile) })
+			testenv.Equal(b, "the total", used[longAgo], used[march])
 			b.ReportMetric(old.Seconds(), "s")
 			b.ReportMetric(ratio(old, recent), "x-last-month")
 			b.ReportMetric(float64(sizeBytes(b, location))/f.samples(march), "B/sample")
