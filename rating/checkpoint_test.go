@@ -71,3 +71,14 @@ func TestGoingOnFromCheckpointsEqualsRatingAfresh(t *testing.T) {
 		t.Error("no hour was rated from sums")
 	}
 }
+
+func TestACheckpointDoesNotChangeWhatIsPlanned(t *testing.T) {
+	t.Parallel()
+	// The run's CUs have not arrived so far.
+	pool := NewPool(t, "03-01 00:00", PlansPool()).Holds(10, "03-10 11:00", 30)
+	now := At("03-10 11:30")
+	plan := pool.Plan
+	plan.Known = rating.NewCheckpoint(plan, lastHour(pool, plan, now), At("03-10 11:20")).Known
+	rest := civil.Span{From: now, To: At("03-11 00:00")}
+	testenv.Equal(t, "planned charges", pricing.Planned(plan, rest).Charges, pricing.Planned(pool.Plan, rest).Charges)
+}

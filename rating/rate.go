@@ -74,6 +74,7 @@ func RateFromFacts(plan scheduler.Plan, facts Facts, span civil.Span, now civil.
 // without facts. It skips the minutes and the shares, and so is fast enough for months.
 // It adds the plan's expected use, if any.
 func Planned(plan scheduler.Plan, span civil.Span) []Quantity {
+	plan.Known = nil // It sums up facts.
 	noFacts := &meter.Measured{}
 	runs := plan.Follow(noFacts, span, span.To+civil.Day)
 	var quantities []Quantity

@@ -15,7 +15,7 @@ type Plan struct {
 	Boosts Boosts
 	// Expected stands in for a plan where a pool is billed by use. It is in order, and is set only for an estimate.
 	Expected []ExpectedUse
-	// Known only saves work, and may be nil. It must have been made from this very plan.
+	// Known only saves work, and may be nil. It must have been made from this very plan, and the same facts.
 	Known *Known
 }
 
