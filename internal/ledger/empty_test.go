@@ -6,6 +6,7 @@ import (
 
 	"poolmeter/catalog/civil"
 	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/ledger/ratecache"
 	"poolmeter/internal/testenv"
 )
 
@@ -34,5 +35,23 @@ func TestOldFactsCostOnlyTheirOwnHours(t *testing.T) {
 		if flavor == testenv.Timescale {
 			testenv.Equal(t, "chunks", lines(t, f.DB(), "SELECT count(*) FROM timescaledb_information.chunks"), []string{"3"})
 		}
+	})
+}
+
+func TestRatingKeepsWhatAnotherHasRatedOnADayThatWasEmpty(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f := withMarchOver(t, flavor)
+		f.MustRate()
+		f.MustImport("2025-01-10T10:00:00Z,etl,,4,", "2025-03-10T10:00:00Z,etl,,4,")
+		rater := interrupted(t, f, func(transaction int) {
+			if transaction != 2 {
+				return
+			}
+			f.MustImport("2025-02-10T10:00:00Z,etl,,4,")
+			february := civil.UTC.Month(Month("2025-02"))
+			testenv.Check(t, ratecache.Rate(t.Context(), f.Ledger, ratecache.Wanted{"etl": {february}}))
+		})
+		testenv.Check(t, ratecache.Rate(t.Context(), rater.Ledger, ratecache.Wanted{"etl": {civil.Always}}))
+		f.MustVerify()
 	})
 }

@@ -108,6 +108,7 @@ func (r *poolRater) replace(parts []dayPart) error {
 	}
 	// With the empty days between them, parts that lie far apart are deleted as one span.
 	between := r.empty.Clip(spans[0].Hull(spans[len(spans)-1]))
+	r.alsoRead = append(r.alsoRead, between...)
 	for _, span := range between.With(spans...) {
 		if err := r.tx.Store.DeleteRated(r.plan.Name.Key, span); err != nil {
 			return err
