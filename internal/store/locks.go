@@ -15,7 +15,9 @@ import (
 //   - Write locks the whole ledger. It is right for any change, and is the only way to change the catalog, the lease,
 //     the invoices or anything else that belongs to no one pool or account. It must be short.
 //   - WritePart runs beside others of its kind. It locks each pool and account that it changes, with Tx.Lock.
-//   - Locks are taken in one order: the ledger, pools, the list of origins, accounts. So no two writers can deadlock.
+//   - Locks are taken in one order: the ledger, pools, the list of origins, accounts. So these cannot deadlock.
+//   - TimescaleDB has a lock of its own for making a table's chunk. Rating writes to two such tables, so the server
+//     can end one of two raters as deadlocked. That one tries again.
 //   - Long work takes no lock until it is done: see UpdateLong in package ledger.
 //
 // SQLite has one writer, so there every write locks the whole ledger. Tx.Lock checks the rule all the same.
