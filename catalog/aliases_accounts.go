@@ -1,5 +1,7 @@
 package catalog
 
+import "poolmeter/catalog/civil"
+
 // A renamed account keeps the key of its first name, under which its invoices, scans and manual lines are stored.
 // So only text that a user gave needs translating.
 
@@ -79,4 +81,12 @@ func (h *History) AccountKey(name Key) Key {
 		return owner
 	}
 	return name
+}
+
+// AccountName returns what the account with a key is called now. An unknown key stays as it is.
+func (h *History) AccountName(key Key) string {
+	if !h.HasAccount(key) {
+		return string(key)
+	}
+	return h.Account(key, civil.Never).Name.Text
 }

@@ -14,8 +14,12 @@ type Change struct {
 	At      civil.Instant
 	Zone    *civil.Zone
 	Note    string // what At does not say
-	// Key, Before and After are the parts of What, if one value gave way to another.
-	Key, Before, After string
+	// Key, Qualifier, Before and After are the parts of What, if one value gave way to another.
+	Key, Qualifier, Before, After string
+	// IsAddition is true of a new item that has Settings. Parts add the queues, plans and schedules of a new pool.
+	IsAddition bool
+	Settings   []Setting
+	Parts      []Change
 }
 
 // The notes of changes to plans and schedules.
@@ -56,10 +60,10 @@ func Changes(before, after *History, revision Revision) []Change {
 			changes.add(atOnce.withNote("its billing ends"), difference{text: "removed"})
 		case pool.before == nil:
 			atOnce.Zone = (*pool.after).Zone
-			changes.add(atOnce, difference{text: "added: " + poolInWords(*pool.after)})
+			changes.addNewPool(*pool.after, after, atOnce)
 		case !samePool(*pool.before, *pool.after):
 			atOnce.Zone = (*pool.after).Zone
-			changes.addEditedPool(*pool.before, *pool.after, after.Pool(pool.name.Key), atOnce)
+			changes.addEditedPool(*pool.before, *pool.after, after, atOnce)
 		}
 	}
 	return changes
@@ -109,7 +113,9 @@ type changeList []Change
 func (l *changeList) add(change Change, differences ...difference) {
 	for _, d := range differences {
 		change.What = d.text
-		change.Key = d.key
+		change.Key, change.Qualifier = splitKey(d.key)
+		change.IsAddition = d.isAddition
+		change.Settings = d.settings
 		change.Before = d.before
 		change.After = d.after
 		*l = append(*l, change)
@@ -131,13 +137,14 @@ func (l *changeList) addAccount(account pair[Account], revision Revision) {
 }
 
 // addEditedPool reads off the new timeline which parts of an edit act at once, and which wait for the full hour.
-func (l *changeList) addEditedPool(before, after *Pool, timeline *Timeline, atOnce Change) {
+func (l *changeList) addEditedPool(before, after *Pool, history *History, atOnce Change) {
+	timeline := history.Pool(after.Name.Key)
 	inForce := timeline.Near(atOnce.At)
 	whenWhole := atOnce
 	if after.Sizing == ByQueues && !sameTerms(inForce, after) {
 		whenWhole.At = inForce.Zone.FullHour(atOnce.At)
 	}
-	l.add(whenWhole, differences(poolSettings(before), poolSettings(after))...)
+	l.add(whenWhole, differences(poolSettings(before, history), poolSettings(after, history))...)
 	l.add(atOnce, differences(immediateSettings(before), immediateSettings(after))...)
 
 	pricesNote := "each on its dates, past or future"

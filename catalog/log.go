@@ -47,3 +47,23 @@ const (
 	ViaAPI     Via = "api"
 	ViaConsole Via = "console"
 )
+
+// Edits groups the log by what was done at once. A backdated change that is carried through later revisions is
+// stored as its own revision, and a copy of each of those that takes its place.
+func (l Log) Edits() []Log {
+	var edits []Log
+	isTaken := map[civil.Instant]bool{}
+	for i, entry := range l {
+		if isTaken[entry.At] && entry.continues(l[i-1]) {
+			edits[len(edits)-1] = append(edits[len(edits)-1], entry)
+		} else {
+			edits = append(edits, Log{entry})
+		}
+		isTaken[entry.At] = true
+	}
+	return edits
+}
+
+func (e LogEntry) continues(previous LogEntry) bool {
+	return e.AppliedAt == previous.AppliedAt && e.Author == previous.Author && e.At > previous.At
+}

@@ -20,6 +20,8 @@ type difference struct {
 	key, text string
 	// before and after are set if one value gave way to another.
 	before, after string
+	isAddition    bool
+	settings      []Setting // of an addition
 }
 
 // differences compares settings by key: first those of after, then those that only before has.
@@ -32,7 +34,7 @@ func differences(before, after []setting) []difference {
 			continue
 		}
 		d := replacement(s.key, oldValue, newValue)
-		if !slices.Contains(found, d) {
+		if !slices.ContainsFunc(found, func(other difference) bool { return other.key == d.key }) {
 			found = append(found, d)
 		}
 	}
@@ -57,13 +59,7 @@ func (p pair[T]) differences(settingsOf func(*T) []setting) []difference {
 	case p.after == nil:
 		return []difference{{text: "removed"}}
 	case p.before == nil:
-		var stated []string
-		for _, s := range settingsOf(p.after) {
-			if s.value != "" && s.key != "name" {
-				stated = append(stated, s.key+" "+s.value)
-			}
-		}
-		return []difference{{text: "added: " + strings.Join(stated, ", ")}}
+		return []difference{addition(settingsOf(p.after))}
 	}
 	return differences(settingsOf(p.before), settingsOf(p.after))
 }
@@ -138,10 +134,10 @@ func accountSettings(a *Account) []setting {
 }
 
 // poolSettings leaves out the driver, the dated prices and the lists, which act at times of their own.
-func poolSettings(p *Pool) []setting {
+func poolSettings(p *Pool, history *History) []setting {
 	return []setting{
 		{"name", p.Name.Text},
-		{"account", string(p.Account)},
+		{"account", history.AccountName(p.Account)},
 		{"timezone", p.Zone.String()},
 		{"sizing", string(p.Sizing)},
 		{"unit", string(p.Unit)},

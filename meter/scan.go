@@ -57,7 +57,7 @@ func (s Scan) Same(o Scan) bool {
 func (s Scan) Priced(history *catalog.History) error {
 	if history.ScanPrice(s.Account, s.At) == nil {
 		backdate := refusal.Remedy{Purpose: "to backdate a price", Option: refusal.Backdate}
-		account := catalog.Quote(string(s.Account))
+		account := catalog.Quote(history.AccountName(s.Account))
 		return refusal.Invalid.Errorf("account %s had no scan_price at %s", account, s.At).With(backdate)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/catalog/typed"
 	"poolmeter/catalog/yamlfile"
 )
 
@@ -33,8 +34,9 @@ type interview struct {
 	ask  Asker
 	now  civil.Instant
 	text string
-	// unit is what the pool counts, once that is answered.
-	unit catalog.Unit
+	// unit and currency are set once they are answered.
+	unit     catalog.Unit
+	currency catalog.Currency
 }
 
 // Interview asks for a catalog with one pool and its queues.
@@ -45,6 +47,10 @@ func Interview(ask Asker, now civil.Instant) (*FirstCatalog, error) {
 		return nil, err
 	}
 	zone, err := civil.LoadZone(top["timezone"])
+	if err != nil {
+		return nil, err
+	}
+	in.currency, err = yamlfile.CurrentDefaults(nil).Currency(top["currency"])
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +138,11 @@ func (in *interview) accept(q Question, answer string, item yamlfile.Location, l
 	}
 	value := yamlfile.Text(answer)
 	if q.Number {
-		value = yamlfile.Literal(answer)
+		number, err := typed.KindOf(q.Key).Plain(answer, in.currency)
+		if err != nil {
+			return fmt.Errorf("%s %w", catalog.Quote(answer), err)
+		}
+		value = yamlfile.Literal(number)
 	}
 	before := in.text
 	err := in.edit(func(editor *yamlfile.Editor) { editor.Set(item.Path(q.Key), value.WithComment(q.comment())) })

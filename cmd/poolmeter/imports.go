@@ -25,7 +25,7 @@ func (a *app) imports() *cobra.Command {
 			return nil, err
 		}
 		imports, err := ingest.Imports(cmd.Context(), l, query)
-		return report.NewImports(imports, history.Zone()), err
+		return report.NewImports(imports, history), err
 	})
 }
 

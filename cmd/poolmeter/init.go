@@ -37,7 +37,8 @@ func (a *app) initFiles() *cobra.Command {
 		Short: "Write a first catalog and config from a few questions",
 		Long: "Asks about your first pool and its queues, and writes catalog.yaml and poolmeter.yaml, with comments,\n" +
 			"into the folder or the current one. It overwrites nothing, and needs no database.\n" +
-			"From a pipe it reads one answer a line. An empty line takes what stands in brackets.",
+			"From a pipe it reads one answer a line, and ends at one that it refuses.\n" +
+			"An empty line takes what stands in brackets.",
 		Example: "  poolmeter init",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -55,11 +56,11 @@ func (a *app) writeFirstFiles(folder string) error {
 	if exists(catalogPath) {
 		return fmt.Errorf("%s exists, and init overwrites nothing; move it away, or name another folder", catalogPath)
 	}
-	if err := os.MkdirAll(folder, 0o750); err != nil {
-		return err
-	}
 	first, err := questions.Interview(a.newPrompter().ask, a.clock())
 	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
 	if err := writeNewFile(catalogPath, first.Text); err != nil {

@@ -20,8 +20,8 @@ import (
 type prompter struct {
 	answers *bufio.Scanner
 	out     io.Writer
-	// echoes is true if the answers come from a pipe, where nothing else shows them.
-	echoes bool
+	// isPiped is true without a terminal: nothing else shows the answers, and nobody can correct one.
+	isPiped bool
 }
 
 func (a *app) newPrompter() *prompter {
@@ -29,7 +29,7 @@ func (a *app) newPrompter() *prompter {
 		return &prompter{answers: bufio.NewScanner(file), out: a.stderr}
 	}
 	asUTF8 := transform.NewReader(a.stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	return &prompter{answers: bufio.NewScanner(asUTF8), out: a.stderr, echoes: true}
+	return &prompter{answers: bufio.NewScanner(asUTF8), out: a.stderr, isPiped: true}
 }
 
 func (p *prompter) printf(format string, args ...any) { _, _ = fmt.Fprintf(p.out, format, args...) }
@@ -41,30 +41,36 @@ func (p *prompter) ask(q questions.Question, accept func(string) error) (string,
 		p.printf("  %d, %s: %s. %s\n", i+1, choice.Value, choice.Label, choice.Hint)
 	}
 	p.printf("  %s\n", q.Hint)
-	for retried := false; ; retried = true {
+	for {
 		p.printf("%s: ", promptOf(q))
 		ended := !p.answers.Scan()
 		if err := p.answers.Err(); err != nil {
 			return "", fmt.Errorf("reading the answers: %w", err)
 		}
 		typed := strings.TrimSpace(p.answers.Text())
-		if p.echoes || ended {
+		if p.isPiped || ended {
 			p.printf("%s\n", strings.Trim(strconv.Quote(typed), `"`))
 		}
+		if ended && !p.isPiped {
+			return "", endedAt(q)
+		}
 		answer := chosen(q, cmp.Or(typed, q.Suggested))
-		// An answer that was refused must not give way to a default that nobody chose.
-		givesUp := ended && (retried || !p.echoes)
-		if !givesUp {
-			problem := accept(answer)
-			if problem == nil {
-				return answer, nil
-			}
-			p.printf("  That will not do: %v.\n", problem)
+		problem := accept(answer)
+		switch {
+		case problem == nil:
+			return answer, nil
+		case ended:
+			return "", endedAt(q)
+		case p.isPiped:
+			// The next line answers the next question, and must not be taken for another try.
+			return "", fmt.Errorf("the answer to %s will not do, so nothing was written: %w", catalog.Quote(q.Label), problem)
 		}
-		if ended {
-			return "", fmt.Errorf("the answers ended at %s, so nothing was written", catalog.Quote(q.Label))
-		}
+		p.printf("  That will not do: %v.\n", problem)
 	}
+}
+
+func endedAt(q questions.Question) error {
+	return fmt.Errorf("the answers ended at %s, so nothing was written", catalog.Quote(q.Label))
 }
 
 // promptOf is the question with its unit, and with what an empty answer stands for.

@@ -27,8 +27,10 @@ type Import struct {
 	Retraction *Retraction `json:"retraction,omitempty"`
 }
 
-// NewImports returns the view of some imports.
-func NewImports(imports []meter.Import, zone *civil.Zone) Imports {
+// NewImports returns the view of some imports, with the current names of their pools and accounts.
+func NewImports(imports []meter.Import, history *catalog.History) Imports {
+	zone := history.Zone()
+	poolName := func(key catalog.Key) string { return history.CurrentPoolName(catalog.NameOf(string(key))).Text }
 	return mapList(imports, func(im meter.Import) Import {
 		view := Import{
 			Number:     im.Number,
@@ -38,8 +40,8 @@ func NewImports(imports []meter.Import, zone *civil.Zone) Imports {
 			Values:     im.Values,
 			First:      timeIn(zone, civil.Never),
 			Last:       timeIn(zone, civil.Never),
-			Pools:      mapList(im.Extent.PoolKeys(), func(key catalog.Key) string { return string(key) }),
-			Accounts:   sortedKeys(im.Extent.Accounts),
+			Pools:      sortedNames(im.Extent.PoolKeys(), poolName),
+			Accounts:   sortedNames(slices.Collect(maps.Keys(im.Extent.Accounts)), history.AccountName),
 		}
 		if times := im.Extent.Times; !times.Empty() {
 			view.First.At = times.From
@@ -52,8 +54,11 @@ func NewImports(imports []meter.Import, zone *civil.Zone) Imports {
 	})
 }
 
-func sortedKeys[T any](byKey map[catalog.Key]T) []string {
-	return mapList(slices.Sorted(maps.Keys(byKey)), func(key catalog.Key) string { return string(key) })
+// sortedNames has each name once, since a file may have called a pool by two.
+func sortedNames(keys []catalog.Key, nameOf func(catalog.Key) string) []string {
+	names := mapList(keys, nameOf)
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Retractions are what has been taken back.

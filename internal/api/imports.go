@@ -34,7 +34,7 @@ func (s *Server) listImports(ctx context.Context, in *importsQuery) (report.Impo
 		return nil, err
 	}
 	imports, err := ingest.Imports(ctx, s.Ledger, ingest.ImportsQuery{Pool: in.Pool, Limit: in.Limit, Before: in.Before})
-	return report.NewImports(imports, history.Zone()), err
+	return report.NewImports(imports, history), err
 }
 
 func (s *Server) listRetractions(ctx context.Context, _ *noInput) (report.Retractions, error) {

@@ -125,7 +125,7 @@ func (v *visit) advise(pool string, dates adviceDates) (*advisor.Review, error) 
 	}
 	request := advisor.Request{Pool: pool, Range: onPoolsClock}
 	if typed := strings.TrimSpace(v.query.Get("package_price")); typed != "" {
-		price, err := catalog.ParsePrice(typed)
+		price, err := parseTypedPrice(typed)
 		if err != nil {
 			return nil, refusal.Invalid.Errorf("the package price: %w", err)
 		}

@@ -76,7 +76,7 @@ func (v *visit) postedBoost(p poolFrame) (control.BoostRequest, error) {
 		Pool: p.Name, Queue: v.posted("queue"), Reason: v.posted("reason"), Author: v.caller.Author(),
 	}
 	var err error
-	request.CU, err = catalog.ParseWhole(strings.TrimSpace(v.posted("cu")), 1, catalog.MaxCU)
+	request.CU, err = parseTypedCUs(v.posted("cu"))
 	if err != nil {
 		return request, refusal.Invalid.Errorf("the number of %s %w", p.Units(), err)
 	}

@@ -132,6 +132,9 @@ func (e *catalogEdit) takeStep(p *editPage, typed url.Values) error {
 // reviewOrStore gives the page its review. If the user has agreed to that very review, it stores the revision.
 // Otherwise it returns nil.
 func (e *catalogEdit) reviewOrStore(p *editPage) (*impact.Impact, error) {
+	if err := e.readNumbers(p.Fields); err != nil {
+		return nil, err
+	}
 	text, err := p.rewrite(e.catalogText)
 	if err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ const (
 
 var weekdays = []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}
 
-// field is one key of the catalog as an input. What is typed goes to the catalog's own parser unchecked.
+// field is one key of the catalog as an input. The catalog's own parser judges what is typed.
 type field struct {
 	// Key is the path below the edited item, such as subscription/cu.
 	Key, Label, Hint, Unit string
@@ -52,6 +52,8 @@ type field struct {
 	Aside bool
 	// write, if set, turns what was typed into the key's value, in the place of the kind's own way.
 	write func(typed string) yamlfile.Value
+	// plainPair, if set, rewrites the numbers that were typed in a line such as "10,000: 0,05".
+	plainPair func(key, value string, in catalog.Currency) (string, string, error)
 	// show, if set, is the reverse of write. It takes the item that has the key.
 	show func(*yamlfile.Document, yamlfile.Location) string
 	// Placeholder is the value that counts while the field is empty.
@@ -191,7 +193,8 @@ func newDaysField(was catalog.Weekdays) *field {
 
 func newExceptField(was catalog.Exceptions) *field {
 	return &field{
-		Key: "except", Label: "Except on", Kind: datesField, Optional: true, Was: strings.Join(was.Entries(), ", "),
+		Key: "except", Label: settingLabel("except"), Kind: datesField, Optional: true,
+		Was:  strings.Join(was.Entries(), ", "),
 		Hint: "Shared calendars by name, and dates as YYYY-MM-DD, with commas between.",
 	}
 }

@@ -98,6 +98,8 @@ type catalogEdit struct {
 	pool *catalog.Pool
 	// zone is the clock of the page.
 	zone *civil.Zone
+	// currency is that of the edited pool or account, or else the catalog's.
+	currency catalog.Currency
 }
 
 // startCatalogEdit reads what a form starts from.
@@ -116,6 +118,7 @@ func (v *visit) startCatalogEdit() (*catalogEdit, error) {
 		return e, nil
 	}
 	e.catalog = history.At(civil.Never).Catalog
+	e.currency = e.catalog.Currency
 	e.catalogText, err = revisions.YAML(v.ctx, v.Ledger, log.At(civil.Never).Number)
 	if err != nil {
 		return nil, err
@@ -134,7 +137,6 @@ func readCatalog(text string) (*yamlfile.Document, error) {
 // poolEdit is a visit to a form about a pool.
 type poolEdit struct {
 	*catalogEdit
-	currency catalog.Currency
 }
 
 // startEdit reads what a form about the query's pool starts from.
@@ -148,7 +150,8 @@ func (v *visit) startEdit() (*poolEdit, error) {
 		return nil, notFound("the catalog has no pool %s", catalog.Quote(v.query.Get("pool")))
 	}
 	e.zone = e.pool.Zone
-	return &poolEdit{catalogEdit: e, currency: e.history.Account(e.pool.Account, v.now).Currency}, nil
+	e.currency = e.history.Account(e.pool.Account, v.now).Currency
+	return &poolEdit{catalogEdit: e}, nil
 }
 
 // poolLocation is where the pool stands in the catalog's text.

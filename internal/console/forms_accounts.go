@@ -28,7 +28,7 @@ func (e *catalogEdit) accountChoice(chosen catalog.Key) *field {
 }
 
 func (e *catalogEdit) zoneField(inherited *civil.Zone) *field {
-	return optionalText("timezone", "Time zone", inherited.String(), "Such as Europe/Berlin.")
+	return optionalText("timezone", settingLabel("timezone"), inherited.String(), "Such as Europe/Berlin.")
 }
 
 // samePricesField lets the user say that a change of currency only mends a mistake.
@@ -56,6 +56,7 @@ func (e *catalogEdit) askedAccount() (*catalog.Account, yamlfile.Location, error
 	}
 	account := &e.catalog.Accounts[i]
 	e.zone = account.Zone
+	e.currency = account.Currency
 	return account, yamlfile.Location{}.Item("accounts", account.Name.Text), nil
 }
 
@@ -228,7 +229,7 @@ func (e *catalogEdit) packages() (itemList, error) {
 		nameField(),
 		{Key: "cu_hours", Label: "CU-hours", Unit: "a month", Kind: numberField},
 		{Key: "price", Label: "Price", Unit: "a month", Kind: numberField},
-		{Key: "from", Label: "First day", Kind: dateField},
+		{Key: "from", Label: settingLabel("from"), Kind: dateField},
 		{Key: "months", Label: "Months", Kind: numberField},
 		{
 			Key: "pools", Label: "Pools", Kind: namesField, Optional: true, Placeholder: "All of the account's",
@@ -242,10 +243,11 @@ func (e *catalogEdit) fees() (itemList, error) {
 	return e.contractList("fee", intro, fields{
 		nameField(),
 		{Key: "amount", Label: "Amount", Unit: "a month", Kind: numberField},
-		{Key: "from", Label: "First day", Kind: dateField},
-		newLastDateField("until", "Last day", civil.NoEnd),
+		{Key: "from", Label: settingLabel("from"), Kind: dateField},
+		newLastDateField("until", settingLabel("until"), civil.NoEnd),
 		{
 			Key: "split", Label: "Split among teams", Kind: linesField, Optional: true, write: splitValue,
+			plainPair:   plainWeight,
 			Placeholder: string(catalog.SplitByCost),
 			Hint:        `Either by-cost or evenly, or a line for each team with its weight, such as "bi: 2".`,
 		},

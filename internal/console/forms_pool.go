@@ -34,12 +34,12 @@ func poolForm(e *poolEdit) (*form, error) {
 
 func (e *poolEdit) rangeFields() fields {
 	minimum := &field{
-		Key: "min_cu", Group: "Range", Label: "Minimum", Kind: numberField, Optional: true,
+		Key: "min_cu", Group: "Range", Label: settingLabel("min_cu"), Kind: numberField, Optional: true,
 		Unit: e.pool.Unit.Plural(), Was: cuInput(e.pool.MinCU), Hint: "If empty, it follows the subscription.",
 	}
 	e.showInherited(minimum, e.poolLocation(), cuInput(e.pool.Subscription.CU))
 	maximum := &field{
-		Key: "max_cu", Label: "Maximum", Kind: numberField,
+		Key: "max_cu", Label: settingLabel("max_cu"), Kind: numberField,
 		Unit: e.pool.Unit.Plural(), Was: cuInput(e.pool.MaxCU),
 		Hint: "The pool moves in steps of " + cus(e.pool.StepCU) + ".",
 	}
@@ -114,7 +114,7 @@ func (e *poolEdit) settingsFields() fields {
 	billing := fields{
 		e.zoneField(e.history.Account(e.pool.Account, e.now).Zone),
 		optionalText("unit", "What it counts", "CU", "Such as GPU or core."),
-		optionalText("vendor_id", "Vendor's ID", "", "What the vendor's bill calls it."),
+		optionalText("vendor_id", settingLabel("vendor_id"), "", "What the vendor's bill calls it."),
 	}
 	metering := fields{
 		optionalText("hold", "A sample counts for", "5m", "Unless another follows: 1m to 24h."),
@@ -141,10 +141,10 @@ func (e *poolEdit) scalingFields() fields {
 	all := fields{
 		driver,
 		optionalNumber("headroom/percent", "Headroom", "% of use", strconv.FormatInt(defaults.Headroom.Percent, 10)),
-		optionalNumber("headroom/min_cu", "Least headroom", units, cuInput(defaults.Headroom.MinCU)),
+		optionalNumber("headroom/min_cu", settingLabel("headroom.min_cu"), units, cuInput(defaults.Headroom.MinCU)),
 	}
 	if e.pool.Sizing == catalog.ByQueues {
-		return append(all, optionalNumber("step_cu", "Step", units, cuInput(defaults.StepCU)))
+		return append(all, optionalNumber("step_cu", settingLabel("step_cu"), units, cuInput(defaults.StepCU)))
 	}
 	limits := defaults.Limits
 	largestPlan := optionalNumber("limits/elastic_cu", "Largest plan", units, cuInput(limits.ElasticCU))

@@ -18,6 +18,7 @@ const noTiers = "none"
 func (e *poolEdit) tiersField() *field {
 	return &field{
 		Key: "tiers", Label: "Tiers", Kind: linesField, Optional: true, write: tiersValue, show: tiersInput,
+		plainPair: plainTier,
 		Hint: "One a line, from the lowest. \"10000: 0.05\" prices a month's " + e.pool.Unit.String() +
 			"-hours beyond 10,000 at 0.05.",
 	}
@@ -64,8 +65,8 @@ func (e *poolEdit) datedPrices() (itemList, error) {
 	onDemand := optionalNumber("on_demand_price", "On demand", e.perUnit("hour"), "")
 	onDemand.Group = "What differs on those days"
 	all := fields{
-		{Key: "from", Label: "First day", Kind: dateField, Was: e.zone.Date(e.now).String()},
-		newLastDateField("until", "Last day", civil.NoEnd),
+		{Key: "from", Label: settingLabel("from"), Kind: dateField, Was: e.zone.Date(e.now).String()},
+		newLastDateField("until", settingLabel("until"), civil.NoEnd),
 		onDemand,
 		discountField("discount_percent", "Discount"),
 		tiers,

@@ -94,11 +94,11 @@ func purposeField(was catalog.Purpose, unit catalog.Unit) *field {
 func (e *poolEdit) boundFields(heading string, policy catalog.Policy, needsMaximum bool) fields {
 	return fields{
 		{
-			Key: "min_cu", Group: heading, Label: "Minimum", Kind: numberField, Optional: true,
+			Key: "min_cu", Group: heading, Label: settingLabel("min_cu"), Kind: numberField, Optional: true,
 			Unit: e.pool.Unit.Plural(), Was: cuInput(policy.MinCU),
 		},
 		{
-			Key: "max_cu", Label: "Maximum", Kind: numberField, Optional: !needsMaximum,
+			Key: "max_cu", Label: settingLabel("max_cu"), Kind: numberField, Optional: !needsMaximum,
 			Unit: e.pool.Unit.Plural(), Was: cuInput(policy.MaxCU),
 		},
 		{

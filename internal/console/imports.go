@@ -43,7 +43,7 @@ func (v *visit) imports() error {
 	if err != nil {
 		return err
 	}
-	p := importsPage{frame: v.frame("imports", "Imports"), Imports: newestFirst(report.NewImports(found, history.Zone()))}
+	p := importsPage{frame: v.frame("imports", "Imports"), Imports: newestFirst(report.NewImports(found, history))}
 	if len(p.Imports) > rowsPerPage {
 		p.Imports = p.Imports[:rowsPerPage]
 		p.Older = href("/imports", "before", strconv.FormatInt(p.Imports[rowsPerPage-1].Number, 10))
@@ -73,7 +73,7 @@ func (v *visit) findImport(number int64) (report.Import, error) {
 	if len(found) == 0 || found[0].Number != number {
 		return report.Import{}, notFound("there is no import %d", number)
 	}
-	return report.NewImports(found, history.Zone())[0], nil
+	return report.NewImports(found, history)[0], nil
 }
 
 // retractPage shows what a retraction would do, or else that it has been made.

@@ -74,3 +74,14 @@ func TestAPoolThatIsEndedFromBeforeItsRenameKeepsItsNameAndItsUsage(t *testing.T
 	r.get("/invoice?month=2026-02").want(http.StatusOK, "a100 · ")
 	r.MustVerify()
 }
+
+func TestARenamedAccountIsShownByItsCurrentName(t *testing.T) {
+	t.Parallel()
+	r := emptyRig(t, usualFlavor(), monday)
+	r.MustApply("accounts: [{name: lab, scan_price: 1}]\n"+yaml, "2026-02-28T16:00:00Z")
+	testenv.Must(r.TryImport("time,account,job_id,bytes,status\n2026-03-02T00:00:00Z,lab,j1,1000,succeeded\n"))
+	r.edit("/rename/account?account=lab", "name", "Research")
+	r.get("/api/v1/imports").want(http.StatusOK, `"accounts":["Research"]`)
+	r.submit(r.get("/edit/pool/settings?pool=etl"), "review", "account", "Research").
+		want(http.StatusOK, "Account default → Research")
+}

@@ -38,47 +38,66 @@ var labelOfSetting = map[string]string{
 
 var keySeparators = strings.NewReplacer("_", " ", ".", " ")
 
-// settingLabel words a key. What follows the key, such as a price's dates, stays.
+// settingLabel words a key, for the forms, their reviews and the revisions.
 func settingLabel(key string) string {
-	name, rest, _ := strings.Cut(strings.TrimSuffix(key, ":"), " ")
-	label := cmp.Or(labelOfSetting[name], capital(keySeparators.Replace(name)))
-	return strings.TrimSpace(label + " " + rest)
+	return cmp.Or(labelOfSetting[key], capital(keySeparators.Replace(key)))
+}
+
+func qualifiedLabel(key, qualifier string) string {
+	return strings.TrimSpace(settingLabel(key) + " " + qualifier)
 }
 
 var wordOfValue = map[string]string{"true": "yes", "false": "no"}
 
-// changeRow is a change in the console's words. It has a Setting with two values, or else only What.
+func valueInWords(value string) string { return cmp.Or(wordOfValue[value], value) }
+
+// changeRow is a change in the console's words. It has a Setting with two values, or else What.
 type changeRow struct {
 	Setting, Before, After string
 	What                   string
+	// Stated are the settings of an item that was added.
+	Stated []statedSetting
 }
+
+type statedSetting struct{ Label, Value string }
 
 // InLine words the change without a table.
 func (r changeRow) InLine() string {
-	if r.Setting == "" {
+	if r.Setting != "" {
+		return r.Setting + " " + r.Before + " → " + r.After
+	}
+	if len(r.Stated) == 0 {
 		return r.What
 	}
-	return r.Setting + " " + r.Before + " → " + r.After
+	var parts []string
+	for _, stated := range r.Stated {
+		parts = append(parts, strings.ToLower(stated.Label)+" "+stated.Value)
+	}
+	return r.What + ": " + strings.Join(parts, ", ")
 }
 
 func newChangeRow(change catalog.Change) changeRow {
-	if change.Before != "" {
-		return changeRow{
-			Setting: settingLabel(change.Key),
-			Before:  cmp.Or(wordOfValue[change.Before], change.Before),
-			After:   cmp.Or(wordOfValue[change.After], change.After),
-		}
-	}
-	settings, isAdded := strings.CutPrefix(change.What, "added: ")
-	if !isAdded {
+	switch {
+	case change.IsAddition:
+		return changeRow{What: "Added", Stated: statedSettings(change.Settings)}
+	case change.Before == "":
 		return changeRow{What: capital(change.What)}
 	}
-	parts := strings.Split(strings.Replace(settings, ", disabled false", "", 1), ", ")
-	for i, part := range parts {
-		key, value, _ := strings.Cut(part, " ")
-		if label, ok := labelOfSetting[key]; ok {
-			parts[i] = strings.ToLower(label) + " " + value
+	return changeRow{
+		Setting: qualifiedLabel(change.Key, change.Qualifier),
+		Before:  valueInWords(change.Before),
+		After:   valueInWords(change.After),
+	}
+}
+
+// statedSettings leaves out the switches that are off.
+func statedSettings(settings []catalog.Setting) []statedSetting {
+	var stated []statedSetting
+	for _, setting := range settings {
+		if setting.Value != "false" {
+			label := qualifiedLabel(setting.Key, setting.Qualifier)
+			stated = append(stated, statedSetting{Label: label, Value: valueInWords(setting.Value)})
 		}
 	}
-	return changeRow{What: strings.TrimSuffix("Added: "+strings.Join(parts, ", "), ": ")}
+	return stated
 }

@@ -23,6 +23,8 @@ type revisionRow struct {
 	Changes []revisionChange
 	// WaitsUntil is when the last of the changes acts, or nil if all have.
 	WaitsUntil *report.Time
+	// Copies are the revisions that carry its change through later ones, if the row stands for a whole edit.
+	Copies []int64
 }
 
 type revisionChange struct {
@@ -42,7 +44,7 @@ func (r revisionRow) MoreChanges() int { return len(r.Changes) - len(r.FirstChan
 
 func newRevisionRow(revision report.Revision, changes []catalog.Change, now civil.Instant) revisionRow {
 	row := revisionRow{Entry: revision}
-	for _, change := range changes {
+	for _, change := range withParts(changes) {
 		worded := revisionChange{
 			changeRow: newChangeRow(change),
 			Subject:   capital(change.Subject),
@@ -56,6 +58,15 @@ func newRevisionRow(revision report.Revision, changes []catalog.Change, now civi
 		}
 	}
 	return row
+}
+
+func withParts(changes []catalog.Change) []catalog.Change {
+	var all []catalog.Change
+	for _, change := range changes {
+		all = append(all, change)
+		all = append(all, change.Parts...)
+	}
+	return all
 }
 
 func (v *visit) revisionRows(log []report.Revision) ([]revisionRow, error) {
@@ -76,8 +87,8 @@ func (v *visit) revisionRows(log []report.Revision) ([]revisionRow, error) {
 
 type revisionsPage struct {
 	frame
-	Revisions paged[report.Revision]
-	Rows      []revisionRow
+	Edits paged[catalog.Log]
+	Rows  []revisionRow
 }
 
 func (v *visit) revisions() error {
@@ -86,10 +97,10 @@ func (v *visit) revisions() error {
 		return err
 	}
 	p := revisionsPage{
-		frame:     v.frame("revisions", "Revisions"),
-		Revisions: pageOf(v, "revisions", rowsPerPage, newestFirst(log)),
+		frame: v.frame("revisions", "Revisions"),
+		Edits: pageOf(v, "revisions", rowsPerPage, newestFirst(log.edits)),
 	}
-	p.Rows, err = v.revisionRows(p.Revisions.Rows)
+	p.Rows, err = v.editRows(log, p.Edits.Rows)
 	if err != nil {
 		return err
 	}
@@ -100,6 +111,8 @@ type revisionPage struct {
 	frame
 	Revision revisionRow
 	Changes  paged[revisionChange]
+	// Edit is the first of the revisions that were stored with it.
+	Edit int64
 }
 
 func (v *visit) revision() error {
@@ -108,11 +121,11 @@ func (v *visit) revision() error {
 		return err
 	}
 	number := v.query.Get("number")
-	i := slices.IndexFunc(log, func(r report.Revision) bool { return strconv.FormatInt(r.Revision, 10) == number })
+	i := slices.IndexFunc(log.all, func(r report.Revision) bool { return strconv.FormatInt(r.Revision, 10) == number })
 	if i < 0 {
 		return notFound("there is no revision %s", catalog.Quote(number))
 	}
-	rows, err := v.revisionRows(log[i : i+1])
+	rows, err := v.revisionRows(log.all[i : i+1])
 	if err != nil {
 		return err
 	}
@@ -120,22 +133,11 @@ func (v *visit) revision() error {
 		frame:    v.frame("revisions", "Revision "+number),
 		Revision: rows[0],
 		Changes:  pageOf(v, "changes", changesPerPage, rows[0].Changes),
+		Edit:     log.editOf[log.all[i].Revision],
 	}
-	p.Revision.Entry.YAML, err = revisions.YAML(v.ctx, v.Ledger, log[i].Revision)
+	p.Revision.Entry.YAML, err = revisions.YAML(v.ctx, v.Ledger, log.all[i].Revision)
 	if err != nil {
 		return err
 	}
 	return v.show(http.StatusOK, "revision", p)
-}
-
-func (v *visit) revisionLog() (report.Log, error) {
-	history, err := v.Ledger.Catalog(v.ctx)
-	if err != nil {
-		return nil, err
-	}
-	log, err := revisions.Log(v.ctx, v.Ledger)
-	if err != nil {
-		return nil, err
-	}
-	return report.NewLog(log, history.Zone()), nil
 }

@@ -165,6 +165,17 @@ func TestNotifyGoesOnPastARefusedBuyer(t *testing.T) {
 	})
 }
 
+func TestNotifyMailsTheBuyerOfARenamedAccount(t *testing.T) {
+	f := openMarch(t, testenv.SQLite)
+	renamed := strings.NewReplacer("name: a,", "name: acme, formerly: [a],", "account: a,", "account: acme,")
+	f.MustApply(renamed.Replace(twoBuyers), f.Now().String())
+	mail := &inbox{}
+	work := lead(t, f, notifying(forBuyers("mail", mail)))
+	f.MustClose("2026-03")
+	work(2)
+	testenv.Equal(t, "invoices", mail.invoices(), bothInvoices)
+}
+
 func TestNotifyGoesOnPastAnInvoiceThatBreaksTheServer(t *testing.T) {
 	f := openMarch(t, testenv.SQLite)
 	mail := &inbox{refuse: func(message notice.Message) error {

@@ -286,3 +286,13 @@ func TestARetractionReachesFactsUnderEveryName(t *testing.T) {
 		retract(ingest.RetractRequest{Import: 5})
 	})
 }
+
+func TestClosedInvoicesFollowTheirAccountsNameInSQL(t *testing.T) {
+	f := New(t, testenv.PostgreSQL, "2026-04-10T00:00:00Z")
+	f.MustApply(named("etl", "a"), "2026-03-31T00:00:00Z")
+	f.MustClose("2026-03")
+	f.MustApply("accounts: [{name: Acme, formerly: [default]}]"+named("etl", "a"), f.Now().String())
+	inViews := lines(t, f.Reader(testenv.PostgreSQL), `SELECT DISTINCT number, account
+		FROM report.invoices JOIN report.invoice_lines USING (number, account) JOIN report.accounts USING (account)`)
+	testenv.Equal(t, "the invoices", inViews, []string{"1|Acme"})
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -75,10 +74,11 @@ func InvoiceMessage(ctx context.Context, l *ledger.Ledger, n notice.Notice) (not
 
 // buyerNow goes by the newest catalog and not by the invoice, so that a mistyped address can be corrected.
 func buyerNow(tx *ledger.Tx, account catalog.Name) catalog.Party {
-	if !slices.Contains(tx.History.Accounts(), account.Key) {
+	key := tx.History.AccountKey(account.Key) // The outbox keeps only the name that the invoice has.
+	if !tx.History.HasAccount(key) {
 		return catalog.Party{}
 	}
-	return tx.History.Account(account.Key, civil.Never).Buyer
+	return tx.History.Account(key, civil.Never).Buyer
 }
 
 // ConfirmLease fails unless the leader could still record that it has sent something.

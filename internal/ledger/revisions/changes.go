@@ -24,12 +24,13 @@ func ChangesMade(ctx context.Context, l *ledger.Ledger, numbers ...int64) (map[i
 		}
 		return histories[count]
 	}
+	lastOf := lastOfEdits(snapshot.Log)
 	changes := map[int64][]catalog.Change{}
 	for i, entry := range snapshot.Log {
 		if !slices.Contains(numbers, entry.Number) {
 			continue
 		}
-		last := lastStoredWith(snapshot.Log, i)
+		last := lastOf[i]
 		before := historyOfFirst(i)
 		after := historyOfFirst(last + 1)
 		revision := snapshot.Revisions[i]
@@ -42,14 +43,12 @@ func ChangesMade(ctx context.Context, l *ledger.Ledger, numbers ...int64) (map[i
 	return changes, nil
 }
 
-// lastStoredWith returns the index of the last revision that a change was carried to, from the one at an index.
-func lastStoredWith(log catalog.Log, index int) int {
-	for ; index+1 < len(log); index++ {
-		entry := log[index]
-		next := log[index+1]
-		if next.AppliedAt != entry.AppliedAt || next.Author != entry.Author || next.At <= entry.At {
-			break
-		}
+// lastOfEdits has, for each revision, the index of the last one that was stored with it.
+func lastOfEdits(log catalog.Log) []int {
+	var lastOf []int
+	for _, edit := range log.Edits() {
+		last := len(lastOf) + len(edit) - 1
+		lastOf = append(lastOf, slices.Repeat([]int{last}, len(edit))...)
 	}
-	return index
+	return lastOf
 }

@@ -34,3 +34,16 @@ CREATE VIEW report.conditions AS
 SELECT kind COLLATE "default" AS kind, severity, nullif(account_name, '') AS account, nullif(pool_name, '') AS pool,
        nullif(detail, '') COLLATE "default" AS detail, since, message
 FROM conditions WHERE started;
+
+-- Closed invoices go by their account's current name, as all other views do, so that a rename hides none from a join.
+
+CREATE OR REPLACE VIEW report.invoices AS
+SELECT number, coalesce(a.name, i.name) AS account, month, starts AS period_start, ends AS period_end, i.currency,
+       subtotal::numeric, tax::numeric, total::numeric, closed_at, closed_by
+FROM invoices i LEFT JOIN account_names a USING (account);
+
+CREATE OR REPLACE VIEW report.invoice_lines AS
+SELECT number, coalesce(a.name, i.name) AS account, i.month, l.line, nullif(l.pool, '') AS pool, l.kind,
+       nullif(l.quantity, '')::numeric AS quantity, nullif(l.unit_price, '')::numeric AS unit_price, l.amount::numeric,
+       l.tax_percent::numeric, nullif(l.for_month, '') AS for_month, nullif(l.reason, '') AS reason, i.currency
+FROM invoice_lines l JOIN invoices i USING (number) LEFT JOIN account_names a ON a.account = i.account;
