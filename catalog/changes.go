@@ -18,6 +18,7 @@ type Change struct {
 	Key, Qualifier, Before, After string
 	// IsAddition is true of a new item that has Settings. Parts add the queues, plans and schedules of a new pool.
 	IsAddition bool
+	IsNewPool  bool
 	Settings   []Setting
 	Parts      []Change
 }

@@ -45,6 +45,7 @@ func (l *changeList) addNewPool(pool *Pool, history *History, change Change) {
 	for _, schedule := range pool.Schedules {
 		parts.add(change.about("schedule", schedule.Name), addition(scheduleSettings(&schedule)))
 	}
+	change.IsNewPool = true
 	change.Parts = parts
 	added := addition(billedSettings(pool, history))
 	added.text = "added: " + poolInWords(pool)

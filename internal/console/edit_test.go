@@ -98,6 +98,29 @@ func TestAFileDoesNotDiscardEditsUnlessToldTo(t *testing.T) {
 	testenv.Equal(t, "the catalog", r.catalogText(), yaml)
 }
 
+func TestAFileDoesNotDiscardThePriceOrQueuesOfAPoolFromTheConsole(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const pool = "  - {name: gpus, sizing: usage, on_demand_price: 2, queues: [{name: train, team: ml}]}\n"
+	apply := func(pool string, via catalog.Via) error {
+		r.tick()
+		document := testenv.Must(yamlfile.Read("catalog.yaml", strings.NewReader(yaml+pool)))
+		request := revisions.ApplyRequest{Document: document, Author: "test", Via: via}
+		_, err := revisions.Apply(t.Context(), r.Ledger, request)
+		return err
+	}
+	testenv.Check(t, apply(pool, catalog.ViaConsole))
+	for lost, older := range map[string]string{
+		"on_demand_price 2": strings.Replace(pool, "price: 2", "price: 3", 1),
+		"team ml":           strings.Replace(pool, "team: ml", "team: bi", 1),
+	} {
+		if err := apply(older, catalog.ViaFile); err == nil || !strings.Contains(err.Error(), lost) {
+			t.Errorf("the refusal for %s is %v", lost, err)
+		}
+	}
+	testenv.Check(t, apply(strings.Replace(pool, "[", "[{name: serve}, ", 1), catalog.ViaFile))
+}
+
 func TestEveryKindOfEdit(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -61,7 +61,8 @@ func TestEveryLinkWorksAndNeedsTheRightToken(t *testing.T) {
 	}
 	controls := 0
 	for _, page := range r.crawl(auth.Admin) {
-		if !strings.HasPrefix(page.path, "/delete/plan") { // A schedule names it.
+		// These say why they cannot be done: a schedule names the plan, and the default account always exists.
+		if !strings.HasPrefix(page.path, "/delete/plan") && !strings.HasPrefix(page.path, "/end/account") {
 			page.want(http.StatusOK)
 		}
 		r.send(page.path, nil).want(http.StatusUnauthorized, `name="token"`)

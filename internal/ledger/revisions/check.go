@@ -2,6 +2,7 @@ package revisions
 
 import (
 	"slices"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -158,11 +159,27 @@ func (p *proposal) discardedEdits() []string {
 		next := catalog.Revision{At: last.At, Catalog: p.after.WithCurrentNames(c)}
 		var texts []string
 		for _, change := range catalog.Changes(unedited, unedited.With(next), next) {
-			texts = append(texts, change.Subject+": "+change.What)
+			texts = append(texts, editsIn(change)...)
 		}
 		return texts
 	}
 	edits := changesBy(p.History.At(civil.Never).Catalog)
 	kept := changesBy(last.Catalog)
 	return slices.DeleteFunc(edits, func(edit string) bool { return slices.Contains(kept, edit) })
+}
+
+// editsIn words a change. That of a new pool only sums it up, so its settings and parts are worded too.
+func editsIn(change catalog.Change) []string {
+	edits := []string{change.Subject + ": " + change.What}
+	if !change.IsNewPool {
+		return edits
+	}
+	for _, setting := range change.Settings {
+		key := strings.TrimSpace(setting.Key + " " + setting.Qualifier)
+		edits = append(edits, change.Subject+": "+key+" "+setting.Value)
+	}
+	for _, part := range change.Parts {
+		edits = append(edits, editsIn(part)...)
+	}
+	return edits
 }
