@@ -78,6 +78,9 @@ func poolUse(r *recording) []catalog.MilliCU { return r.measured.Used }
 func (h *history) forecast(use series, holidays catalog.Exceptions, missesPerMillion int64) (forecast.Forecast, bool) {
 	request := h.request
 	request.MissesPerMillion = missesPerMillion
+	// A day is large, so growing the list would take a noticeable part of the time.
+	whole := h.parts[0].span.Hull(h.parts[len(h.parts)-1].span)
+	request.Days = make([]forecast.Day, 0, whole.Seconds()/civil.Day+2)
 	for _, part := range h.parts {
 		used := use(part.recording)
 		if used == nil {

@@ -21,13 +21,13 @@ type queueNeeds struct {
 }
 
 // proposePolicies chooses a maximum for each queue and hour of a queues pool, and the subscription that suits them.
-func (s *study) proposePolicies(advice *Reshaping, past *history) error {
+func (s *study) proposePolicies(advice *Reshaping, past *history) (scenario, error) {
 	if s.queuesTooLarge != nil {
-		return s.queuesTooLarge
+		return scenario{}, s.queuesTooLarge
 	}
 	needs := s.forecastQueues(advice, past)
 	if len(advice.Forecasts) == 0 {
-		return errors.New("too little data: no queue of the catalog has usage in half of the minutes, " +
+		return scenario{}, errors.New("too little data: no queue of the catalog has usage in half of the minutes, " +
 			"and at every time of the day")
 	}
 	pool := s.poolWithMaximums(needs.maximums, advice.Holidays)
@@ -57,7 +57,7 @@ func (s *study) proposePolicies(advice *Reshaping, past *history) error {
 			s.subscriptionEdit(subscribed)(editor)
 		}
 	}
-	return nil
+	return s.withPool(pool, pool.Subscription.CU), nil
 }
 
 // forecastQueues gives each queue an equal part of the misses, so that the pool keeps the cover even if none coincide.

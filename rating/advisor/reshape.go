@@ -16,7 +16,8 @@ const minFittedDays = 7
 const clockChangeSeconds = civil.Hour
 
 // proposer sets the proposal of some advice, its forecasts and its edit.
-type proposer func(advice *Reshaping, past *history) error
+// It returns the recorded use under that proposal.
+type proposer func(advice *Reshaping, past *history) (scenario, error)
 
 // reshape advises on schedules or policies. It trusts the pool's holidays, unless the use on one says otherwise.
 func (s *study) reshape(topic Topic, propose proposer) (*Reshaping, error) {
@@ -29,10 +30,10 @@ func (s *study) reshape(topic Topic, propose proposer) (*Reshaping, error) {
 	for {
 		advice := *blank
 		advice.Holidays = holidays
-		if err := propose(&advice, past); err != nil {
+		proposed, err := propose(&advice, past)
+		if err != nil {
 			return nil, err
 		}
-		proposed := s.withPool(*advice.Proposed, advice.Proposed.Subscription.CU)
 		if s.coversHolidays(proposed, holidays) {
 			s.judge(&advice, proposed)
 			return &advice, nil

@@ -19,10 +19,10 @@ import (
 const leastGainPercent = 1
 
 // proposeSchedules chooses a reserved size, plans and schedules for a plans pool.
-func (s *study) proposeSchedules(advice *Reshaping, past *history) error {
+func (s *study) proposeSchedules(advice *Reshaping, past *history) (scenario, error) {
 	coming, known := past.forecast(poolUse, advice.Holidays, s.missesPerMillion())
 	if !known {
-		return errors.New("too little data: some time of the day has no usage on any of the days")
+		return scenario{}, errors.New("too little data: some time of the day has no usage on any of the days")
 	}
 	span := advice.Fitted.Hull(advice.HeldOut.Span)
 	unit := s.costOfOneCU(span)
@@ -56,7 +56,7 @@ func (s *study) proposeSchedules(advice *Reshaping, past *history) error {
 	advice.Fixed = Point{CU: fixed.pool.Subscription.CU, Cost: s.cost(fixed.scenario, advice.Fitted.Span)}
 	advice.Foresight = s.costWithForesight(advice.Fitted.Span)
 	advice.edit = schedulesEdit(s.poolLocation(), s.newest, advice.Proposed)
-	return nil
+	return best.scenario, nil
 }
 
 type ratedPool struct {
