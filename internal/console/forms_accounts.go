@@ -204,7 +204,7 @@ func endAccountForm(e *catalogEdit) (*form, error) {
 	}
 	if obstacle := e.checkCanEnd(account); obstacle != nil {
 		f.rewrite = func(string) (string, error) { return "", obstacle }
-		return f, nil
+		return f, nil //nolint:nilerr // The form shows the obstacle, in place of its button.
 	}
 	f.dating = newEndDating()
 	f.Fields = fields{f.dating.field}
