@@ -41,9 +41,12 @@ func proposedSubscription(reshaping *advisor.Reshaping, unit catalog.Unit) strin
 
 // noteApplying says beforehand what apply will warn of.
 func (view *ShapeAdvice) noteApplying(schedules *advisor.Reshaping) {
-	view.notef("The reserved size changes as soon as you apply this, " +
-		"but a new run that is due in under 5 minutes, or overdue, is skipped. " +
-		"Apply it outside the old and new runs, 3 hours before the next if you can.")
+	skipped := "A new run that is due in under 5 minutes, or overdue, is skipped."
+	if schedules.Proposed.Subscription.CU != schedules.SubscribedCU {
+		skipped = "The reserved size changes as soon as you apply this, " +
+			"but a new run that is due in under 5 minutes, or overdue, is skipped."
+	}
+	view.notef("%s Apply it outside the old and new runs, 3 hours before the next if you can.", skipped)
 	if schedules.BackToBack > 0 {
 		view.notef("At %s one run starts as another ends, and applying will warn that there is no time to scale in. "+
 			"A gap there would leave use uncovered.", Plural(schedules.BackToBack, "point"))
@@ -89,7 +92,11 @@ func (view *ShapeAdvice) addWords(advice *advisor.Advice, action string) {
 	if advice.Changed != nil {
 		view.notef("%s Here, current means the newest catalog.", catalogChangedSentence(advice))
 	}
-	view.noteIfUnderAWeek(reshaping.HeldOut.Span, "of the latest use")
+	if reshaping.SavingIsFromBoth {
+		view.notef("The monthly amount is from the whole range, since packages or tiers make its days differ in price.")
+	} else {
+		view.noteIfUnderAWeek(reshaping.HeldOut.Span, "of the latest use")
+	}
 }
 
 func (view *ShapeAdvice) wordProposal(reshaping *advisor.Reshaping, target coverTarget, action string) {

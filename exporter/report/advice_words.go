@@ -128,6 +128,9 @@ func monthlyEffect(saving money.Amount) string {
 	if saving.Minor.Sign() < 0 {
 		return "pay " + withCurrency(saving.Negated()) + " a month more"
 	}
+	if saving.IsZero() {
+		return "pay the same"
+	}
 	return "save " + withCurrency(saving) + " a month"
 }
 

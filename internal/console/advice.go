@@ -52,6 +52,8 @@ func newAdviceVerdict(advice *advisor.Advice, worded report.Advice) *adviceVerdi
 		return verdict("bad", "Falls short")
 	case piece.Keep:
 		return verdict("plain", "Keep")
+	case piece.MonthlySaving.IsZero():
+		return verdict("plain", "Costs the same")
 	case piece.MonthlySaving.Minor.Sign() < 0:
 		return verdict("warn", "Costs "+aMonth(piece.MonthlySaving.Negated()))
 	}

@@ -133,8 +133,10 @@ type Reshaping struct {
 	Forecasts []Forecast
 	// Holidays are the calendars that the forecasts leave out, and that the proposal rests on.
 	Holidays catalog.Exceptions
-	// Fitted is the earlier part of the range, and HeldOut its latest days. MonthlySaving comes from HeldOut.
+	// Fitted is the earlier part of the range, and HeldOut its latest days.
 	Fitted, HeldOut Trial
+	// SavingIsFromBoth is true if MonthlySaving comes from both parts, and not from HeldOut alone.
+	SavingIsFromBoth bool
 	// CurrentHolds is true if the current pool covers HeldOut, and has room for the forecasts.
 	CurrentHolds bool
 	// currentIsReady is the part of that which is about the forecasts.

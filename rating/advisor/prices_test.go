@@ -215,3 +215,27 @@ func TestAPackageIsJudgedOverAWholeCycle(t *testing.T) {
 	got := adviseAt("", lastWeeks)
 	testenv.Equal(t, "at the catalog's price", fmt.Sprint(got.CUHours, got.Price, got.Saving), "10000 500.00 292.32")
 }
+
+func TestAWeekThatAPackagePaysForIsNotScaledUpToAMonth(t *testing.T) {
+	// The pool holds 20 CUs more than it uses. In the range's last week, April's package pays for them.
+	f := New(t, testenv.SQLite, "2026-04-20T00:00:00Z")
+	f.MustApply(`currency: USD
+timezone: UTC
+accounts: [{name: acme, packages: [{name: monthly, cu_hours: 4000, price: 100, from: 2026-03-01, months: 2}]}]
+pools:
+  - {name: p, account: acme, sizing: queues, hold: 24h, step_cu: 1, max_cu: 30, on_demand_price: 0.1,
+    subscription: {cu: 10, price: 0}, queues: [{name: a, max_cu: 30}]}`, "2026-03-01T00:00:00Z")
+	span := civil.UTC.Dates(civil.NewDate(2026, 3, 11), civil.NewDate(2026, 4, 7))
+	var rows []string
+	for _, day := range civil.UTC.Days(span) {
+		rows = append(rows, day.From.String()+",p,a,10,")
+	}
+	f.MustImport(rows...)
+	records := recordsInMemory(t, f, civil.Span{From: At("2026-02-01T00:00:00Z"), To: span.To})
+	got := testenv.Must(advisor.Advise(&records, requestFor(span)))[0].Policies
+
+	testenv.Equal(t, "the last week's saving", got.HeldOut.Saving().String(), "0.00")
+	testenv.Equal(t, "keep", got.Keep, false)
+	// 20 CUs at 0.10 for the 21 days of March are 1,008.00 in 672 hours.
+	testenv.Equal(t, "the monthly saving", got.MonthlySaving.String(), "1095.00")
+}

@@ -120,9 +120,8 @@ func (s *study) judge(advice *Reshaping, proposed scenario) {
 		trial.Proposed = s.outcome(proposed, trial.Span)
 	}
 	latest := advice.HeldOut
-	advice.MonthlySaving = s.perMonth(latest.Saving(), latest.Span)
+	savesMoney := s.addSaving(advice)
 	advice.CurrentHolds = advice.currentIsReady && latest.Current.Shortfall.Covers(s.coverPercent)
-	savesMoney := isPositive(advice.Fitted.Saving()) && isPositive(latest.Saving())
 	isBetter := savesMoney || !advice.CurrentHolds
 	advice.Keep = !isBetter || !latest.Proposed.Shortfall.Covers(s.coverPercent)
 	if advice.Keep {
@@ -134,6 +133,21 @@ func (s *study) judge(advice *Reshaping, proposed scenario) {
 	advice.BackToBack = proposed.countBackToBack(s.span)
 	lastWeek := civil.Span{From: latest.To - 7*civil.Day, To: latest.To}
 	advice.Profile = s.profile(s.span.Clip(lastWeek), s.present, proposed)
+}
+
+// addSaving works out the monthly saving, and reports whether it can be relied on.
+// With packages or tiers a CU-hour's price depends on the day of the month, so one week is no guide.
+func (s *study) addSaving(advice *Reshaping) bool {
+	earlier := advice.Fitted.Saving()
+	latest := advice.HeldOut.Saving()
+	whole := advice.Fitted.Hull(advice.HeldOut.Span)
+	advice.SavingIsFromBoth = s.contract.hasPackagesOrTiers(whole)
+	if advice.SavingIsFromBoth {
+		advice.MonthlySaving = s.perMonth(earlier.Plus(latest), whole)
+		return isPositive(advice.MonthlySaving)
+	}
+	advice.MonthlySaving = s.perMonth(latest, advice.HeldOut.Span)
+	return isPositive(earlier) && isPositive(latest)
 }
 
 func (s *study) profile(span civil.Span, current, proposed scenario) []ProfileStep {
