@@ -109,8 +109,12 @@ func (v *visit) billedBefore(inv *invoice.Invoice, adjustment invoice.Line) ([]b
 		return nil, err
 	}
 	lines := make([]billedLine, len(found))
+	var rows []lineRow
 	for i, line := range found {
-		row := lineRows(line.Invoice, report.NewLines(line.Invoice))[line.Index]
+		if i == 0 || line.Invoice != found[i-1].Invoice {
+			rows = lineRows(line.Invoice, report.NewLines(line.Invoice))
+		}
+		row := rows[line.Index]
 		lines[i] = billedLine{lineRow: row, Invoice: line.Invoice, InvoiceLink: invoiceLink(line.Invoice, "/invoice")}
 	}
 	return lines, nil

@@ -87,9 +87,9 @@ func (v *visit) poolFrame(tab string) (poolFrame, error) {
 	if err != nil || !v.caller.Scope.IsAll() {
 		return p, err
 	}
-	beginning, err := revisions.BeginningOf(v.ctx, v.Ledger, p.Name)
-	if beginning.HasEarlierUsage() {
-		p.EarlierUsage = new(p.Pool.Zone.Date(beginning.FirstFact))
+	firstFact, err := revisions.EarlierUsage(v.ctx, v.Ledger, p.Name)
+	if firstFact != nil {
+		p.EarlierUsage = new(p.Pool.Zone.Date(*firstFact))
 	}
 	return p, err
 }

@@ -7,7 +7,6 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
-	"poolmeter/internal/store"
 )
 
 // AccountBeginning is when an account was first listed.
@@ -31,8 +30,8 @@ func BeginningOfAccount(ctx context.Context, l *ledger.Ledger, name string) (Acc
 		firstStored := slices.IndexFunc(tx.Revisions, func(revision catalog.Revision) bool {
 			return slices.ContainsFunc(revision.Catalog.Accounts, func(a catalog.Account) bool { return a.Name.Key == key })
 		})
-		closed, err := tx.Store.InvoiceSummaries()
-		invoiced := slices.ContainsFunc(closed, func(s store.InvoiceSummary) bool { return s.Account.Name.Key == key })
+		closed, err := tx.Store.InvoiceSummariesOf(key)
+		invoiced := len(closed) > 0
 		isNew := tx.Now < tx.Log[firstStored].AppliedAt+setupSeconds
 		return AccountBeginning{At: first.At, InSetup: isNew && !invoiced}, err
 	})

@@ -40,14 +40,9 @@ func BeginningOf(ctx context.Context, l *ledger.Ledger, name string) (Beginning,
 			return Beginning{}, err
 		}
 		versions := versionsOf(tx.History, pool)
-		beginning := Beginning{At: versions[0].at}
-		first, err := tx.FirstInstant(pool)
+		beginning, err := beginningAt(tx, pool, versions[0].at)
 		if err != nil {
 			return Beginning{}, err
-		}
-		beginning.FirstFact = beginning.At
-		if first < beginning.At.Floor(civil.Hour) {
-			beginning.FirstFact = first
 		}
 		invoiced, err := isInvoiced(tx, pool)
 		hasEndedBefore := len(pool.Life) > 1
@@ -58,6 +53,31 @@ func BeginningOf(ctx context.Context, l *ledger.Ledger, name string) (Beginning,
 		beginning.InSetup = len(versions) == 1 && isBeingSetUp(tx, pool)
 		return beginning, nil
 	})
+}
+
+// EarlierUsage returns the hour of a pool's first fact if that is from before the pool began, or else nil.
+func EarlierUsage(ctx context.Context, l *ledger.Ledger, name string) (*civil.Instant, error) {
+	return ledger.Read(ctx, l, func(tx *ledger.Tx) (*civil.Instant, error) {
+		pool, err := tx.History.FindPool(name)
+		if err != nil {
+			return nil, err
+		}
+		beginning, err := beginningAt(tx, pool, versionsOf(tx.History, pool)[0].at)
+		if err != nil || !beginning.HasEarlierUsage() {
+			return nil, err
+		}
+		return &beginning.FirstFact, nil
+	})
+}
+
+// beginningAt fills in At and FirstFact.
+func beginningAt(tx *ledger.Tx, pool *catalog.Timeline, at civil.Instant) (Beginning, error) {
+	beginning := Beginning{At: at, FirstFact: at}
+	first, err := tx.FirstInstant(pool)
+	if first < at.Floor(civil.Hour) {
+		beginning.FirstFact = first
+	}
+	return beginning, err
 }
 
 // poolVersion is a pool as a revision changed it.
