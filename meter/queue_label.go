@@ -140,7 +140,7 @@ func (c *LabelCheck) onlyQueueIsUnlisted(m *Measured, at civil.Instant) bool {
 
 func listsQueue(pool *catalog.Timeline, queue catalog.Key, at civil.Instant) bool {
 	current := pool.QueueAliases.Current(catalog.Name{Key: queue}).Key
-	return slices.ContainsFunc(pool.Near(at).Queues, func(listed catalog.Queue) bool { return listed.Name.Key == current })
+	return pool.Near(at).Queue(current) != nil
 }
 
 func (c *LabelCheck) lostAt(since civil.Instant, queue catalog.Name) *Fault {

@@ -63,7 +63,8 @@ func TestHoursOfADay(t *testing.T) {
 		zone := must(LoadZone(c.zone))
 		day := zone.Dates(date(c.date), date(c.date))
 		var minutesOfHour [24]int64
-		for hour, span := range zone.HoursOfDay(day) {
+		for wall, span := range zone.WallHours(day) {
+			hour := wall.OfDay()
 			minutesOfHour[hour] += span.Seconds() / Minute
 		}
 		var odd []string

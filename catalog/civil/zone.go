@@ -181,14 +181,3 @@ func (z *Zone) WallHours(span Span) iter.Seq2[WallHour, Span] {
 		}
 	}
 }
-
-// HoursOfDay is WallHours with the hours numbered 0 to 23.
-func (z *Zone) HoursOfDay(span Span) iter.Seq2[int, Span] {
-	return func(yield func(int, Span) bool) {
-		for hour, part := range z.WallHours(span) {
-			if !yield(hour.OfDay(), part) {
-				return
-			}
-		}
-	}
-}

@@ -19,8 +19,7 @@ func (a *app) catalogBackdate() *cobra.Command {
 			"It needs no file, and later changes keep their dates. It prints the effect on invoices.",
 		Example: "  poolmeter catalog backdate --pool etl --at 2026-03-01 --dry-run",
 	}
-	name := cmd.Flags().String("pool", "", "the pool's `name`")
-	cobra.CheckErr(cmd.MarkFlagRequired("pool"))
+	name := poolFlag(cmd)
 	at := newTimeFlag(cmd, "at", "the new beginning, on the pool's clock (default: the hour of its first usage)")
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the effects, and store nothing")
 	return a.viewing(a.signed(cmd), func(cmd *cobra.Command, _ []string) (report.View, error) {

@@ -12,7 +12,7 @@ import (
 	"poolmeter/exporter/report"
 )
 
-const firstConfig = `# The daemon's settings. It runs without any, and then bills what you import or push.
+const firstConfigText = `# The daemon's settings. It runs without any, and then bills what you import or push.
 # After a change, restart it or send it SIGHUP.
 
 # Where live usage comes from. docs/sources.md lists every key.
@@ -70,7 +70,7 @@ func (a *app) writeFirstFiles(folder string) error {
 	if exists(configPath) {
 		p.Linef("Wrote %s. %s was there already, and is left as it is.", catalogPath, configPath)
 	} else {
-		if err := writeNewFile(configPath, firstConfig); err != nil {
+		if err := writeNewFile(configPath, firstConfigText); err != nil {
 			return err
 		}
 		p.Linef("Wrote %s and %s.", catalogPath, configPath)

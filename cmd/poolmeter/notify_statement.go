@@ -39,7 +39,7 @@ func (a *app) changingStatementMail(cmd *cobra.Command, change statementMailChan
 	cmd.Args = onlyFlags
 	teamText := teamFlag(cmd)
 	month := newMonthFlagWithoutDefault(cmd)
-	_ = cmd.MarkFlagRequired("month") // It fails only for a flag that does not exist.
+	require(cmd, "month")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		team, err := billing.ParseTeam(*teamText)
 		if err != nil {

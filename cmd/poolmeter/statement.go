@@ -51,6 +51,6 @@ func (a *app) statement() *cobra.Command {
 // teamFlag adds --team, and requires it.
 func teamFlag(cmd *cobra.Command) *string {
 	team := cmd.Flags().String("team", "", "the team's `name`")
-	_ = cmd.MarkFlagRequired("team") // It fails only for a flag that does not exist.
+	require(cmd, "team")
 	return team
 }

@@ -113,8 +113,7 @@ type accountRow struct {
 	// Budget is nil if the account has none.
 	Budget  *money.Amount
 	Verdict string
-	// These are the lengths of the bars, as shares of the larger of the forecast and the budget.
-	SoFarShare, ForecastShare, BudgetShare string
+	budgetBars
 }
 
 // Link leads to the account's draft.
@@ -136,15 +135,12 @@ func accountRows(forecasts []invoice.Forecast) []accountRow {
 
 func newAccountRow(forecast invoice.Forecast, verdict string) accountRow {
 	row := accountRow{Forecast: forecast, Verdict: verdict}
-	budgetLength := 0.0
-	if budget, ok := forecast.Budget(); ok {
+	budget, hasBudget := forecast.Budget()
+	if hasBudget {
 		row.Budget = &budget
-		budgetLength = chart.PlotAmount(budget)
+	} else {
+		budget = money.Zero(forecast.Whole.Subtotal.Currency)
 	}
-	forecastLength := chart.PlotAmount(forecast.Whole.Subtotal)
-	longest := max(budgetLength, forecastLength)
-	row.SoFarShare = chart.Share(chart.PlotAmount(forecast.SoFar.Subtotal), longest)
-	row.ForecastShare = chart.Share(forecastLength, longest)
-	row.BudgetShare = chart.Share(budgetLength, longest)
+	row.budgetBars = newBudgetBars(forecast.SoFar.Subtotal, forecast.Whole.Subtotal, budget)
 	return row
 }

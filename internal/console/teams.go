@@ -6,7 +6,6 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
-	"poolmeter/internal/console/chart"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/rating"
@@ -33,17 +32,13 @@ type listedTeam struct {
 type teamBudget struct {
 	invoice.TeamForecast
 	Verdict, Tone string
-	// These are the lengths of the bars, as shares of the larger of the forecast and the budget.
-	SoFarShare, ForecastShare, BudgetShare string
+	budgetBars
 }
 
 func newTeamBudget(forecast invoice.TeamForecast) *teamBudget {
-	longest := max(chart.PlotAmount(forecast.Budget), chart.PlotAmount(forecast.Whole))
 	budget := &teamBudget{
-		TeamForecast:  forecast,
-		SoFarShare:    chart.Share(chart.PlotAmount(forecast.SoFar), longest),
-		ForecastShare: chart.Share(chart.PlotAmount(forecast.Whole), longest),
-		BudgetShare:   chart.Share(chart.PlotAmount(forecast.Budget), longest),
+		TeamForecast: forecast,
+		budgetBars:   newBudgetBars(forecast.SoFar, forecast.Whole, forecast.Budget),
 	}
 	switch {
 	case forecast.HasSpentBudget():

@@ -123,10 +123,8 @@ func (d *Driver) writeStep(ctx context.Context, pool dliapi.Pool, s step, desire
 	if s.queue.Key == "" {
 		return d.client.SetRange(ctx, pool, s.bounds)
 	}
-	upcoming := desired.Upcoming
-	listedAs := desired.QueueAliases.Current(s.queue).Key
-	i := slices.IndexFunc(upcoming.Queues, func(q catalog.Queue) bool { return q.Name.Key == listedAs })
-	return d.client.SetDay(ctx, pool, s.queue, s.day, dliapi.Policy{Policy: upcoming.Queues[i].Default})
+	listed := desired.Upcoming.Queue(desired.QueueAliases.Current(s.queue).Key)
+	return d.client.SetDay(ctx, pool, s.queue, s.day, dliapi.Policy{Policy: listed.Default})
 }
 
 // Cautions names what DLI would refuse, and the queues that only DLI has.
