@@ -22,18 +22,18 @@ const numberImportsVersion = 11
 
 func numberImportsOnSQLite() goose.ProviderOption {
 	return goMigration(numberImportsVersion, func(ctx context.Context, tx *sql.Tx) error {
-		return numberFormat1Imports(newSQLTx(ctx, tx))
+		return numberFormat1Imports(runnerIn(ctx, tx))
 	})
 }
 
 func numberImportsOnPostgres() goose.ProviderOption {
 	return goMigration(numberImportsVersion, func(ctx context.Context, tx *sql.Tx) error {
-		return numberFormat1Imports(withTimestamps{newSQLTx(ctx, tx)})
+		return numberFormat1Imports(withTimestamps{runnerIn(ctx, tx)})
 	})
 }
 
 // withTimestamps lets database/sql write times to PostgreSQL.
-type withTimestamps struct{ connection }
+type withTimestamps struct{ sqlRunner }
 
 func (c withTimestamps) exec(s statement, args []any) error {
 	for i, arg := range args {
@@ -41,18 +41,18 @@ func (c withTimestamps) exec(s statement, args []any) error {
 			args[i] = instant.Time()
 		}
 	}
-	return c.connection.exec(s, args)
+	return c.sqlRunner.exec(s, args)
 }
 
 // format1Imports gathers the imports of a database.
 type format1Imports struct {
-	conn connection
+	conn runner
 	// names has the origins that are files or pushes, each as "FILE, from AUTHOR".
 	names map[meter.OriginID]string
 	found map[meter.Provenance]*meter.Import
 }
 
-func numberFormat1Imports(conn connection) error {
+func numberFormat1Imports(conn runner) error {
 	imports := format1Imports{conn: conn, names: map[meter.OriginID]string{}, found: map[meter.Provenance]*meter.Import{}}
 	if err := imports.readOrigins(); err != nil || len(imports.names) == 0 {
 		return err

@@ -71,7 +71,7 @@ const (
 func connectSQLite(location url.URL, busyTimeoutMillis int) (*sql.DB, error) {
 	busyTimeout := fmt.Sprintf("busy_timeout(%d)", busyTimeoutMillis)
 	location.RawQuery = url.Values{
-		"_txlock": {"immediate"},
+		"_txlock": {"immediate"}, // For migrations.
 		"_pragma": {busyTimeout, "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(67108864)"},
 	}.Encode()
 	return sql.Open("sqlite", location.String())
@@ -98,13 +98,16 @@ func openSQLite(ctx context.Context, location url.URL, maxConnections int, optio
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	backend := sqliteBackend{readers: db, writers: db, busy: options.Busy}
+	readers := &sqlitePool{db: db}
+	backend := sqliteBackend{readers: readers, writers: readers, busy: options.Busy}
 	// A database in memory lives in its one connection.
 	if maxConnections != 1 {
-		backend.writers, err = connectSQLite(location, 0)
+		forWriters, err := connectSQLite(location, 0)
 		if err != nil {
 			return nil, errors.Join(err, db.Close())
 		}
+		readers.maxIdle = maxIdleSQLiteConnections
+		backend.writers = &sqlitePool{db: forWriters, maxIdle: maxIdleSQLiteConnections}
 	}
 	s.backend = backend
 	return s, nil
@@ -135,22 +138,22 @@ func (s *Store) migrateSQLite(ctx context.Context, db *sql.DB, migrator *goose.P
 }
 
 type sqliteBackend struct {
-	readers, writers *sql.DB
+	readers, writers *sqlitePool
 	busy             func()
 }
 
-func (b sqliteBackend) close() error { return errors.Join(b.writers.Close(), b.readers.Close()) }
+func (b sqliteBackend) close() error { return errors.Join(b.writers.close(), b.readers.close()) }
 
 func (b sqliteBackend) begin(ctx context.Context, mode txMode) (connection, error) {
-	db := b.writers
+	pool, beginning := b.writers, "BEGIN IMMEDIATE"
 	if mode == reading {
-		db = b.readers
+		pool, beginning = b.readers, "BEGIN"
 	}
 	began := time.Now()
 	for {
-		tx, err := db.BeginTx(ctx, &sql.TxOptions{ReadOnly: mode == reading})
+		tx, err := beginOnSQLite(ctx, pool, beginning)
 		if failure, ok := errors.AsType[*sqlite.Error](err); !ok || failure.Code()&0xff != sqlite3.SQLITE_BUSY {
-			return newSQLTx(ctx, tx), err
+			return tx, err
 		}
 		if time.Since(began) > patientMillis*time.Millisecond {
 			call(b.busy)

@@ -72,12 +72,17 @@ const (
 	leasing            // only to the lease, which must not wait for writers where the database allows
 )
 
-// connection is one transaction of a backend.
-type connection interface {
+// runner runs statements.
+type runner interface {
 	// exec may put the statement off until the next call that has a result.
 	exec(s statement, args []any) error
 	count(s statement, args []any) (changed int64, err error)
 	query(s statement, args []any, row func(scanner) error) error
+}
+
+// connection is one transaction of a backend.
+type connection interface {
+	runner
 	commit() error
 	rollback()
 }

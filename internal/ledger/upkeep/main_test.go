@@ -1,0 +1,12 @@
+package upkeep_test
+
+import (
+	"testing"
+
+	"poolmeter/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	defer testenv.StopShared()
+	m.Run()
+}
