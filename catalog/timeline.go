@@ -32,6 +32,8 @@ type Timeline struct {
 	// Only is nil unless this is a ShownPart. The facts of any other time are then left out.
 	Only civil.Set
 
+	// edits are as the revisions made them, and versions as they took effect.
+	edits    []poolEdit
 	versions []version
 }
 
@@ -49,6 +51,7 @@ func newTimeline(edits []poolEdit, h *History) *Timeline {
 		newest = edits[len(edits)-2].pool // the one that was removed
 	}
 	tl := &Timeline{Name: newest.Name, Driver: newest.Driver, Prices: newest.Prices, versions: versionsInForce(edits)}
+	tl.edits = edits
 	tl.Unmetered = newest.Unmetered
 	tl.VendorID = newest.VendorID
 	tl.Names = h.renames.pools.Names(tl.Name)
@@ -110,6 +113,24 @@ func (tl *Timeline) At(t civil.Instant) *Phase { return civil.Find(tl.Phases, t)
 func (tl *Timeline) Near(t civil.Instant) *Pool {
 	begun := sort.Search(len(tl.versions), func(i int) bool { return tl.versions[i].From > t })
 	return tl.versions[max(0, begun-1)].pool
+}
+
+// AdviceAt returns the advice that the pool follows in the revision that counts at t, and since when it has.
+func (tl *Timeline) AdviceAt(t civil.Instant) (advised Advised, since civil.Instant) {
+	for _, edit := range tl.edits {
+		if edit.at > t {
+			break
+		}
+		var next Advised
+		if edit.pool != nil {
+			next = edit.pool.Advised
+		}
+		if next != advised {
+			advised = next
+			since = edit.at
+		}
+	}
+	return advised, since
 }
 
 // ZoneOn returns the pool's clock on a date.

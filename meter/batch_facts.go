@@ -19,11 +19,52 @@ func (b *Batch) Concerns(pool *catalog.Timeline) bool {
 
 func (b *Batch) zeroWhenAbsent() bool { return b.Source.AbsentIsZero && b.Kind == Used }
 
-// Facts returns what the batch adds to a pool: its values, and the ends of the series that left the answer.
-// The stored blocks must cover the Reach of the batch's span.
-func (b *Batch) Facts(pool *catalog.Timeline, stored []Block, from Provenance) []Block {
-	filler := gapFiller{batch: b, pool: pool, from: from, poolAnswered: b.answeredMinutes(pool)}
-	facts := b.answeredAndStoredSeries(pool, stored)
+// PoolAnswer is what a batch says of one pool.
+type PoolAnswer struct {
+	batch *Batch
+	pool  *catalog.Timeline
+	// series are in order. Their points can be Unusable.
+	series []Series
+}
+
+// Of returns what the batch says of a pool.
+func (b *Batch) Of(pool *catalog.Timeline) PoolAnswer {
+	answered := b.pools[pool.Name.Key]
+	answer := PoolAnswer{batch: b, pool: pool, series: make([]Series, 0, len(answered)+1)}
+	if b.zeroWhenAbsent() && !answered.has("") {
+		answer.series = append(answer.series, Series{Kind: b.Kind})
+	}
+	rawCount := 0
+	for _, series := range answered {
+		rawCount += len(series.raw)
+	}
+	room := make([]Point, 0, rawCount/max(1, b.pointsPerMinute))
+	for _, series := range answered {
+		points := b.appendPoints(room, series.raw)
+		room = points[len(points):]
+		answer.series = append(answer.series, Series{Kind: b.Kind, Queue: series.Queue, Points: slices.Clip(points)})
+	}
+	return answer
+}
+
+// Hours spans the whole hours from the pool's first value in the answer to its last. It is empty without any.
+func (a PoolAnswer) Hours() civil.Span {
+	var times civil.Span
+	for _, series := range a.series {
+		if count := len(series.Points); count > 0 {
+			own := civil.Span{From: series.Points[0].At, To: series.Points[count-1].At + 1}
+			times = own.Hull(cmp.Or(times, own))
+		}
+	}
+	return times.Widen(civil.Hour)
+}
+
+// Facts returns what the answer adds to the pool: its values, and the ends of the series that left it.
+// The stored blocks must cover the Reach of the batch's span. It can be called once.
+func (a PoolAnswer) Facts(stored []Block, from Provenance) []Block {
+	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, poolAnswered: a.answeredMinutes()}
+	filler.points = make([]Point, 0, Block{Series: a.series}.PointCount())
+	facts := a.withStoredSeries(stored)
 	for i := range facts {
 		filler.start(stored, facts[i])
 		facts[i].Points = filler.fill(&facts[i])
@@ -31,48 +72,35 @@ func (b *Batch) Facts(pool *catalog.Timeline, stored []Block, from Provenance) [
 	return Split(facts)
 }
 
-// AnsweredHours spans the whole hours from the pool's first value in the answer to its last. It is empty without any.
-func (b *Batch) AnsweredHours(pool *catalog.Timeline) civil.Span {
-	var answered civil.Span
-	for _, series := range b.pools[pool.Name.Key] {
-		for _, point := range series.Points {
-			hour := Block{Hour: point.At.Floor(civil.Hour)}.Bounds()
-			answered = hour.Hull(cmp.Or(answered, hour))
-		}
-	}
-	return answered
-}
-
 // answeredMinutes says for each minute of the batch whether any series of the pool has a point in it.
-func (b *Batch) answeredMinutes(pool *catalog.Timeline) []bool {
-	answered := make([]bool, b.Span.Seconds()/civil.Minute)
-	for _, series := range b.pools[pool.Name.Key] {
-		for _, point := range series.Points {
-			answered[(point.At-b.Span.From)/civil.Minute] = true
+func (a PoolAnswer) answeredMinutes() []bool {
+	span := a.batch.Span
+	answered := make([]bool, span.Seconds()/civil.Minute)
+	for _, series := range a.series {
+		for i := range series.Points {
+			answered[(series.Points[i].At-span.From)/civil.Minute] = true
 		}
 	}
 	return answered
 }
 
-// answeredAndStoredSeries returns the pool's series in the answer and, without points, those that the answer lacks.
-func (b *Batch) answeredAndStoredSeries(pool *catalog.Timeline, stored []Block) []Series {
-	answered := b.pools[pool.Name.Key]
-	all := make([]Series, 0, len(answered)+1)
-	for _, series := range answered {
-		all = append(all, series.Series)
-	}
-	if b.zeroWhenAbsent() && answered[""] == nil {
-		all = append(all, Series{Kind: b.Kind})
-	}
-	slices.SortFunc(all, CompareSeries)
+// withStoredSeries returns the series in the answer and, without points, the stored ones that it lacks.
+func (a PoolAnswer) withStoredSeries(stored []Block) []Series {
+	all := a.series
 	for _, block := range stored {
+		// Both lists are in order, so one walk pairs them.
+		next := 0
 		for _, series := range block.Series {
-			if series.Kind != b.Kind {
+			if series.Kind != a.batch.Kind {
 				continue
 			}
-			if i, found := slices.BinarySearchFunc(all, series, CompareSeries); !found {
-				all = slices.Insert(all, i, Series{Kind: b.Kind, Queue: series.Queue})
+			for next < len(all) && all[next].Queue.Key < series.Queue.Key {
+				next++
 			}
+			if next == len(all) || all[next].Queue.Key != series.Queue.Key {
+				all = slices.Insert(all, next, Series{Kind: series.Kind, Queue: series.Queue})
+			}
+			next++
 		}
 	}
 	return all
@@ -81,7 +109,7 @@ func (b *Batch) answeredAndStoredSeries(pool *catalog.Timeline, stored []Block) 
 // lastPointBefore returns the last stored point of a series before t, or nil.
 func lastPointBefore(stored []Block, series Series, t civil.Instant) *Point {
 	for _, block := range slices.Backward(stored) {
-		i, found := slices.BinarySearchFunc(block.Series, series, CompareSeries)
+		i, found := block.findSeries(series)
 		if !found {
 			continue
 		}
@@ -100,7 +128,7 @@ type gapFiller struct {
 	poolAnswered []bool // for each minute of the batch
 
 	// These are about the series in hand.
-	points     []Point
+	points     []Point         // with room for the next series
 	last       Point           // its latest value from this source
 	beforeLast catalog.MilliCU // its value in the minute before that, or zero
 	validUntil civil.Instant   // when the hold of last runs out, or civil.Dawn if the series has ended
@@ -108,7 +136,7 @@ type gapFiller struct {
 
 // start takes up a series where the stored facts leave it.
 func (f *gapFiller) start(stored []Block, series Series) {
-	f.points = make([]Point, 0, len(series.Points)+1)
+	f.points = f.points[len(f.points):]
 	f.last = Point{}
 	f.validUntil = civil.Dawn
 	last := lastPointBefore(stored, series, f.batch.Span.From)
@@ -163,7 +191,7 @@ func (f *gapFiller) fill(series *Series) []Point {
 			f.takeLookbackOffHold()
 		}
 	}
-	return f.points
+	return slices.Clip(f.points)
 }
 
 func (f *gapFiller) add(at civil.Instant, cu catalog.MilliCU) {

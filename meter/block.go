@@ -3,6 +3,7 @@ package meter
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"poolmeter/catalog/civil"
 )
@@ -23,7 +24,11 @@ func (b Block) Bounds() civil.Span { return civil.Span{From: b.Hour, To: b.Hour 
 func (b Block) Within(span civil.Span) Block {
 	part := Block{Hour: b.Hour, Series: make([]Series, 0, len(b.Series))}
 	for _, series := range b.Series {
-		series.Points = series.Points[series.countBefore(span.From):series.countBefore(span.To)]
+		first, end := series.countBefore(span.From), series.countBefore(span.To)
+		if end < len(series.Points) {
+			series.Points = series.Points[:end:end] // Merge must not append over the later ones.
+		}
+		series.Points = series.Points[first:]
 		if len(series.Points) > 0 {
 			part.Series = append(part.Series, series)
 		}
@@ -81,7 +86,7 @@ func (b Block) ImportedParts() map[Provenance]Block {
 
 // Find returns the block's fact for a time, in the series of the same kind and queue as another.
 func (b Block) Find(like Series, at civil.Instant) (point Point, found bool) {
-	i, found := slices.BinarySearchFunc(b.Series, like, CompareSeries)
+	i, found := b.findSeries(like)
 	if !found {
 		return Point{}, false
 	}
@@ -90,6 +95,13 @@ func (b Block) Find(like Series, at civil.Instant) (point Point, found bool) {
 		return Point{}, false
 	}
 	return later[0], true
+}
+
+// findSeries returns the place of the series with the same kind and queue as another.
+func (b Block) findSeries(like Series) (at int, found bool) {
+	return sort.Find(len(b.Series), func(i int) int {
+		return cmp.Or(int(like.Kind)-int(b.Series[i].Kind), like.Queue.Compare(b.Series[i].Queue))
+	})
 }
 
 // Stamp gives every point of the block a provenance.

@@ -2,8 +2,7 @@
 package meter
 
 import (
-	"cmp"
-	"slices"
+	"sort"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -103,8 +102,13 @@ func CompareSeries(a, b Series) int {
 
 // countBefore returns how many of the series' points are earlier than t.
 func (s Series) countBefore(t civil.Instant) int {
-	count, _ := slices.BinarySearchFunc(s.Points, t, func(p Point, t civil.Instant) int { return cmp.Compare(p.At, t) })
-	return count
+	switch {
+	case len(s.Points) == 0 || t <= s.Points[0].At:
+		return 0
+	case t > s.Points[len(s.Points)-1].At:
+		return len(s.Points)
+	}
+	return sort.Search(len(s.Points), func(i int) bool { return s.Points[i].At >= t })
 }
 
 func sameTime(a, b Point) bool { return a.At == b.At }

@@ -10,11 +10,10 @@ func mean(sum catalog.MilliCU, count int) catalog.MilliCU {
 	return (2*sum + catalog.MilliCU(count)) / catalog.MilliCU(2*count)
 }
 
-// minuteMeans returns the mean of each minute of span that has points, which must be in order.
+// appendMinuteMeans appends the mean of each minute of span that has points, which must be in order.
 // The source was read perMinute times in each. Where it lacked the series then, that counts as zero.
 // An unusable point does not count at all.
-func minuteMeans(points []RawPoint, span civil.Span, perMinute int) []Point {
-	means := make([]Point, 0, len(points)/perMinute)
+func appendMinuteMeans(means []Point, points []RawPoint, span civil.Span, perMinute int) []Point {
 	for len(points) > 0 {
 		minute := points[0].At.Floor(civil.Minute)
 		var sum catalog.MilliCU

@@ -50,7 +50,8 @@ type Merged struct {
 	ChangedValues [2]int64
 }
 
-// Merge adds arriving facts to the stored ones of the same hour. It changes neither argument.
+// Merge adds arriving facts to the stored ones of the same hour. It changes no point of either, but like append it
+// may use the room after the stored ones. So only one result for the same stored facts can be kept.
 func Merge(stored, arriving Block, ranks Precedence) Merged {
 	return Correcting.Merge(stored, arriving, ranks)
 }
@@ -103,34 +104,57 @@ func (m *merger) mergeSeries(stored, arriving Series) Series {
 		m.markChanged(kind, m.Block.Hour+civil.Hour-1)
 	}
 	if len(stored.Points) == 0 {
-		for _, point := range arriving.Points {
-			m.noteNew(kind, point)
-		}
+		m.noteNew(kind, arriving.Points)
 		return Series{Kind: kind, Queue: queue, Points: slices.Clip(arriving.Points)}
 	}
-	points := make([]Point, 0, len(stored.Points)+len(arriving.Points))
-	remaining := stored.Points
-	for _, point := range arriving.Points {
-		for len(remaining) > 0 && remaining[0].At < point.At {
-			points = append(points, remaining[0])
-			remaining = remaining[1:]
-		}
-		if len(remaining) == 0 || remaining[0].At > point.At {
-			m.noteNew(kind, point)
-			points = append(points, point)
-			continue
-		}
-		old := remaining[0]
-		remaining = remaining[1:]
-		points = append(points, m.choose(stored, old, point))
-	}
-	return Series{Kind: kind, Queue: queue, Points: slices.Clip(append(points, remaining...))}
+	return Series{Kind: kind, Queue: queue, Points: m.mergePoints(stored, arriving.Points)}
 }
 
-func (m *merger) noteNew(kind Kind, point Point) {
-	m.countNew(point)
-	m.markChanged(kind, point.At)
-	m.countChange(kind, Point{CU: Ended}, point)
+// mergePoints copies the stored points only if one of them has to change or move, which a live minute seldom needs.
+func (m *merger) mergePoints(stored Series, arriving []Point) []Point {
+	points := stored.Points
+	isCopy := false
+	copyOnce := func() {
+		if !isCopy {
+			points = slices.Clone(points)
+			isCopy = true
+		}
+	}
+	at := stored.countBefore(arriving[0].At)
+	for i, point := range arriving {
+		for at < len(points) && points[at].At < point.At {
+			at++
+		}
+		switch {
+		case at == len(points):
+			m.noteNew(stored.Kind, arriving[i:i+1])
+			points = append(points, point)
+		case points[at].At > point.At:
+			m.noteNew(stored.Kind, arriving[i:i+1])
+			copyOnce()
+			points = slices.Insert(points, at, point)
+		default:
+			if chosen := m.choose(stored, points[at], point); chosen != points[at] {
+				copyOnce()
+				points[at] = chosen
+			}
+		}
+	}
+	return points
+}
+
+// noteNew takes points, in order, for times that had none.
+func (m *merger) noteNew(kind Kind, points []Point) {
+	var values int64
+	for i := range points {
+		if points[i].isValue() {
+			values++
+		}
+	}
+	m.Counts.New += values
+	m.ChangedValues[kind] += values
+	m.markChanged(kind, points[0].At)
+	m.markChanged(kind, points[len(points)-1].At)
 }
 
 // choose returns which of a series' two facts for the same time stands, and keeps the other where that is needed.

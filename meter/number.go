@@ -19,6 +19,9 @@ var (
 // ParseCU reads a number such as 12.5 or 1.25e1, and rounds it half up to thousandths.
 // It works on the digits, since a float would round 0.0005 by its binary neighbour.
 func ParseCU(text string) (catalog.MilliCU, error) {
+	if cu, ok := parseShortCU(text); ok {
+		return cu, nil
+	}
 	negative := strings.HasPrefix(text, "-")
 	if negative || strings.HasPrefix(text, "+") {
 		text = text[1:]
@@ -40,6 +43,35 @@ func ParseCU(text string) (catalog.MilliCU, error) {
 	return roundDigits(digits, wholeDigits+3)
 }
 
+// parseShortCU is a quick way for most numbers: up to five digits, and then perhaps a point and up to three more.
+func parseShortCU(text string) (cu catalog.MilliCU, ok bool) {
+	const mostWholeDigits = 5 // These stay below the limit.
+	i := 0
+	for ; i < len(text) && isDigit(text[i]); i++ {
+		cu = 10*cu + 1000*catalog.MilliCU(text[i]-'0')
+	}
+	if i == 0 || i > mostWholeDigits {
+		return 0, false
+	}
+	if i == len(text) {
+		return cu, true
+	}
+	decimals := text[i+1:]
+	worth := [...]catalog.MilliCU{100, 10, 1}
+	if text[i] != '.' || len(decimals) > len(worth) {
+		return 0, false
+	}
+	for place := range len(decimals) {
+		if !isDigit(decimals[place]) {
+			return 0, false
+		}
+		cu += worth[place] * catalog.MilliCU(decimals[place]-'0')
+	}
+	return cu, true
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 // ParseLiveCU is ParseCU for a live source, whose bad values are dropped and not refused. They are Unusable.
 func ParseLiveCU(text string) catalog.MilliCU {
 	cu, err := ParseCU(text)
@@ -57,7 +89,7 @@ func leadingDecimal(text string) (digits string, wholeDigits int) {
 		c := text[end]
 		if c == '.' && point < 0 {
 			point = end
-		} else if c < '0' || c > '9' {
+		} else if !isDigit(c) {
 			break
 		}
 	}

@@ -40,8 +40,8 @@ func (b *Batch) LabelCheck(pool *catalog.Timeline, known *Fault, hadQueues bool)
 		expectsQueues: b.Source.NamesQueues && len(pool.Near(b.Span.To-1).Queues) > 0,
 		known:         known,
 	}
-	shouldHaveQueues := hadQueues || QueueCount(answered) > 0 || check.expectsQueues
-	lacksLabel := shouldHaveQueues && answered[""] != nil
+	shouldHaveQueues := hadQueues || answered.queueCount() > 0 || check.expectsQueues
+	lacksLabel := shouldHaveQueues && answered.has("")
 	mayHaveTargetsLabel := check.expectsQueues && check.unlistedCount(answered) == 1
 	needed := check.renamed.Key != "" || lacksLabel || mayHaveTargetsLabel
 	if known != nil {
@@ -56,9 +56,9 @@ func (b *Batch) LabelCheck(pool *catalog.Timeline, known *Fault, hadQueues bool)
 
 // unlistedCount returns how many of the queues the catalog lacks.
 func (c *LabelCheck) unlistedCount(answered seriesByQueue) int {
-	count := QueueCount(answered)
+	count := answered.queueCount()
 	for _, listed := range c.pool.Near(c.minutes.To - 1).Queues {
-		if answered[listed.Name.Key] != nil {
+		if answered.has(listed.Name.Key) {
 			count--
 		}
 	}

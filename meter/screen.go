@@ -31,13 +31,36 @@ type Batch struct {
 	renamed         map[catalog.Key]catalog.Name // by pool, a queue whose label was renamed
 }
 
-// seriesByQueue holds one pool's series. The empty key stands for the whole pool.
-type seriesByQueue map[catalog.Key]*answeredSeries
+// seriesByQueue holds one pool's series, in order. The empty key stands for the whole pool, and so comes first.
+type seriesByQueue []*answeredSeries
 
-// answeredSeries is a series with the raw points from which its Points are made once the whole answer has been read.
+// find returns the place that a queue has, or would have.
+func (all seriesByQueue) find(queue catalog.Key) (at int, found bool) {
+	// Sources mostly answer in order.
+	if len(all) == 0 || all[len(all)-1].Queue.Key < queue {
+		return len(all), false
+	}
+	return slices.BinarySearchFunc(all, queue, func(series *answeredSeries, queue catalog.Key) int {
+		return cmp.Compare(series.Queue.Key, queue)
+	})
+}
+
+func (all seriesByQueue) has(queue catalog.Key) bool {
+	_, found := all.find(queue)
+	return found
+}
+
+func (all seriesByQueue) queueCount() int {
+	if len(all) > 0 && all[0].Queue.Key == "" {
+		return len(all) - 1
+	}
+	return len(all)
+}
+
+// answeredSeries has raw points in order, at most one for each time. They may be the answer's own.
 type answeredSeries struct {
-	Series
-	raw []RawPoint // in order, at most one for each time; they may be the answer's own
+	Queue catalog.Name
+	raw   []RawPoint
 }
 
 func newBatch(source *Source, kind Kind) *Batch {
@@ -72,11 +95,6 @@ func Screen(source *Source, kind Kind, span civil.Span, answer Answer, history *
 		}
 		if problem != "" {
 			b.drop(raw.Pool, raw.Queue, problem)
-		}
-	}
-	for _, byQueue := range b.pools {
-		for _, series := range byQueue {
-			series.Points = b.pointsOf(series.raw)
 		}
 	}
 	for _, scan := range answer.Scans {
@@ -127,19 +145,19 @@ func (b *Batch) seriesFor(
 		}
 	}
 	byQueue := b.pools[pool]
-	if byQueue == nil {
-		byQueue = seriesByQueue{}
-		b.pools[pool] = byQueue
+	at, known := byQueue.find(queue.Key)
+	if known {
+		byQueue[at].Queue = byQueue[at].Queue.Respell(queue)
+		return byQueue[at], ""
 	}
-	if series, known := byQueue[queue.Key]; known {
-		series.Queue = series.Queue.Respell(queue)
-		return series, ""
-	}
-	if queue.Key != "" && QueueCount(byQueue) >= catalog.MaxQueuesPerPool {
+	if queue.Key != "" && byQueue.queueCount() >= catalog.MaxQueuesPerPool {
 		return nil, fmt.Sprintf("is over the limit of %d queues in a pool", catalog.MaxQueuesPerPool)
 	}
-	series := &answeredSeries{Series: Series{Kind: b.Kind, Queue: queue}}
-	byQueue[queue.Key] = series
+	if byQueue == nil {
+		byQueue = make(seriesByQueue, 0, len(timeline.Near(b.Span.From).Queues))
+	}
+	series := &answeredSeries{Queue: queue}
+	b.pools[pool] = slices.Insert(byQueue, at, series)
 	return series, ""
 }
 
@@ -197,12 +215,11 @@ func (b *Batch) largestInEachSlot(points []RawPoint) []RawPoint {
 	return slices.CompactFunc(points, func(p, q RawPoint) bool { return b.slot(p) == b.slot(q) })
 }
 
-// pointsOf returns the facts in the batch's span that follow from a series' raw points.
-func (b *Batch) pointsOf(raw []RawPoint) []Point {
+// appendPoints appends the facts in the batch's span that follow from a series' raw points.
+func (b *Batch) appendPoints(points []Point, raw []RawPoint) []Point {
 	if b.pointsPerMinute > 0 {
-		return minuteMeans(raw, b.Span, b.pointsPerMinute)
+		return appendMinuteMeans(points, raw, b.Span, b.pointsPerMinute)
 	}
-	points := make([]Point, 0, len(raw))
 	for _, point := range raw {
 		if at := b.slot(point); b.Span.Contains(at) {
 			points = append(points, Point{At: at, CU: point.CU})

@@ -108,11 +108,25 @@ func (s *Stretch) milliCUSecondsIn(part civil.Span) int64 {
 // every few minutes in one stretch, which is faster to read than many.
 const maxRepeatedMinutes = 15
 
+// spareMinutes is room for the last sample to be held until now.
+const spareMinutes = 2
+
+// fromLastValueAt leaves out the samples that a later value has ended by an instant.
+func fromLastValueAt(samples []Point, t civil.Instant) []Point {
+	for i := (Series{Points: samples}).countBefore(t+1) - 1; i > 0; i-- {
+		if samples[i].isValue() {
+			return samples[i:]
+		}
+	}
+	return samples
+}
+
 // usageIn applies the holds to a series' samples, within a span of whole minutes.
 func usageIn(pool *catalog.Timeline, samples []Point, span civil.Span) Usage {
+	samples = fromLastValueAt(samples, span.From)
 	var usage Usage
 	// open is the stretch that can still grow. Those after it use the rest of its room.
-	open := Stretch{CUs: make([]catalog.MilliCU, 0, len(samples))}
+	open := Stretch{CUs: make([]catalog.MilliCU, 0, len(samples)+spareMinutes)}
 	for i := range samples {
 		sample := &samples[i]
 		valid := civil.Span{From: sample.At, To: sample.At + civil.Minute}

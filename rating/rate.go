@@ -1,6 +1,8 @@
 package rating
 
 import (
+	"slices"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
@@ -33,6 +35,9 @@ func Rate(plan scheduler.Plan, facts Facts, day Day, now civil.Instant) (*RatedD
 		return nil, err
 	}
 	rated := &RatedDay{Day: day, Steps: plan.Steps(span), Runs: plan.Follow(measured, span, now), Measured: measured}
+	if len(rated.Steps) == 0 && slices.Max(measured.Used) <= 0 {
+		return rated, nil
+	}
 	rated.Billables = billablesOf(rated.Steps, rated.Runs, measured)
 
 	var hours []hourInProgress

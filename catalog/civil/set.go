@@ -9,13 +9,19 @@ import (
 type Set []Span
 
 // NewSet returns the union of spans.
-func NewSet(spans ...Span) Set {
-	sorted := slices.DeleteFunc(slices.Clone(spans), Span.Empty)
-	slices.SortFunc(sorted, func(a, b Span) int { return cmp.Compare(a.From, b.From) })
-	var set Set
-	for _, span := range sorted {
+func NewSet(spans ...Span) Set { return unite(slices.Clone(spans)) }
+
+// unite makes a set in the room of some spans.
+func unite(spans []Span) Set {
+	spans = slices.DeleteFunc(spans, Span.Empty)
+	if len(spans) == 0 {
+		return nil
+	}
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.From, b.From) })
+	set := spans[:1]
+	for _, span := range spans[1:] {
 		last := len(set) - 1
-		if last >= 0 && span.From <= set[last].To {
+		if span.From <= set[last].To {
 			set[last] = set[last].Hull(span)
 		} else {
 			set = append(set, span)
@@ -25,7 +31,7 @@ func NewSet(spans ...Span) Set {
 }
 
 // With returns the set with spans added.
-func (s Set) With(spans ...Span) Set { return NewSet(slices.Concat(s, spans)...) }
+func (s Set) With(spans ...Span) Set { return unite(slices.Concat(s, spans)) }
 
 // Without returns the set with span taken out.
 func (s Set) Without(span Span) Set {

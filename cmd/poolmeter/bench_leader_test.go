@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
@@ -64,7 +63,7 @@ func runPass(ctx context.Context, jobs []daemon.Job) {
 // steppedLeader is a program that is the daemon without its timers. Its arguments are a database and a config.
 // Each line of its input is a time for a pass, or "scrape". It answers with a line when that is done.
 func steppedLeader() {
-	debug.SetGCPercent(daemonGCPercent)
+	collectWithin(daemonBudgetBytes)
 	ctx := context.Background()
 	clock := NewClock(liveStart)
 	l := ledger.New(testenv.Must(store.Open(ctx, os.Args[1], store.Options{})), clock.Now)

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/prometheus/exporter-toolkit/web"
@@ -16,10 +14,6 @@ import (
 	"poolmeter/internal/store"
 	"poolmeter/internal/systemd"
 )
-
-// daemonGCPercent is half of Go's default. Rating, the review and a scrape can each hold a pool's day at once,
-// and the default would let garbage double that peak.
-const daemonGCPercent = 50
 
 type serveFlags struct {
 	configPath    *string
@@ -63,9 +57,7 @@ func (a *app) runService(ctx context.Context, flags *serveFlags) error {
 	if err := web.Validate(*flags.webConfigPath); err != nil {
 		return fmt.Errorf("%s: %w", *flags.webConfigPath, err)
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(daemonGCPercent)
-	}
+	collectWithin(daemonBudgetBytes)
 	listener, err := listen(ctx, *flags.address)
 	if err != nil {
 		return err

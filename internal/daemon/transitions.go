@@ -45,7 +45,7 @@ func logTransitions(log *slog.Logger, previous, current *fleet.Status) {
 		}
 	}
 	for _, state := range current.Pools {
-		logPool(log.With("pool", state.Pool.Text), before[state.Pool.Key], state, current.Now)
+		logPool(log, before[state.Pool.Key], state, current.Now)
 		delete(before, state.Pool.Key)
 	}
 	if current.Broken == nil {
@@ -57,18 +57,21 @@ func logTransitions(log *slog.Logger, previous, current *fleet.Status) {
 
 // logPool logs one pool's changes. before is nil for a pool that is new.
 func logPool(log *slog.Logger, before, state *scheduler.State, now civil.Instant) {
+	// Most pools have nothing to log in most minutes, and need no logger.
+	about := func() *slog.Logger { return log.With("pool", state.Pool.Text) }
 	switch {
 	case before == nil:
-		log.Info("pool planned", "planned_cu", state.PlannedCU, "allocation", allocation(state))
+		about().Info("pool planned", "planned_cu", state.PlannedCU, "allocation", allocation(state))
 		before = &scheduler.State{}
 	case before.PlannedCU != state.PlannedCU:
-		log.Info("pool resized", "from_cu", before.PlannedCU, "planned_cu", state.PlannedCU, "allocation", allocation(state))
+		about().Info("pool resized",
+			"from_cu", before.PlannedCU, "planned_cu", state.PlannedCU, "allocation", allocation(state))
 	case log.Enabled(context.Background(), slog.LevelDebug) && allocation(before) != allocation(state):
-		log.Debug("allocation changed", "allocation", allocation(state))
+		about().Debug("allocation changed", "allocation", allocation(state))
 	}
 	for _, run := range state.Runs {
 		if runChanged(run, before.Runs, now) {
-			logRun(log, run)
+			logRun(about(), run)
 		}
 	}
 }

@@ -49,8 +49,14 @@ func (l *Ledger) UpdatePart(ctx context.Context, locks Locks, fn func(*Tx) error
 // UpdateLong prepares a write on a snapshot, where it holds up nobody, and takes the locks only to publish it.
 // If that fails a few times, or the write cannot be drafted, it is prepared under the locks.
 func (l *Ledger) UpdateLong(ctx context.Context, locks Locks, prepare Prepare) error {
+	return l.UpdateStaged(ctx, locks, prepare, func() error { return nil })
+}
+
+// UpdateStaged is UpdateLong for a write that is too large to be published at once. It calls stage, outside any
+// transaction, between preparing on a snapshot and publishing.
+func (l *Ledger) UpdateStaged(ctx context.Context, locks Locks, prepare Prepare, stage func() error) error {
 	for range maxTriesOnSnapshot {
-		err := l.tryOnSnapshot(ctx, locks, prepare)
+		err := l.tryOnSnapshot(ctx, locks, prepare, stage)
 		if errors.Is(err, store.ErrNeedsLock) {
 			break
 		}
@@ -72,7 +78,7 @@ func (l *Ledger) UpdateAtOnce(ctx context.Context, locks Locks, prepare Prepare)
 	})
 }
 
-func (l *Ledger) tryOnSnapshot(ctx context.Context, locks Locks, prepare Prepare) error {
+func (l *Ledger) tryOnSnapshot(ctx context.Context, locks Locks, prepare Prepare, stage func() error) error {
 	var publish Publish
 	var catalogSeen *CatalogSnapshot
 	var versionsSeen store.Versions
@@ -90,6 +96,9 @@ func (l *Ledger) tryOnSnapshot(ctx context.Context, locks Locks, prepare Prepare
 		return err
 	})
 	if err != nil || publish == nil {
+		return err
+	}
+	if err := stage(); err != nil {
 		return err
 	}
 	return l.UpdatePart(ctx, locks, func(tx *Tx) error {

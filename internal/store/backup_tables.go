@@ -109,7 +109,7 @@ var backupTables = []backupTable{
 	{name: "origins", orderBy: "id", columns: []backupColumn{
 		{"id", asNumber}, {"live", asFlag}, {"name", asText},
 	}},
-	{name: "blocks", orderBy: "pool, hour", columns: []backupColumn{
+	{name: "blocks", readFrom: "published_blocks", orderBy: "pool, hour", columns: []backupColumn{
 		{"pool", asText}, {"hour", asTime}, {"packed", asBlock},
 	}},
 	{name: "heads", orderBy: "pool, starts", columns: []backupColumn{

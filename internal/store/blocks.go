@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"poolmeter/catalog"
@@ -29,6 +30,16 @@ type Facts struct {
 	packedHours []civil.Instant
 	// damaged has the times of the rows that are left out.
 	damaged civil.Set
+	// only is empty, unless they are cut to that time. A packed hour may then be incomplete.
+	only civil.Span
+}
+
+var errCutHour = errors.New("a write would replace an hour of which it had read only a part")
+
+// HasOnlyPartOf reports whether an hour is packed, and must be read again before it can be written.
+func (f Facts) HasOnlyPartOf(block meter.Block) bool {
+	isCut := !f.only.Empty() && f.only.Clip(block.Bounds()) != block.Bounds()
+	return isCut && slices.Contains(f.packedHours, block.Hour)
 }
 
 // Pool returns the name that the facts are stored under.
@@ -90,6 +101,12 @@ func (t *Tx) FactHours(pool catalog.Key, span civil.Span) ([]civil.Instant, erro
 
 // PutHour stores all facts of an hour in one piece. The whole hour must have been read.
 func (t *Tx) PutHour(read Facts, block meter.Block) error {
+	if read.HasOnlyPartOf(block) {
+		return errCutHour
+	}
+	if err := t.dropStagedHours(read.pool, block.Bounds()); err != nil {
+		return err
+	}
 	t.noteWritten(read.pool, block.Bounds())
 	if slices.Contains(read.packedHours, block.Hour) {
 		if len(block.Series) == 0 {
@@ -113,7 +130,15 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 	if slices.Contains(read.packedHours, block.Hour) {
 		return t.PutHour(read, block)
 	}
+	if err := t.dropStagedHours(read.pool, block.Bounds()); err != nil {
+		return err
+	}
+	toKeep := t.toKeep[poolSubject(read.pool)]
+	kept, isKept := toKeep[read.pool]
 	t.noteWritten(read.pool, block.Bounds())
+	if isKept {
+		toKeep[read.pool] = kept.with(block)
+	}
 	for from := changed.From.Floor(meter.ChunkSeconds); from < changed.To; from += meter.ChunkSeconds {
 		chunk := block.Within(civil.Span{From: from, To: from + meter.ChunkSeconds})
 		if len(chunk.Series) == 0 {
@@ -128,6 +153,7 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 
 func (t *Tx) noteWritten(pool catalog.Key, hour civil.Span) {
 	t.NotePoolChange(pool, hour)
+	delete(t.toKeep[poolSubject(pool)], pool)
 	if t.writtenFacts == nil {
 		t.writtenFacts = map[catalog.Key]civil.Span{}
 	}

@@ -25,7 +25,7 @@ var draftable = map[string]bool{
 
 	"DeleteRatedHours": true, "DeleteDaySums": true, "DeleteMinutes": true, "DeleteJobHours": true, "DeleteRuns": true,
 	"AddRatedHour": true, "AddDaySum": true, "AddMinutes": true, "AddJobHour": true, "PutRun": true,
-	"DeleteMonthSums": true, "AddMonthSum": true,
+	"DeleteMonthSums": true, "AddMonthSum": true, "PutRatedHour": true,
 
 	"AddInvoice": true, "AddInvoiceLines": true, "ClearCauses": true, "ClearAdjustmentMark": true,
 }
@@ -39,6 +39,11 @@ type Draft struct {
 	spilled    []draftedBytes
 	statements []draftedStatement
 	changed    map[Subject]civil.Span
+	// written spans the hours of facts that it writes, for each pool.
+	written map[catalog.Key]civil.Span
+	// staged has the ranges in which its new hours have been stored already.
+	staged           []StagedRange
+	hasStagedRepeats bool
 	// hours has the packed facts of each hour that the draft replaces. They are empty for one that it deletes.
 	hours map[poolHour]draftedBytes
 	// spilledHours spans, for each pool, those that were taken out of hours as their statements were spilled.
@@ -69,12 +74,10 @@ type draftedBytes struct {
 	Length   int
 }
 
-func newDraft() *Draft { return &Draft{hours: map[poolHour]draftedBytes{}, stale: StaleTimes{}} }
-
 // Prepare is Read for an fn that writes. Its writes go into a draft, and nothing is stored.
 func (s *Store) Prepare(ctx context.Context, fn func(*Tx) error) error {
 	return s.Read(ctx, func(tx *Tx) error {
-		tx.draft = newDraft()
+		tx.draft = &Draft{}
 		defer func() { tx.draft.Discard() }()
 		return fn(tx)
 	})
@@ -89,8 +92,9 @@ func (t *Tx) TakeDraft() *Draft {
 	taken := t.draft
 	if taken != nil {
 		taken.changed = t.changed
+		taken.written = t.writtenFacts
 		t.changed = nil
-		t.draft = newDraft()
+		t.draft = &Draft{}
 	}
 	return taken
 }
@@ -106,35 +110,37 @@ func (t *Tx) Publish(draft *Draft) error {
 		return nil
 	}
 	defer draft.Discard()
-	for _, batch := range draft.spilled {
-		statements, err := draft.loadSpilled(batch)
+	isStaged, err := t.publishStagedHours(draft)
+	if err != nil {
+		return err
+	}
+	for statements, err := range draft.batches() {
 		if err != nil {
 			return err
 		}
-		if err := t.runDrafted(draft, statements); err != nil {
+		if err := t.runDrafted(draft, slices.DeleteFunc(statements, isStaged)); err != nil {
 			return err
 		}
-	}
-	if err := t.runDrafted(draft, draft.statements); err != nil {
-		return err
 	}
 	for subject, span := range draft.changed {
 		t.noteExactChange(subject, span)
 	}
 	t.readAhead = nil
 	t.longSteps = nil
+	t.forgetRecent()
+	t.recent = nil // It cannot tell which pools the draft has written.
 	return nil
 }
 
 func (t *Tx) runDrafted(draft *Draft, statements []draftedStatement) error {
 	for _, drafted := range statements {
-		if err := draft.loadArguments(drafted.Args); err != nil {
+		args := slices.Clone(drafted.Args)
+		if err := draft.loadArguments(args); err != nil {
 			return err
 		}
-		if err := t.exec(drafted.Name, slices.Clone(drafted.Args)...); err != nil {
+		if err := t.exec(drafted.Name, args...); err != nil {
 			return err
 		}
-		clear(drafted.Args)
 	}
 	return nil
 }
@@ -154,7 +160,8 @@ func (d *Draft) add(name string, args []any) error {
 	if !draftable[name] {
 		return fmt.Errorf("%s: %w", name, ErrNeedsLock)
 	}
-	if replacesHour && len(d.statements) >= maxDraftStatements {
+	isOfImport := replacesHour || name == "PutSpareBlock"
+	if isOfImport && len(d.statements) >= maxDraftStatements {
 		if err := d.spill(); err != nil {
 			return inTemporaryFile(err)
 		}
@@ -173,6 +180,9 @@ func (d *Draft) add(name string, args []any) error {
 		args[i] = packed
 	}
 	if replacesHour {
+		if d.hours == nil {
+			d.hours = map[poolHour]draftedBytes{}
+		}
 		d.hours[poolHour{pool: catalog.Key(args[0].(string)), hour: args[1].(civil.Instant)}] = packed
 	}
 	if !d.forTrial {

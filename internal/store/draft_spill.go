@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/gob"
+	"iter"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -43,6 +44,18 @@ func (d *Draft) spill() error {
 	}
 	clear(d.hours)
 	return nil
+}
+
+// batches yields all statements, in order.
+func (d *Draft) batches() iter.Seq2[[]draftedStatement, error] {
+	return func(yield func([]draftedStatement, error) bool) {
+		for _, batch := range d.spilled {
+			if !yield(d.loadSpilled(batch)) {
+				return
+			}
+		}
+		yield(d.statements, nil)
+	}
 }
 
 func (d *Draft) loadSpilled(batch draftedBytes) (statements []draftedStatement, err error) {

@@ -99,6 +99,9 @@ func (t *Tx) loadRows(pool catalog.Key, span civil.Span, secondsAhead int64) (*l
 		loaded.span = span
 	}
 	if err == nil {
+		err = t.hideStaged(loaded)
+	}
+	if err == nil {
 		err = t.showDraft(loaded)
 	}
 	loaded.sort()
@@ -132,8 +135,12 @@ func (t *Tx) FactBatch(needs []Need) *FactBatch {
 	return batch
 }
 
-// Facts is Tx.Facts. It is right for any pool and span, and fast for the needs.
+// Facts is Tx.Facts. It is right for any pool and span, and fast for the needs. The result must not be changed.
 func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
+	recent, isRecent, err := b.tx.recall(pool, span)
+	if isRecent || err != nil {
+		return recent, err
+	}
 	position, needed := b.positions[pool]
 	if needed && b.loaded[pool] == nil {
 		if err := b.load(b.needs[position:min(position+poolsPerQuery, len(b.needs))]); err != nil {
@@ -149,7 +156,14 @@ func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 func (b *FactBatch) load(needs []Need) error {
 	loaded := make(map[catalog.Key]*loadedRows, len(needs))
 	bySpan := map[civil.Span][]catalog.Key{}
-	for _, need := range needs {
+	for i, need := range needs {
+		_, isRecent, err := b.tx.recall(need.Pool, need.Span)
+		if err != nil {
+			return err
+		}
+		if isRecent && i > 0 {
+			continue
+		}
 		bySpan[need.Span] = append(bySpan[need.Span], need.Pool)
 		loaded[need.Pool] = &loadedRows{pool: need.Pool, span: need.Span}
 	}
@@ -167,6 +181,9 @@ func (b *FactBatch) load(needs []Need) error {
 		}
 	}
 	for _, rows := range loaded {
+		if err := b.tx.hideStaged(rows); err != nil {
+			return err
+		}
 		rows.sort()
 	}
 	b.loaded = loaded

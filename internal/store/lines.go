@@ -16,7 +16,7 @@ import (
 type lineWriter struct{ text []byte }
 
 func newLineWriter(lineCount int) *lineWriter {
-	const usualLineBytes = 48
+	const usualLineBytes = 40
 	return &lineWriter{text: make([]byte, 0, usualLineBytes*lineCount)}
 }
 

@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"errors"
-	"hash/crc32"
+	"hash/fnv"
 	"slices"
 	"time"
 
@@ -35,8 +35,12 @@ const (
 	lastSubject                 = firstAccountSubject + accountSubjects - 1
 )
 
-func poolSubject(name catalog.Key) Subject {
-	return Subject(crc32.ChecksumIEEE([]byte(name)) % poolSubjects)
+func poolSubject(name catalog.Key) Subject { return hashOf(name) % poolSubjects }
+
+func hashOf(name catalog.Key) Subject {
+	hash := fnv.New32a()
+	hash.Write([]byte(name))
+	return Subject(hash.Sum32())
 }
 
 // PoolSubjects returns the subjects of some pools, under all their names.
@@ -62,7 +66,7 @@ func SplitByLocks(pools []catalog.Key, count int) [][]catalog.Key {
 
 // AccountSubject stands for an account's scans and manual lines, and for the marks on its past months.
 func AccountSubject(account catalog.Key) Subject {
-	return firstAccountSubject + Subject(crc32.ChecksumIEEE([]byte(account))%accountSubjects)
+	return firstAccountSubject + hashOf(account)%accountSubjects
 }
 
 var (
@@ -125,6 +129,9 @@ func (t *Tx) Lock(subjects ...Subject) error {
 		return errLockOrder
 	}
 	t.locked = append(t.locked, wanted...)
+	if wanted[0] < poolSubjects {
+		t.forgetRecent() // Others may have written to these pools until now.
+	}
 	if !t.dialect.hasRowLocks {
 		return nil
 	}

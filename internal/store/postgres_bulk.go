@@ -84,16 +84,22 @@ func (b *bulk) add(position int, args []any) {
 	}
 	b.rows[position] = append(b.rows[position], args)
 	b.stages[args[0].(string)] = bulkStatements[position].stage
-	for _, arg := range args {
-		switch arg := arg.(type) {
+	b.bytes += rowBytes(args)
+}
+
+// rowBytes is about what a row takes, in memory and on the wire.
+func rowBytes(row []any) int {
+	const valueBytes = 16 // besides any text
+	size := valueBytes * len(row)
+	for _, value := range row {
+		switch value := value.(type) {
 		case []byte:
-			b.bytes += len(arg)
+			size += len(value)
 		case string:
-			b.bytes += len(arg)
-		default:
-			b.bytes += 32
+			size += len(value)
 		}
 	}
+	return size
 }
 
 func (b *bulk) send(ctx context.Context, tx pgx.Tx, queries map[string]string) error {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -12,6 +13,11 @@ import (
 // copyData encodes rows in COPY's binary format. pgx's own CopyFrom needs another round trip for the columns' types.
 func copyData(rows [][]any) []byte {
 	data := []byte("PGCOPY\n\xff\r\n\x00\x00\x00\x00\x00\x00\x00\x00\x00")
+	roomBytes := 0
+	for _, row := range rows {
+		roomBytes += rowBytes(row)
+	}
+	data = slices.Grow(data, roomBytes)
 	for _, row := range rows {
 		data = binary.BigEndian.AppendUint16(data, uint16(len(row)))
 		for _, value := range row {

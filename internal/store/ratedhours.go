@@ -33,11 +33,12 @@ func (t *Tx) DeleteRated(pool catalog.Key, span civil.Span) error {
 
 // PutRunningHour replaces an hour that was rated from a checkpoint, and the report schema's minutes since that.
 func (t *Tx) PutRunningHour(pool catalog.Key, rated *rating.RatedDay, hour pricing.Period) error {
+	if !t.HasReports() {
+		return t.writeRatedHour("PutRatedHour", pool, rated.Day, hour)
+	}
+	// On PostgreSQL it is quicker to delete all rows and copy them in than to update each.
 	if err := t.exec("DeleteRatedHours", pool, hour.From, hour.To, hour.From-1); err != nil {
 		return err
-	}
-	if !t.HasReports() {
-		return t.AddRatedHour(pool, rated.Day, hour)
 	}
 	if err := t.exec("DeleteMinutes", pool, rated.FirstMeasured(), hour.To); err != nil {
 		return err
@@ -50,10 +51,14 @@ func (t *Tx) PutRunningHour(pool catalog.Key, rated *rating.RatedDay, hour prici
 
 // AddRatedHour stores one of a day's hours.
 func (t *Tx) AddRatedHour(pool catalog.Key, day rating.Day, hour pricing.Period) error {
+	return t.writeRatedHour("AddRatedHour", pool, day, hour)
+}
+
+func (t *Tx) writeRatedHour(statement string, pool catalog.Key, day rating.Day, hour pricing.Period) error {
 	charges := chargeLines(hour)
 	shares := shareLines(hour.Shares)
 	midnight := day.Zone.At(day.Zone.Date(day.From), 0)
-	return t.exec("AddRatedHour",
+	return t.exec(statement,
 		pool, midnight, int32(hour.MonthSeconds), hour.From, hour.To, hour.RatedUntil, hour.Account,
 		int16(hour.Minutes), int16(hour.MissingMinutes), int16(hour.AssumedMinutes), int16(hour.AboveRangeMinutes),
 		int64(hour.Unbilled), charges, shares, hourChecksum(hour, charges, shares))
@@ -84,7 +89,7 @@ func shareLines(shares []pricing.Share) string {
 
 // hourChecksum is a CRC-32C of all the columns that an hour is read back from.
 func hourChecksum(hour pricing.Period, charges, shares string) int32 {
-	content := appendVarints(make([]byte, 0, 128+len(charges)+len(shares)),
+	content := appendVarints(make([]byte, 0, 64+len(hour.Account)+len(charges)+len(shares)),
 		hour.MonthSeconds, int64(hour.From), int64(hour.To), int64(hour.RatedUntil),
 		hour.Minutes, hour.MissingMinutes, hour.AssumedMinutes, hour.AboveRangeMinutes, int64(hour.Unbilled))
 	for _, text := range []string{string(hour.Account), charges, shares} {

@@ -75,7 +75,8 @@ func newMinutesRow(rated *rating.RatedDay, span civil.Span) minutesRow {
 	for minute := span.From; minute < span.To; minute += civil.Minute {
 		row.used = append(row.used, measured.UsedAt(minute))
 	}
-	var inUse []meter.Usage
+	row.queues = make([]string, 0, len(measured.Queues))
+	inUse := make([]meter.Usage, 0, len(measured.Queues))
 	for _, queue := range measured.Queues {
 		if queue.Used.Overlaps(span) {
 			row.queues = append(row.queues, queue.Name.Text)

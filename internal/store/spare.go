@@ -33,9 +33,10 @@ func (t *Tx) putSpareBlock(pool catalog.Key, block meter.Block, repeatedBy strin
 	return t.exec("PutSpareBlock", pool, block.Hour, digest[:16], packed, repeatedBy)
 }
 
-// SpareBlocks returns those of a pool that start in span. A repeated block comes once for each import.
+// SpareBlocks returns those of a pool that start in span. A repeated block comes once for each import that is on
+// record.
 func (t *Tx) SpareBlocks(pool catalog.Key, span civil.Span) ([]meter.Block, error) {
-	var blocks []meter.Block
+	var blocks []spareBlock
 	err := t.each("SpareBlocks", func(scan scanner) error {
 		var hour civil.Instant
 		var packed []byte
@@ -50,15 +51,45 @@ func (t *Tx) SpareBlocks(pool catalog.Key, span civil.Span) ([]meter.Block, erro
 		blocks = append(blocks, more...)
 		return nil
 	}, pool, span.From, span.To)
-	return blocks, err
+	if err != nil {
+		return nil, err
+	}
+	return t.withoutStagedRepeats(blocks)
 }
 
-func unpackSpareRow(hour civil.Instant, packed []byte, repeatedBy string) ([]meter.Block, error) {
+type spareBlock struct {
+	meter.Block
+	// repeatedBy is nil for a displaced block.
+	repeatedBy *meter.Provenance
+}
+
+func (t *Tx) withoutStagedRepeats(all []spareBlock) ([]meter.Block, error) {
+	var blocks []meter.Block
+	numbers := map[meter.Provenance]int64{}
+	for _, spare := range all {
+		if by := spare.repeatedBy; by != nil {
+			if _, known := numbers[*by]; !known {
+				number, err := t.ImportNumber(*by)
+				if err != nil {
+					return nil, err
+				}
+				numbers[*by] = number
+			}
+			if numbers[*by] == 0 {
+				continue
+			}
+		}
+		blocks = append(blocks, spare.Block)
+	}
+	return blocks, nil
+}
+
+func unpackSpareRow(hour civil.Instant, packed []byte, repeatedBy string) ([]spareBlock, error) {
 	if repeatedBy == "" {
 		block, err := unpackBlock(hour, packed)
-		return []meter.Block{block}, err
+		return []spareBlock{{Block: block}}, err
 	}
-	var blocks []meter.Block
+	var blocks []spareBlock
 	for entry := range strings.FieldsSeq(repeatedBy) {
 		var by meter.Provenance
 		if _, err := fmt.Sscanf(entry, "%d:%d", &by.Origin, &by.Recorded); err != nil {
@@ -69,7 +100,7 @@ func unpackSpareRow(hour civil.Instant, packed []byte, repeatedBy string) ([]met
 			return nil, err
 		}
 		block.Stamp(by)
-		blocks = append(blocks, block)
+		blocks = append(blocks, spareBlock{Block: block, repeatedBy: &by})
 	}
 	return blocks, nil
 }

@@ -68,17 +68,24 @@ const (
 	writeRetryInterval = 2 * time.Millisecond
 )
 
-func connectSQLite(location url.URL, busyTimeoutMillis int) (*sql.DB, error) {
+// Each write empties the readers' caches. The writer's stays, and holds the pages that every live minute rewrites.
+const (
+	readerCacheKiB = 2 << 10
+	writerCacheKiB = 16 << 10
+)
+
+func connectSQLite(location url.URL, busyTimeoutMillis, cacheKiB int) (*sql.DB, error) {
 	busyTimeout := fmt.Sprintf("busy_timeout(%d)", busyTimeoutMillis)
+	cacheSize := fmt.Sprintf("cache_size(-%d)", cacheKiB)
 	location.RawQuery = url.Values{
 		"_txlock": {"immediate"}, // For migrations.
-		"_pragma": {busyTimeout, "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(67108864)"},
+		"_pragma": {busyTimeout, cacheSize, "synchronous(FULL)", "foreign_keys(ON)", "journal_size_limit(67108864)"},
 	}.Encode()
 	return sql.Open("sqlite", location.String())
 }
 
 func openSQLite(ctx context.Context, location url.URL, maxConnections int, options Options) (*Store, error) {
-	db, err := connectSQLite(location, patientMillis)
+	db, err := connectSQLite(location, patientMillis, readerCacheKiB)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +109,7 @@ func openSQLite(ctx context.Context, location url.URL, maxConnections int, optio
 	backend := sqliteBackend{readers: readers, writers: readers, busy: options.Busy}
 	// A database in memory lives in its one connection.
 	if maxConnections != 1 {
-		forWriters, err := connectSQLite(location, 0)
+		forWriters, err := connectSQLite(location, 0, writerCacheKiB)
 		if err != nil {
 			return nil, errors.Join(err, db.Close())
 		}

@@ -15,18 +15,18 @@ func (t *Tx) Stale(pools ...catalog.Key) (StaleTimes, error) {
 	if len(pools) == 0 {
 		return StaleTimes{}, nil
 	}
-	return t.readStale("StaleOfPools", pools)
+	return t.readStale(make(StaleTimes, len(pools)), "StaleOfPools", pools)
 }
 
 // AllStale returns the stale time of every pool.
-func (t *Tx) AllStale() (StaleTimes, error) { return t.readStale("AllStale") }
+func (t *Tx) AllStale() (StaleTimes, error) { return t.readStale(StaleTimes{}, "AllStale") }
 
-func (t *Tx) readStale(name string, args ...any) (StaleTimes, error) {
-	stale := StaleTimes{}
+func (t *Tx) readStale(stale StaleTimes, name string, args ...any) (StaleTimes, error) {
+	var pool string
+	var packed []byte
+	columns := []any{&pool, &packed}
 	err := t.each(name, func(scan scanner) error {
-		var pool string
-		var packed []byte
-		if err := scan(&pool, &packed); err != nil {
+		if err := scan(columns...); err != nil {
 			return err
 		}
 		var set civil.Set
@@ -46,6 +46,9 @@ func (t *Tx) readStale(name string, args ...any) (StaleTimes, error) {
 // SetStale replaces a pool's stale time.
 func (t *Tx) SetStale(pool catalog.Key, stale civil.Set) error {
 	if t.draft != nil {
+		if t.draft.stale == nil {
+			t.draft.stale = StaleTimes{}
+		}
 		t.draft.stale[pool] = stale
 	}
 	packed := []byte{}

@@ -104,6 +104,7 @@ type Store struct {
 	stall     stallClock
 	// writersAtWork counts those that have begun their transactions.
 	writersAtWork atomic.Int64
+	recent        recentFacts
 }
 
 // Open opens the embedded database at a path, or the one at a postgres:// URL, and brings its schema up to date.
@@ -220,7 +221,7 @@ func (s *Store) runTimed(ctx context.Context, mode txMode, timed func(func() err
 		return failed("starting a transaction", err)
 	}
 	defer conn.rollback()
-	tx := &Tx{conn: conn, mode: mode, timed: timed, dialect: s.dialect, queries: s.queries}
+	tx := &Tx{conn: conn, mode: mode, timed: timed, dialect: s.dialect, queries: s.queries, recent: &s.recent}
 	if mode != reading {
 		tx.fault = s.options.Fault
 	}
@@ -244,5 +245,6 @@ func (s *Store) runTimed(ctx context.Context, mode txMode, timed func(func() err
 	if err := timed(conn.commit); err != nil {
 		return failed("committing", errors.Join(err, ctx.Err()))
 	}
+	tx.keepCommitted()
 	return tx.injectFault()
 }

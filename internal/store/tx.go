@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -33,10 +34,16 @@ type Tx struct {
 	// jobBounds is too.
 	jobBounds map[catalog.Key]civil.Span
 	// staged is too, and has each pool's in order.
-	staged    map[catalog.Key][]StagedRange
+	staged    map[stagedKey][]StagedRange
 	readAhead *loadedRows
 	// writtenFacts spans, for each pool, the hours for which what was read ahead is out of date.
 	writtenFacts map[catalog.Key]civil.Span
+
+	recent *recentFacts
+	// toKeep joins the recent facts after the commit.
+	toKeep map[Subject]map[catalog.Key]Facts
+	// versions tell which recent facts are good. They are read when they are first needed after a lock.
+	versions Versions
 }
 
 func (t *Tx) injectFault() error {
@@ -60,10 +67,12 @@ func plainArguments(args []any) []any {
 			}
 		case string:
 			// File names and servers' messages can hold any bytes, but PostgreSQL takes only text.
-			args[i] = strings.ReplaceAll(strings.ToValidUTF8(arg, "\ufffd"), "\x00", "\ufffd")
+			if !utf8.ValidString(arg) || strings.Contains(arg, "\x00") {
+				args[i] = strings.ReplaceAll(strings.ToValidUTF8(arg, "\ufffd"), "\x00", "\ufffd")
+			}
 		case catalog.Key:
 			args[i] = string(arg)
-		case civil.Instant, int64, int32, int16, bool, []byte, []int64, []string, []catalog.Key:
+		case nil, civil.Instant, int64, int32, int16, bool, []byte, []int64, []string, []catalog.Key:
 		default:
 			if converted, err := driver.DefaultParameterConverter.ConvertValue(arg); err == nil {
 				args[i] = converted

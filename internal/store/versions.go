@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"maps"
+	"math/rand/v2"
 	"slices"
 
 	"poolmeter/catalog"
@@ -15,6 +16,10 @@ import (
 // maxRecentChanges is how many changes of a subject are kept apart. Older ones are merged, which can only make work
 // seem outdated when it is not.
 const maxRecentChanges = 32
+
+// maxVersionStep bounds the random step from one version to the next. So a server that loses its last commits, as in
+// a failover, does not come back to a version that a process remembers.
+const maxVersionStep = 1 << 24
 
 // Versions has the subjects' versions at one moment.
 type Versions map[Subject]int64
@@ -37,7 +42,7 @@ func (log changeLog) version() int64 {
 
 // with adds a change, which takes the place of those that it covers.
 func (log changeLog) with(span civil.Span) changeLog {
-	newest := change{version: log.version() + 1, span: span}
+	newest := change{version: log.version() + 1 + rand.Int64N(maxVersionStep), span: span}
 	log = slices.DeleteFunc(log, func(old change) bool { return old.span.Clip(span) == old.span })
 	if len(log) >= maxRecentChanges {
 		log[1].span = log[1].span.Hull(log[0].span)
@@ -167,8 +172,12 @@ func (t *Tx) raiseVersionsOf(subjects []Subject) error {
 		if !t.hasLocked(subject % firstInputSubject) {
 			return errNotLocked
 		}
+		log := logs[subject].with(t.changed[subject])
+		if t.versions != nil {
+			t.versions[subject] = log.version()
+		}
 		var packed []byte
-		for _, each := range logs[subject].with(t.changed[subject]) {
+		for _, each := range log {
 			packed = appendVarints(packed, each.version, int64(each.span.From), int64(each.span.To))
 		}
 		if err := t.exec("PutChangeLog", int64(subject), packed); err != nil {

@@ -28,8 +28,8 @@ type reply struct {
 }
 
 // decodeReply reads the JSON as a stream. Even after an error, the reply holds what was read until then.
-func decodeReply(body io.Reader) (reply, error) {
-	var r reply
+func decodeReply(body io.Reader, expectedSeries int64) (reply, error) {
+	r := reply{series: make([]meter.RawSeries, 0, expectedSeries)}
 	if err := jx.Decode(body, 64<<10).ObjBytes(r.decodeField); err != nil {
 		return r, err
 	}

@@ -63,6 +63,7 @@ type Poller struct {
 	// These are learnt from the server's answers.
 	refusesLongSearches atomic.Bool
 	isVictoriaMetrics   atomic.Bool
+	lastSeriesCounts    [2]atomic.Int64 // by meter.Kind
 }
 
 // New checks the configuration. Relative paths in it are read from dir.
@@ -147,7 +148,8 @@ func (p *Poller) ask(ctx context.Context, kind meter.Kind, query rangeQuery) (me
 		return meter.Answer{}, err
 	}
 	defer response.Body.Close()
-	reply, err := decodeReply(io.LimitReader(response.Body, maxAnswerBytes))
+	reply, err := decodeReply(io.LimitReader(response.Body, maxAnswerBytes), p.lastSeriesCounts[kind].Load())
+	p.lastSeriesCounts[kind].Store(int64(len(reply.series)))
 	switch {
 	case reply.errorMessage != "":
 		cause := p.secrets.Hide(reply.errorMessage)

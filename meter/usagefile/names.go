@@ -30,9 +30,18 @@ type poolState struct {
 	// listed has the queues that the pool has in any revision.
 	listed map[catalog.Key]bool
 	// These two have each queue's series of samples.
-	queuesByText map[string]seriesIndex
+	queuesByText map[string]*queueSpelling
 	queuesByKey  map[catalog.Key]seriesIndex
+	lastQueue    *queueSpelling
 	lastBucket   *bucket
+}
+
+// queueSpelling is a cell that names a queue.
+type queueSpelling struct {
+	text    string
+	samples seriesIndex
+	// next is the one that last followed it. Files mostly repeat their order, which saves looking that up.
+	next *queueSpelling
 }
 
 // seriesIndex is a place in names.series. A queue's series of samples comes right before that of its readings.
@@ -90,7 +99,8 @@ func newPoolState(timeline *catalog.Timeline, index uint32) *poolState {
 		timeline:     timeline,
 		index:        index,
 		listed:       map[catalog.Key]bool{},
-		queuesByText: map[string]seriesIndex{},
+		queuesByText: map[string]*queueSpelling{},
+		lastQueue:    &queueSpelling{},
 		queuesByKey:  map[catalog.Key]seriesIndex{},
 	}
 	for _, phase := range timeline.Phases {
@@ -118,9 +128,19 @@ func (p *poolState) queueName(text string) (catalog.Name, error) {
 
 // queue returns a queue's series of samples.
 func (n *names) queue(pool *poolState, text string) (seriesIndex, error) {
-	if samples, ok := pool.queuesByText[text]; ok {
-		return samples, nil
+	spelling := pool.lastQueue.next
+	if spelling == nil || spelling.text != text {
+		spelling = pool.queuesByText[text]
 	}
+	if spelling == nil {
+		return n.newSpelling(pool, text)
+	}
+	pool.lastQueue.next = spelling
+	pool.lastQueue = spelling
+	return spelling.samples, nil
+}
+
+func (n *names) newSpelling(pool *poolState, text string) (seriesIndex, error) {
 	name, err := pool.queueName(text)
 	if err != nil {
 		return 0, err
@@ -141,7 +161,7 @@ func (n *names) queue(pool *poolState, text string) (seriesIndex, error) {
 		n.series = append(n.series, seriesState{kind: meter.Used, queue: name}, seriesState{kind: meter.Actual, queue: name})
 		pool.queuesByKey[name.Key] = samples
 	}
-	remember(pool.queuesByText, text, samples, len(pool.queuesByKey))
+	remember(pool.queuesByText, text, &queueSpelling{text: strings.Clone(text), samples: samples}, len(pool.queuesByKey))
 	return samples, nil
 }
 

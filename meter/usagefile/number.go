@@ -63,7 +63,7 @@ func (d doubtfulNumber) refuse(f *file) error {
 func (n *numberReader) read(text string, line int) (catalog.MilliCU, mark, error) {
 	cu, err := meter.ParseCU(text)
 	isPlain := err == nil
-	pointAt := strings.IndexByte(text, '.')
+	pointAt := strings.LastIndexByte(text, '.')
 	hasThreeDecimals := len(text)-pointAt == len(".000")
 	// The commonest numbers come first, and need no regular expression.
 	switch {
@@ -127,7 +127,7 @@ func (n *numberReader) readDoubtful(text string, line int) (catalog.MilliCU, mar
 // noteDoubtful returns the mark of a number that reads two ways.
 func (n *numberReader) noteDoubtful(text string, line int) mark {
 	its := comma
-	if strings.IndexByte(text, '.') >= 0 {
+	if strings.LastIndexByte(text, '.') >= 0 {
 		its = point
 	}
 	if !n.doubtful[its].found() {

@@ -10,12 +10,7 @@ import (
 	"poolmeter/meter"
 )
 
-// Blocks visits the facts pool by pool and hour by hour. Where files share an hour, they come in the order read.
-// It refuses what only sorted rows can show: rows of one series and minute that disagree, and an implausible sum.
-func (im *Import) Blocks(visit func(meter.Delivery) error) error {
-	if err := im.survey(); err != nil {
-		return err
-	}
+func (im *Import) packEach(visit func(meter.Delivery) error) error {
 	sorter := seriesSorter{counts: make([]int, len(im.names.series))}
 	var p packer
 	return im.spool.each(func(key groupKey, group *records) error {

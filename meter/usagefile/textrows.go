@@ -88,15 +88,15 @@ func (r *textRows) cutPlainLine() row {
 	line := r.plain[:end]
 	r.plain = r.plain[end+1:]
 	cells := r.cells[:0]
-	for {
-		width := strings.IndexByte(line, r.separator)
-		if width < 0 {
-			break
+	start := 0
+	separator := r.separator
+	for i := range len(line) {
+		if line[i] == separator {
+			cells = append(cells, line[start:i])
+			start = i + 1
 		}
-		cells = append(cells, line[:width])
-		line = line[width+1:]
 	}
-	r.cells = append(cells, line)
+	r.cells = append(cells, line[start:])
 	r.unseenLines++
 	return row{cells: r.cells, line: r.unseenLines + r.seenLines}
 }

@@ -29,21 +29,8 @@ func (f *Followed) Saving() money.Amount { return f.Before.Cost.Minus(f.Actual.C
 
 // whenAdviceWasApplied returns false if the pool follows no advice now.
 func whenAdviceWasApplied(records *Records, pool *catalog.Timeline) (civil.Instant, catalog.Advised, bool) {
-	advisedIn := func(revision *catalog.Revision) catalog.Advised {
-		if revision == nil || revision.Catalog.Pool(pool.Name.Key) == nil {
-			return catalog.Advised{}
-		}
-		return revision.Catalog.Pool(pool.Name.Key).Advised
-	}
-	first := records.History.At(records.Now)
-	advised := advisedIn(first)
-	if advised == (catalog.Advised{}) || pool.At(records.Now) == nil {
-		return 0, advised, false
-	}
-	for advisedIn(records.History.At(first.At-1)) == advised {
-		first = records.History.At(first.At - 1)
-	}
-	return first.At, advised, true
+	advised, since := pool.AdviceAt(records.Now)
+	return since, advised, advised != catalog.Advised{} && pool.At(records.Now) != nil
 }
 
 // follow returns nil if the pool follows no advice, or has nothing before that to be compared with.

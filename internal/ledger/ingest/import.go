@@ -60,7 +60,8 @@ type importRun struct {
 	origins   []meter.OriginID
 	// contested is nil unless the import is prepared on a snapshot, to be published.
 	contested contestedHours
-	// result is that of the last try.
+	// draft and result are those of the last try.
+	draft  *store.Draft
 	result *meter.Imported
 }
 
@@ -109,16 +110,18 @@ func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) (err err
 		return err
 	}
 	run.contested = contestedHours{}
-	if !run.hasManyJobs() {
-		return l.UpdateLong(ctx, run.locks(), run.prepare)
-	}
-	// Staged jobs that this fails to drop count for nothing, and give way to a repair or the next import of their time.
+	// Staged rows that this fails to drop count for nothing, and give way to a repair or the next import of their time.
 	isOwn := func(staged store.StagedRange) bool { return slices.Contains(run.origins, staged.Origin) }
-	defer func() { _ = dropStagedJobs(context.WithoutCancel(ctx), l, isOwn) }()
-	if err := run.stageJobs(ctx, l); err != nil {
-		return err
+	defer func() {
+		run.draft.Discard()
+		_ = dropStaged(context.WithoutCancel(ctx), l, isOwn)
+	}()
+	if run.hasManyJobs() {
+		if err := run.stageJobs(ctx, l); err != nil {
+			return err
+		}
 	}
-	return l.UpdateLong(ctx, run.locks(), run.prepare)
+	return l.UpdateStaged(ctx, run.locks(), run.prepare, func() error { return run.stageHours(ctx, l) })
 }
 
 func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {
@@ -126,13 +129,13 @@ func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 	if err != nil {
 		return nil, err
 	}
-	draft := tx.Store.TakeDraft()
+	run.draft.Discard()
+	run.draft = tx.Store.TakeDraft()
 	return func(tx *ledger.Tx, meanwhile store.Changes) error {
-		defer draft.Discard()
 		if im.hours.clashWith(meanwhile) {
 			return ledger.ErrOutdated
 		}
-		if err := im.publish(tx, draft); err != nil {
+		if err := im.publish(tx, run.draft); err != nil {
 			return err
 		}
 		if err := im.putHeldBack(); err != nil {

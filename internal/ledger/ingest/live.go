@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -112,19 +113,45 @@ func poolsConcerned(history *catalog.History, batch *meter.Batch) []*catalog.Tim
 	return pools
 }
 
+// maxRecentSeconds bounds the memory of the facts that are kept for a pool's next live minute.
+const maxRecentSeconds = 30 * civil.Minute
+
+// spanToRead widens the span of a live answer to what rating and the next answer will need: from the start of its
+// chunk, where the checkpoint is, to the end of the running hour.
+func spanToRead(answered civil.Span, now civil.Instant) (span civil.Span, isLive bool) {
+	if answered.From < now-maxRecentSeconds {
+		return answered, false
+	}
+	return civil.Span{From: answered.From.Floor(meter.ChunkSeconds), To: max(answered.To, now+1).Ceil(civil.Hour)}, true
+}
+
 // putPools stores a batch's facts of some pools, and returns whether each has lately had usage by queue.
 func (w *writer) putPools(
 	batch *meter.Batch, pools []*catalog.Timeline, from meter.Provenance, again refetch,
 ) (map[catalog.Key]bool, error) {
 	hadQueues := make(map[catalog.Key]bool, len(pools))
-	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return batch.Span })
+	span, isLive := spanToRead(batch.Span, w.Now)
+	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return span })
 	for _, pool := range pools {
-		stored, err := w.readToWrite(facts, pool, meter.Reach(pool, batch.Span), batch.AnsweredHours(pool))
+		answer := batch.Of(pool)
+		answered := answer.Hours()
+		reach := meter.Reach(pool, span)
+		stored, err := w.readToWrite(facts, pool, reach, answered)
 		if err != nil {
 			return nil, err
 		}
 		hadQueues[pool.Name.Key] = meter.HasQueueUsage(stored.Blocks)
-		for _, block := range batch.Facts(pool, stored.Blocks, from) {
+		blocks := answer.Facts(stored.Blocks, from)
+		if isLive && reach.From >= w.Now-maxRecentSeconds {
+			stored, err = w.Store.KeepRecent(stored, reach)
+		}
+		if err == nil && slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
+			stored, err = w.readToWrite(w.Store, pool, reach, answered)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, block := range blocks {
 			if stored.IsDamaged(block.Times()) {
 				continue // These only fill gaps, and must not pass for what was lost.
 			}

@@ -22,7 +22,7 @@ func (r *poolRater) skipEmptyDays(wanted civil.Set) (civil.Set, error) {
 		return wanted, nil
 	}
 	var err error
-	r.empty, err = emptyDays(r.tx, pool, past[0].Hull(past[len(past)-1]))
+	r.empty, err = emptyDays(r.tx, pool, past[0].Hull(past[len(past)-1]), nearLife(pool))
 	if err != nil || len(r.empty) == 0 {
 		return wanted, err
 	}
@@ -42,9 +42,27 @@ func (r *poolRater) skipEmptyDays(wanted civil.Set) (civil.Set, error) {
 	return wanted.With(wholeDays(pool, outsideLife)...), nil
 }
 
-// emptyDays returns the whole days that overlap span, and on which a pool has no hours to rate.
-func emptyDays(tx *ledger.Tx, pool *catalog.Timeline, span civil.Span) (civil.Set, error) {
-	outsideLife := nearLife(pool).Gaps(wholeDays(pool, civil.Set{span})[0])
+// withoutEmptyDays is for a reader, which needs no runs. So it leaves out even the empty days next to the pool's life.
+func withoutEmptyDays(tx *ledger.Tx, pool *catalog.Timeline, times civil.Set) (civil.Set, error) {
+	var kept []civil.Span
+	for _, span := range times {
+		// A short time is not worth a query.
+		if span.Seconds() <= 2*civil.Day {
+			kept = append(kept, span)
+			continue
+		}
+		empty, err := emptyDays(tx, pool, span, wholeDays(pool, pool.Life))
+		if err != nil {
+			return nil, err
+		}
+		kept = append(kept, empty.Gaps(span)...)
+	}
+	return kept, nil
+}
+
+// emptyDays returns the whole days that overlap span, and have neither facts nor any of the pool's life.
+func emptyDays(tx *ledger.Tx, pool *catalog.Timeline, span civil.Span, life civil.Set) (civil.Set, error) {
+	outsideLife := life.Gaps(wholeDays(pool, civil.Set{span})[0])
 	var empty civil.Set
 	for _, outside := range outsideLife {
 		withFacts, err := tx.TimeWithFacts(pool, outside)

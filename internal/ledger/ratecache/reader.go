@@ -116,7 +116,11 @@ func (r *Reader) read(
 		}
 		periods = append(periods, hours...)
 	}
-	for _, part := range stale.Clip(span) {
+	toRate, err := withoutEmptyDays(r.tx, pool, stale.Clip(span))
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range toRate {
 		hours, err := pricing.FromFacts(r.tx.Plan(pool), r.factsOf(pool), part, r.tx.Now)
 		if err != nil {
 			return nil, err

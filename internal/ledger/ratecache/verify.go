@@ -34,7 +34,7 @@ func Verify(tx *ledger.Tx, pool *catalog.Timeline) (Verified, error) {
 	if err != nil {
 		return Verified{}, err
 	}
-	empty, err := emptyDays(tx, pool, civil.Until(tx.Now))
+	empty, err := emptyDays(tx, pool, civil.Until(tx.Now), nearLife(pool))
 	if err != nil {
 		return Verified{}, err
 	}

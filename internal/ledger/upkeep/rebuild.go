@@ -18,9 +18,9 @@ const (
 	scanSecondsPerWrite = 7 * civil.Day
 )
 
-// Rebuild throws away all that is derived, and derives it again. It also deletes the jobs of crashed imports.
+// Rebuild throws away all that is derived, and derives it again. It also deletes what crashed imports have left.
 func Rebuild(ctx context.Context, l *ledger.Ledger) error {
-	if err := ingest.DropAllStagedJobs(ctx, l); err != nil {
+	if err := ingest.DropAllStaged(ctx, l); err != nil {
 		return err
 	}
 	history, err := l.Catalog(ctx)

@@ -25,11 +25,12 @@ $$;
 SELECT catch_up_sequences();
 
 CREATE TABLE staged_ranges (
+    holds  text NOT NULL, -- jobs or blocks
     pool   text COLLATE "C" NOT NULL,
     starts bigint NOT NULL,
     ends   bigint NOT NULL,
     origin integer NOT NULL,
-    PRIMARY KEY (pool, starts)
+    PRIMARY KEY (holds, pool, starts)
 );
 
 -- The jobs that count, each with its import's number.
@@ -37,7 +38,14 @@ CREATE VIEW published_jobs AS
 SELECT pool, starts, job_id, ends, running, millicu, queue, team, user_name, labels,
        CASE WHEN import < 0 THEN (SELECT number FROM imports WHERE origin = -import) ELSE import END AS import
 FROM jobs j
-WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s WHERE s.pool = j.pool AND s.starts <= j.starts AND j.starts < s.ends);
+WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s
+                  WHERE holds = 'jobs' AND s.pool = j.pool AND s.starts <= j.starts AND j.starts < s.ends);
+
+CREATE VIEW published_blocks AS
+SELECT pool, hour, packed FROM blocks b
+WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s
+                  WHERE holds = 'blocks' AND s.pool = b.pool
+                    AND s.starts <= extract(epoch FROM b.hour) AND extract(epoch FROM b.hour) < s.ends);
 
 CREATE OR REPLACE VIEW report.stored_jobs AS
 SELECT pool AS stored_as, job_id, starts, ends, millicu, queue, team, user_name, labels FROM published_jobs;

@@ -13,13 +13,14 @@ CREATE TABLE origin_ids (
 ) STRICT;
 INSERT INTO origin_ids VALUES (0);
 
--- The start times of the jobs that an unfinished import has stored. internal/store/staged_jobs.go explains them.
+-- The times of the rows that an unfinished import has stored. internal/store/staged.go explains them.
 CREATE TABLE staged_ranges (
+    holds  TEXT NOT NULL, -- jobs or blocks
     pool   TEXT NOT NULL,
     starts INTEGER NOT NULL,
     ends   INTEGER NOT NULL,
     origin INTEGER NOT NULL,
-    PRIMARY KEY (pool, starts)
+    PRIMARY KEY (holds, pool, starts)
 ) STRICT, WITHOUT ROWID;
 
 -- The jobs that count, each with its import's number.
@@ -27,4 +28,11 @@ CREATE VIEW published_jobs AS
 SELECT pool, starts, job_id, ends, running, millicu, queue, team, user_name, labels,
        CASE WHEN import < 0 THEN (SELECT number FROM imports WHERE origin = -import) ELSE import END AS import
 FROM jobs j
-WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s WHERE s.pool = j.pool AND s.starts <= j.starts AND j.starts < s.ends);
+WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s
+                  WHERE holds = 'jobs' AND s.pool = j.pool AND s.starts <= j.starts AND j.starts < s.ends);
+
+CREATE VIEW published_blocks AS
+SELECT pool, hour, packed FROM blocks b
+WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s
+                  WHERE holds = 'blocks' AND s.pool = b.pool
+                    AND s.starts <= b.hour AND b.hour < s.ends);

@@ -11,7 +11,7 @@ import (
 	"poolmeter/meter"
 )
 
-// These bound one write that stages jobs. internal/store/staged_jobs.go says how that works.
+// These bound one write that stages jobs. internal/store/staged.go says how that works.
 const (
 	jobsPerWrite    = 8000
 	batchesPerWrite = 200
@@ -79,14 +79,29 @@ func firstWriteOf(batches [][]meter.Job) [][]meter.Job {
 	return batches
 }
 
-func lockingPool(key catalog.Key) ledger.Locks {
-	return func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(poolsNamed(tx, []catalog.Key{key})...) }
+// stageHours stores most of the last try's draft.
+func (run *importRun) stageHours(ctx context.Context, l *ledger.Ledger) error {
+	for step, err := range run.draft.StagingSteps() {
+		if err != nil {
+			return err
+		}
+		stage := func(tx *ledger.Tx) error { return tx.Store.Stage(step, run.origins[0]) }
+		if err := l.UpdatePart(ctx, lockingPools(step.Pools...), stage); err != nil {
+			return err
+		}
+		l.Store().GiveWay()
+	}
+	return nil
+}
+
+func lockingPools(keys ...catalog.Key) ledger.Locks {
+	return func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(poolsNamed(tx, keys)...) }
 }
 
 func stageBatches(
 	ctx context.Context, l *ledger.Ledger, key catalog.Key, batches [][]meter.Job, origin meter.OriginID,
 ) error {
-	return l.UpdatePart(ctx, lockingPool(key), func(tx *ledger.Tx) error {
+	return l.UpdatePart(ctx, lockingPools(key), func(tx *ledger.Tx) error {
 		pool, err := tx.History.FindPool(string(key))
 		if err != nil {
 			return err
@@ -100,12 +115,12 @@ func stageBatches(
 	})
 }
 
-// DropAllStagedJobs frees the space of what crashed imports have left. One that is under way stores its jobs anew.
-func DropAllStagedJobs(ctx context.Context, l *ledger.Ledger) error {
-	return dropStagedJobs(ctx, l, func(store.StagedRange) bool { return true })
+// DropAllStaged frees the space of what crashed imports have left. One that is under way stores its rows anew.
+func DropAllStaged(ctx context.Context, l *ledger.Ledger) error {
+	return dropStaged(ctx, l, func(store.StagedRange) bool { return true })
 }
 
-func dropStagedJobs(ctx context.Context, l *ledger.Ledger, unwanted func(store.StagedRange) bool) error {
+func dropStaged(ctx context.Context, l *ledger.Ledger, unwanted func(store.StagedRange) bool) error {
 	all, err := ledger.ReadStore(ctx, l, (*store.Tx).StagedRanges)
 	if err != nil {
 		return err
@@ -114,7 +129,7 @@ func dropStagedJobs(ctx context.Context, l *ledger.Ledger, unwanted func(store.S
 		if !unwanted(staged) {
 			continue
 		}
-		err := l.Update(ctx, func(tx *ledger.Tx) error { return tx.Store.DropStagedJobs(staged.Pool, staged.Span) })
+		err := l.Update(ctx, func(tx *ledger.Tx) error { return tx.Store.DropStaged(staged) })
 		if err != nil {
 			return err
 		}
