@@ -16,11 +16,12 @@ type Change struct {
 	Note    string // what At does not say
 	// Key, Qualifier, Before and After are the parts of What, if one value gave way to another.
 	Key, Qualifier, Before, After string
-	// IsAddition is true of a new item that has Settings. Parts add the queues, plans and schedules of a new pool.
+	// IsAddition is true of a new item that has Settings.
 	IsAddition bool
 	IsNewPool  bool
 	Settings   []Setting
-	Parts      []Change
+
+	newPool *Pool
 }
 
 // The notes of changes to plans and schedules.

@@ -35,21 +35,31 @@ func addition(all []setting) difference {
 
 // addNewPool sums a pool up in one change, which has all else in its Settings and Parts.
 func (l *changeList) addNewPool(pool *Pool, history *History, change Change) {
-	var parts changeList
-	for _, queue := range pool.Queues {
-		parts.add(change.about("queue", queue.Name), addition(pool.queueSettings(&queue)))
-	}
-	for _, plan := range pool.Plans {
-		parts.add(change.about("plan", plan.Name), addition(planSettings(&plan)))
-	}
-	for _, schedule := range pool.Schedules {
-		parts.add(change.about("schedule", schedule.Name), addition(scheduleSettings(&schedule)))
-	}
 	change.IsNewPool = true
-	change.Parts = parts
+	change.newPool = pool
 	added := addition(billedSettings(pool, history))
 	added.text = "added: " + poolInWords(pool)
 	l.add(change, added)
+}
+
+// Parts adds the queues, plans and schedules of a new pool. Any other change has none.
+func (c Change) Parts() []Change {
+	pool := c.newPool
+	if pool == nil {
+		return nil
+	}
+	ofPool := Change{Subject: c.Subject, At: c.At, Zone: c.Zone, Note: c.Note}
+	var parts changeList
+	for _, queue := range pool.Queues {
+		parts.add(ofPool.about("queue", queue.Name), addition(pool.queueSettings(&queue)))
+	}
+	for _, plan := range pool.Plans {
+		parts.add(ofPool.about("plan", plan.Name), addition(planSettings(&plan)))
+	}
+	for _, schedule := range pool.Schedules {
+		parts.add(ofPool.about("schedule", schedule.Name), addition(scheduleSettings(&schedule)))
+	}
+	return parts
 }
 
 // billedSettings are those that say what a pool costs, and whom.

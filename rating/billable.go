@@ -55,7 +55,7 @@ type billables []Billable
 
 // billablesOf decides what is billed, for the past and for a forecast alike.
 func billablesOf(steps []scheduler.Step, runs []scheduler.Progress, measured *meter.Measured) billables {
-	var list billables
+	list := make(billables, 0, 2*len(steps))
 	for _, step := range steps {
 		list.add(Billable{Span: step.Span, Kind: Subscription, Phase: step.Phase, CU: step.Phase.SubscribedCU.Milli()})
 		switch step.Phase.Pool.Sizing {

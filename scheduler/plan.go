@@ -49,7 +49,9 @@ func (p Plan) Steps(span civil.Span) []Step {
 	}
 	phases := civil.Within(p.Phases, span)
 	for i := range phases {
-		for _, step := range policySteps(&phases[i], span) {
+		byPolicies := policySteps(&phases[i], span)
+		steps = slices.Grow(steps, len(byPolicies))
+		for _, step := range byPolicies {
 			steps = appendWithRuns(steps, step, runs)
 		}
 	}
@@ -78,29 +80,39 @@ func policySteps(phase *catalog.Phase, span civil.Span) []Step {
 		step.PlannedCU = step.baseCU()
 		return []Step{step}
 	}
-	var steps []Step
+	steps := make([]Step, 0, 1+2*span.Seconds()/civil.Day)
 	sizeByHour := map[civil.WallHour]catalog.CU{}
 	sameEveryDay := phase.Pool.SameEveryDay()
+	var began, previous civil.WallHour
 	for hour, part := range phase.Pool.Zone.WallHours(span) {
-		// A step is known by the hour in which its policies began.
-		for !changesAt[hour.OfDay()] {
-			hour--
+		goesOn := len(steps) > 0 && hour == previous+1 && !changesAt[hour.OfDay()]
+		previous = hour
+		if !goesOn {
+			began = policiesBegan(hour, &changesAt, sameEveryDay)
 		}
-		if sameEveryDay {
-			hour = civil.WallHour(hour.OfDay()) // One day then stands for all, so each size is worked out once.
-		}
-		if last := len(steps) - 1; last >= 0 && steps[last].Hour == hour {
+		if last := len(steps) - 1; last >= 0 && steps[last].Hour == began {
 			steps[last].To = part.To
 			continue
 		}
-		step := Step{Span: part, Phase: phase, Hour: hour}
-		if _, known := sizeByHour[hour]; !known {
-			sizeByHour[hour] = step.baseCU()
+		step := Step{Span: part, Phase: phase, Hour: began}
+		if _, known := sizeByHour[began]; !known {
+			sizeByHour[began] = step.baseCU()
 		}
-		step.PlannedCU = sizeByHour[hour]
+		step.PlannedCU = sizeByHour[began]
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// policiesBegan returns the hour that a step is known by: the last in which a policy started or ended.
+func policiesBegan(hour civil.WallHour, changesAt *[24]bool, sameEveryDay bool) civil.WallHour {
+	for !changesAt[hour.OfDay()] {
+		hour--
+	}
+	if sameEveryDay {
+		return civil.WallHour(hour.OfDay()) // One day then stands for all, so each size is worked out once.
+	}
+	return hour
 }
 
 // policyChanges marks the hours of the day at which a queue's policy starts or ends.

@@ -10,7 +10,7 @@ func (d Date) Hour(ofDay int) WallHour { return WallHour(int(d)*24 + ofDay) }
 func (h WallHour) Date() Date { return dateOfWallTime(Instant(h) * Hour) }
 
 // OfDay returns the hour of the day, 0 to 23.
-func (h WallHour) OfDay() int { return int(h - h.Date().Hour(0)) }
+func (h WallHour) OfDay() int { return int((h%24 + 24) % 24) }
 
 // WallHour returns the hour that the clock shows at t.
 func (z *Zone) WallHour(t Instant) WallHour {

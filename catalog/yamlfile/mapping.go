@@ -211,9 +211,10 @@ func scalars[T any](m *mapping, key string, parse parser[T]) []T {
 // list reads a list of mappings, each of which messages call a kind. Bad ones stay in it, so that the rules find each
 // item at the index that it has in the file.
 func list[T any](m *mapping, key, kind string, maxItems int, decode func(*mapping) T) []T {
-	var values []T
+	nodes := m.items(key, maxItems)
+	values := slices.Grow([]T(nil), len(nodes))
 	var items []*outline
-	for i, node := range m.items(key, maxItems) {
+	for i, node := range nodes {
 		if m.place.Full() {
 			break
 		}

@@ -47,6 +47,9 @@ func (base baseline) aggregate(span civil.Span) (milliCU int64) {
 // settle writes out what the last job left in the server's buffers, so that the next does not pay for it.
 func (base baseline) settle() { base.server.Exec(base.b, "postgres", "CHECKPOINT") }
 
+// discard empties the table, which the server would otherwise vacuum while poolmeter is being timed.
+func (base baseline) discard() { testenv.Must(base.conn.Exec(base.b.Context(), "TRUNCATE samples")) }
+
 // eachLedger runs a benchmark on the baseline's server, and on the embedded database.
 func (base baseline) eachLedger(run func(b *testing.B, location string)) {
 	base.b.Run("timescale", func(b *testing.B) { run(b, base.server.NewDatabase(b)) })

@@ -58,7 +58,7 @@ func BenchmarkImportAMonthOfAHundredQueues(b *testing.B) {
 		path := usageFile(b, f, march)
 		var want int64
 		theirs := fastestOf(func() time.Duration {
-			testenv.Must(base.conn.Exec(b.Context(), "TRUNCATE samples"))
+			base.discard()
 			base.settle()
 			return timed(func() {
 				base.copyFile(path)
@@ -66,6 +66,7 @@ func BenchmarkImportAMonthOfAHundredQueues(b *testing.B) {
 			})
 		})
 		theirBytes := sizeBytes(b, base.conn.Config().ConnString())
+		base.discard()
 		base.eachLedger(func(b *testing.B, location string) {
 			ours := fastestOf(func() time.Duration {
 				location = base.another(b, location)

@@ -124,6 +124,7 @@ func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 	base := newBaseline(b)
 	copying := base.copyMinutes(f)
 	want := base.aggregate(march)
+	base.discard()
 	for _, sizing := range []string{"queues", "plans", "usage"} {
 		b.Run(sizing, func(b *testing.B) {
 			base.b = b

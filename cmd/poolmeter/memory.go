@@ -18,7 +18,7 @@ const (
 // Between two collections the heap grows by at most and at least so much.
 const (
 	mostGrowthPercent  = 300
-	leastGrowthPercent = 50
+	leastGrowthPercent = 40
 )
 
 var (

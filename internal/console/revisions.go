@@ -64,7 +64,7 @@ func withParts(changes []catalog.Change) []catalog.Change {
 	var all []catalog.Change
 	for _, change := range changes {
 		all = append(all, change)
-		all = append(all, change.Parts...)
+		all = append(all, change.Parts()...)
 	}
 	return all
 }

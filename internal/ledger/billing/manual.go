@@ -8,6 +8,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/refusal"
+	"poolmeter/internal/store"
 	"poolmeter/rating/invoice"
 	"poolmeter/rating/money"
 )
@@ -26,22 +27,19 @@ func (r ManualRequest) account() string { return cmp.Or(r.Account, catalog.Defau
 
 // AddManual adds a credit or a charge to an account's open month, and returns the draft.
 func AddManual(ctx context.Context, l *ledger.Ledger, request ManualRequest) (*invoice.Invoice, error) {
-	return ledger.Write(ctx, l, func(tx *ledger.Tx) (*invoice.Invoice, error) { return addManual(tx, request) })
-}
-
-func addManual(tx *ledger.Tx, request ManualRequest) (draft *invoice.Invoice, err error) {
-	err = eachAccount(tx, request.account(), func(account *accountMonths) error {
-		entry, err := account.checkedEntry(request)
-		if err != nil {
-			return err
-		}
-		if err := account.addManual(request.Month, entry); err != nil {
-			return err
-		}
-		draft, err = account.invoice(InvoiceQuery{Month: request.Month})
-		return err
+	var review *ManualReview
+	err := l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (_ ledger.Publish, err error) {
+		review, err = reviewManual(tx, request)
+		return func(tx *ledger.Tx, _ store.Changes) error {
+			return eachAccount(tx, request.account(), func(account *accountMonths) error {
+				return account.addManual(request.Month, review.Entry)
+			})
+		}, err
 	})
-	return draft, err
+	if err != nil {
+		return nil, err
+	}
+	return review.After, nil
 }
 
 // checkedEntry returns a request's entry, with its reason and its team as they are stored.
@@ -52,6 +50,7 @@ func (a *accountMonths) checkedEntry(request ManualRequest) (invoice.ManualEntry
 		return entry, refusal.Invalid.Errorf("the reason %w", err)
 	}
 	entry.Reason = reason.Text
+	entry.Added = a.Now
 	if _, err := catalog.ParseTeam(entry.Team.Text); err != nil {
 		return entry, refusal.Invalid.Errorf("the team %w", err)
 	}
@@ -59,7 +58,16 @@ func (a *accountMonths) checkedEntry(request ManualRequest) (invoice.ManualEntry
 	return entry, err
 }
 
+// addManual checks the month again, since it may have been closed after the review.
 func (a *accountMonths) addManual(month civil.Month, entry invoice.ManualEntry) error {
+	if err := a.checkManual(month, entry); err != nil {
+		return err
+	}
+	amount := money.Round(entry.Amount, a.History.Account(a.key, a.Now).Currency)
+	return a.Store.AddManualLine(a.key, month, amount, entry.ManualNote)
+}
+
+func (a *accountMonths) checkManual(month civil.Month, entry invoice.ManualEntry) error {
 	currency := a.History.Account(a.key, a.Now).Currency
 	amount := money.Round(entry.Amount, currency)
 	span := a.zone.Month(month)
@@ -74,6 +82,5 @@ func (a *accountMonths) addManual(month civil.Month, entry invoice.ManualEntry) 
 	case amount.Rat().Cmp(entry.Amount) != 0:
 		return refusal.Invalid.Errorf("the amount has more than the %d decimal places in %s", currency.Digits, currency)
 	}
-	entry.Added = a.Now
-	return a.Store.AddManualLine(a.key, month, amount, entry.ManualNote)
+	return nil
 }

@@ -2,7 +2,6 @@ package billing
 
 import (
 	"context"
-	"errors"
 
 	"poolmeter/internal/ledger"
 	"poolmeter/rating/invoice"
@@ -17,43 +16,40 @@ type ManualReview struct {
 	EqualLines int
 }
 
-var errOnlyReview = errors.New("the line was only reviewed")
-
 // ReviewManual is AddManual that stores nothing.
 func ReviewManual(ctx context.Context, l *ledger.Ledger, request ManualRequest) (*ManualReview, error) {
-	var review ManualReview
-	err := l.Update(ctx, func(tx *ledger.Tx) error {
-		if err := eachAccount(tx, request.account(), review.beginWith(request)); err != nil {
-			return err
-		}
-		after, err := addManual(tx, request)
-		if err != nil {
-			return err
-		}
-		review.After = after
-		return errOnlyReview
-	})
-	if errors.Is(err, errOnlyReview) {
-		return &review, nil
-	}
-	return nil, err
+	return ledger.Read(ctx, l, func(tx *ledger.Tx) (*ManualReview, error) { return reviewManual(tx, request) })
 }
 
-// beginWith returns a visit that fills in what is known before the line is added.
-func (r *ManualReview) beginWith(request ManualRequest) func(*accountMonths) error {
-	return func(account *accountMonths) (err error) {
-		r.Entry, err = account.checkedEntry(request)
-		if err != nil {
-			return err
-		}
-		lines, err := account.Store.ManualLines(account.key, request.Month)
-		if err != nil {
-			return err
-		}
-		r.EqualLines = countLinesLike(lines, r.Entry)
-		r.Before, err = account.invoice(InvoiceQuery{Month: request.Month})
+func reviewManual(tx *ledger.Tx, request ManualRequest) (*ManualReview, error) {
+	review := &ManualReview{}
+	err := eachAccount(tx, request.account(), func(account *accountMonths) error { return review.fill(account, request) })
+	return review, err
+}
+
+func (r *ManualReview) fill(account *accountMonths, request ManualRequest) (err error) {
+	r.Entry, err = account.checkedEntry(request)
+	if err != nil {
 		return err
 	}
+	if err := account.checkManual(request.Month, r.Entry); err != nil {
+		return err
+	}
+	lines, err := account.Store.ManualLines(account.key, request.Month)
+	if err != nil {
+		return err
+	}
+	r.EqualLines = countLinesLike(lines, r.Entry)
+	r.Before, err = account.invoice(InvoiceQuery{Month: request.Month})
+	if err != nil {
+		return err
+	}
+	r.After, err = account.invoice(InvoiceQuery{Month: request.Month})
+	if err != nil {
+		return err
+	}
+	r.After.AddManual([]invoice.ManualEntry{r.Entry})
+	return nil
 }
 
 func countLinesLike(lines []invoice.ManualEntry, entry invoice.ManualEntry) int {

@@ -178,7 +178,7 @@ func editsIn(change catalog.Change) []string {
 		key := strings.TrimSpace(setting.Key + " " + setting.Qualifier)
 		edits = append(edits, change.Subject+": "+key+" "+setting.Value)
 	}
-	for _, part := range change.Parts {
+	for _, part := range change.Parts() {
 		edits = append(edits, editsIn(part)...)
 	}
 	return edits
