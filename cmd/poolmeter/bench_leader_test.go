@@ -63,10 +63,10 @@ func runPass(ctx context.Context, jobs []daemon.Job) {
 // steppedLeader is a program that is the daemon without its timers. Its arguments are a database and a config.
 // Each line of its input is a time for a pass, or "scrape". It answers with a line when that is done.
 func steppedLeader() {
-	collectWithin(daemonBudgetBytes)
 	ctx := context.Background()
 	clock := NewClock(liveStart)
 	l := ledger.New(testenv.Must(store.Open(ctx, os.Args[1], store.Options{})), clock.Now)
+	collectForFleet(ctx, l)
 	jobs := leaderJobs(ctx, l, os.Args[2])
 	page := metrics.Handler(leaderName, status.NewMonitor(l).StatusWithCosts, warnings)
 	for orders := bufio.NewScanner(os.Stdin); orders.Scan(); fmt.Println("done") {

@@ -1,18 +1,24 @@
 package main
 
 import (
+	"context"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"poolmeter/internal/ledger"
 )
 
-// These leave room for the program's code and SQLite's caches, within 512 MiB for the daemon and 256 for a command.
+// These leave room for the program's code and SQLite's caches, within 256 MiB for a command and 512 for the daemon.
 const (
-	daemonBudgetBytes  = 370 << 20
 	commandBudgetBytes = 160 << 20
+	daemonBudgetBytes  = 370 << 20
+	// A larger fleet than this gets a budget in proportion, or it would spend half of each minute collecting.
+	queuesPerDaemonBudget = 105_000
 )
 
 // Between two collections the heap grows by at most and at least so much.
@@ -42,8 +48,36 @@ func collectWithin(budgetBytes int64) {
 func keepLimitAboveUse(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	neededBytes := int64(live[0].Value.Uint64()) * (100 + leastGrowthPercent) / 100
-	debug.SetMemoryLimit(max(memoryBudgetBytes.Load(), neededBytes))
+	debug.SetMemoryLimit(memoryLimitBytes(memoryBudgetBytes.Load(), int64(live[0].Value.Uint64())))
 	garbage := new(*byte)
 	runtime.AddCleanup(garbage, keepLimitAboveUse, struct{}{})
+}
+
+func memoryLimitBytes(budgetBytes, liveBytes int64) int64 {
+	return max(budgetBytes, liveBytes*(100+leastGrowthPercent)/100)
+}
+
+// collectForFleet sets the daemon's budget, by the size of the catalog if that can be read.
+func collectForFleet(ctx context.Context, l *ledger.Ledger) {
+	var queues int64
+	if history, err := l.Catalog(ctx); err == nil {
+		for _, pool := range history.Pools() {
+			if phase := pool.At(l.Now()); phase != nil {
+				queues += int64(len(phase.Pool.Queues))
+			}
+		}
+	}
+	collectWithin(daemonBudgetBytes * max(queues, queuesPerDaemonBudget) / queuesPerDaemonBudget)
+}
+
+// keepCollectingForFleet follows the catalog until ctx ends.
+func keepCollectingForFleet(ctx context.Context, l *ledger.Ledger) {
+	for {
+		collectForFleet(ctx, l)
+		select {
+		case <-time.After(time.Minute):
+		case <-ctx.Done():
+			return
+		}
+	}
 }

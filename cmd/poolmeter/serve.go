@@ -57,7 +57,6 @@ func (a *app) runService(ctx context.Context, flags *serveFlags) error {
 	if err := web.Validate(*flags.webConfigPath); err != nil {
 		return fmt.Errorf("%s: %w", *flags.webConfigPath, err)
 	}
-	collectWithin(daemonBudgetBytes)
 	listener, err := listen(ctx, *flags.address)
 	if err != nil {
 		return err
@@ -68,6 +67,7 @@ func (a *app) runService(ctx context.Context, flags *serveFlags) error {
 	if err != nil {
 		return err
 	}
+	go keepCollectingForFleet(ctx, l)
 	started := time.Now()
 	uptime := func() int64 { return int64(time.Since(started) / time.Second) }
 	s := &service{

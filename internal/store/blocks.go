@@ -160,32 +160,33 @@ func (t *Tx) noteWritten(pool catalog.Key, hour civil.Span) {
 	t.writtenFacts[pool] = hour.Hull(cmp.Or(t.writtenFacts[pool], hour))
 }
 
-// PackChunks packs one hour each of some of the pools that have open chunks before a full hour.
-// It returns how many it packed.
-func (t *Tx) PackChunks(before civil.Instant) (int, error) {
+// PackChunks packs one hour each of some of the pools that have open chunks before a full hour. It takes the pools
+// in order, from the one after a name on. It returns the last that it came to, if any, and how many it packed.
+func (t *Tx) PackChunks(before civil.Instant, after catalog.Key) (last catalog.Key, packed int, err error) {
 	needs, err := query(t, "OldestChunks", func(scan scanner, need *Need) error {
 		var start civil.Instant
 		err := scan(&need.Pool, &start)
 		need.Span = meter.Block{Hour: start.Floor(civil.Hour)}.Bounds()
 		return err
-	}, before, poolsPerQuery)
+	}, before, poolsPerQuery, after)
 	if err != nil {
-		return 0, err
+		return "", 0, err
 	}
 	batch := t.FactBatch(needs)
-	packed := 0
 	for _, need := range needs {
+		last = need.Pool
 		facts, err := batch.Facts(need.Pool, need.Span)
-		if IsDamage(err) || len(facts.packedHours) > 0 {
+		if IsDamage(err) || slices.Contains(facts.packedHours, need.From) {
 			continue // Rating and verify report it.
 		}
 		if err != nil {
-			return 0, err
+			return "", 0, err
 		}
-		if err := t.PutHour(facts, facts.Hour(need.From)); err != nil {
-			return 0, err
+		pack := func() error { return t.PutHour(facts, facts.Hour(need.From)) }
+		if err := t.keepAcrossPacking(need.Pool, need.From, pack); err != nil {
+			return "", 0, err
 		}
 		packed++
 	}
-	return packed, nil
+	return last, packed, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/meter"
 )
 
 // A snapshot cannot be written to. So work on one keeps its statements in a Draft, for a later write to run.
@@ -20,7 +21,7 @@ var ErrNeedsLock = errors.New("the write cannot be prepared on a snapshot")
 // long steps. They do not see the rest, so add a statement only if no work reads its rows back.
 var draftable = map[string]bool{
 	"AddBlock": true, "ReplaceBlock": true, "DeleteBlock": true, "DeleteChunks": true,
-	"AddReplacedBlock": true, "PutSpareBlock": true, "PutLongSteps": true,
+	"AddReplacedBlock": true, "PutSpareBlock": true,
 	"DeleteUnlistedQueues": true, "AddOrigin": true,
 
 	"DeleteRatedHours": true, "DeleteDaySums": true, "DeleteMinutes": true, "DeleteJobHours": true, "DeleteRuns": true,
@@ -39,6 +40,7 @@ type Draft struct {
 	spilled    []draftedBytes
 	statements []draftedStatement
 	changed    map[Subject]civil.Span
+	longSteps  map[catalog.Key]meter.LongSteps
 	// written spans the hours of facts that it writes, for each pool.
 	written map[catalog.Key]civil.Span
 	// staged has the ranges in which its new hours have been stored already.
@@ -119,6 +121,11 @@ func (t *Tx) Publish(draft *Draft) error {
 			return err
 		}
 		if err := t.runDrafted(draft, slices.DeleteFunc(statements, isStaged)); err != nil {
+			return err
+		}
+	}
+	for pool, steps := range draft.longSteps {
+		if err := t.putLongSteps(pool, steps); err != nil {
 			return err
 		}
 	}

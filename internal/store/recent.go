@@ -1,7 +1,6 @@
 package store
 
 import (
-	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -30,32 +29,54 @@ func (t *Tx) KeepRecent(read Facts, span civil.Span) (Facts, error) {
 	if len(read.damaged) > 0 || t.recent == nil || t.mode == reading || !t.hasLocked(subject) {
 		return read, nil
 	}
-	if t.toKeep[subject] == nil {
-		others, err := t.stillRecent(subject, span.From)
-		if err != nil {
-			return Facts{}, err
-		}
-		if t.toKeep == nil {
-			t.toKeep = map[Subject]map[catalog.Key]Facts{}
-		}
-		t.toKeep[subject] = others
+	toKeep, err := t.toKeepOf(subject, span.From)
+	if err != nil {
+		return Facts{}, err
 	}
 	kept := read.cutTo(span)
-	t.toKeep[subject][read.pool] = kept
+	if read.only.Empty() {
+		kept.releaseRest()
+	}
+	toKeep[read.pool] = kept
 	return kept, nil
 }
 
-// stillRecent returns a copy of what is kept of a subject, and reaches past an instant. Another source may cover
+// keepAcrossPacking packs an hour, which changes no fact. So what is kept of its pool stays good.
+func (t *Tx) keepAcrossPacking(pool catalog.Key, hour civil.Instant, pack func() error) error {
+	toKeep, err := t.toKeepOf(poolSubject(pool), hour)
+	if err != nil {
+		return err
+	}
+	kept, isKept := toKeep[pool]
+	if err := pack(); err != nil || !isKept {
+		return err
+	}
+	kept.packedHours = append(slices.Clip(kept.packedHours), hour)
+	toKeep[pool] = kept
+	return nil
+}
+
+// toKeepOf begins with what is kept of a subject already and reaches past an instant, since another source may cover
 // those pools.
-func (t *Tx) stillRecent(subject Subject, after civil.Instant) (map[catalog.Key]Facts, error) {
+func (t *Tx) toKeepOf(subject Subject, after civil.Instant) (map[catalog.Key]Facts, error) {
+	if toKeep := t.toKeep[subject]; toKeep != nil {
+		return toKeep, nil
+	}
 	kept, err := t.keptOf(subject)
-	byPool := make(map[catalog.Key]Facts, len(kept))
-	maps.Copy(byPool, kept)
-	maps.DeleteFunc(byPool, func(pool catalog.Key, facts Facts) bool {
-		_, written := t.writtenFacts[pool]
-		return written || facts.only.To <= after
-	})
-	return byPool, err
+	if err != nil {
+		return nil, err
+	}
+	if t.toKeep == nil {
+		t.toKeep = map[Subject]map[catalog.Key]Facts{}
+	}
+	toKeep := make(map[catalog.Key]Facts, len(kept))
+	t.toKeep[subject] = toKeep
+	for pool, facts := range kept {
+		if _, written := t.writtenFacts[pool]; !written && facts.only.To > after {
+			toKeep[pool] = facts
+		}
+	}
+	return toKeep, nil
 }
 
 // keptOf returns nothing unless the transaction sees the version that was kept.
@@ -108,6 +129,18 @@ func (f Facts) cutTo(span civil.Span) Facts {
 		}
 	}
 	return cut
+}
+
+// releaseRest copies the points that were cut out of packed hours, which would else keep all of those in memory.
+func (f Facts) releaseRest() {
+	for _, block := range f.Blocks {
+		if !f.HasOnlyPartOf(block) {
+			continue
+		}
+		for i := range block.Series {
+			block.Series[i].Points = slices.Clone(block.Series[i].Points)
+		}
+	}
 }
 
 // with returns the facts once an hour of them has been replaced.

@@ -36,5 +36,17 @@ func (t *Tx) NoteSteps(pool catalog.Key, block meter.Block) error {
 		return nil
 	}
 	t.longSteps[pool] = widened
-	return t.exec("PutLongSteps", pool, widened.LongestSeconds, widened.Until)
+	if t.draft == nil {
+		return t.putLongSteps(pool, widened)
+	}
+	// A file widens them with each of its hours, and only the last need be written.
+	if t.draft.longSteps == nil {
+		t.draft.longSteps = map[catalog.Key]meter.LongSteps{}
+	}
+	t.draft.longSteps[pool] = widened
+	return nil
+}
+
+func (t *Tx) putLongSteps(pool catalog.Key, steps meter.LongSteps) error {
+	return t.exec("PutLongSteps", pool, steps.LongestSeconds, steps.Until)
 }

@@ -122,7 +122,8 @@ func spanToRead(answered civil.Span, now civil.Instant) (span civil.Span, isLive
 	if answered.From < now-maxRecentSeconds {
 		return answered, false
 	}
-	return civil.Span{From: answered.From.Floor(meter.ChunkSeconds), To: max(answered.To, now+1).Ceil(civil.Hour)}, true
+	end := max(answered.To, now+1).Ceil(civil.Hour)
+	return civil.Span{From: answered.From.Floor(meter.ChunkSeconds), To: end}, true
 }
 
 // putPools stores a batch's facts of some pools, and returns whether each has lately had usage by queue.
@@ -190,23 +191,4 @@ func StoreDriverReadings(tx *ledger.Tx, readings DriverReadings, sources []*mete
 		return err
 	}
 	return w.refetchDiscarded()
-}
-
-// PackFinishedHours stores each hour that the sources have finished with in one piece. It changes no fact.
-func PackFinishedHours(ctx context.Context, l *ledger.Ledger) error {
-	for {
-		packed, err := ledger.Write(ctx, l, packSomeHours)
-		if err != nil || packed == 0 {
-			return err
-		}
-		l.Store().GiveWay()
-	}
-}
-
-func packSomeHours(tx *ledger.Tx) (int, error) {
-	feeds, err := tx.Store.Feeds()
-	if err != nil {
-		return 0, err
-	}
-	return tx.Store.PackChunks(meter.FinishedUntil(feeds, tx.Now).Floor(civil.Hour))
 }

@@ -70,7 +70,7 @@ func (r figureReader) read(users hourlyUsers) (*figuresAndCounters, error) {
 			return nil, err
 		}
 	}
-	counters, err := r.counters()
+	counters, err := r.counters(forecasts)
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +81,9 @@ func (r figureReader) read(users hourlyUsers) (*figuresAndCounters, error) {
 // forecasts adds those of the accounts without a budget, which the review lacks.
 func (r figureReader) forecasts() ([]invoice.Forecast, error) {
 	forecasts := slices.Clone(r.review.Forecasts)
-	reviewed := map[catalog.Key]bool{}
-	for _, forecast := range forecasts {
-		reviewed[forecast.Whole.Account.Name.Key] = true
-	}
+	reviewed := byAccount(forecasts)
 	for _, key := range r.tx.History.Accounts() {
-		if reviewed[key] {
+		if reviewed[key] != nil {
 			continue
 		}
 		forecast, err := billing.ForecastFrom(r.tx, r.costs, key)
@@ -122,7 +119,7 @@ func (r figureReader) users() ([]fleet.UserCost, error) {
 	return users, nil
 }
 
-func (r figureReader) counters() (fleet.CostCounters, error) {
+func (r figureReader) counters(forecasts []invoice.Forecast) (fleet.CostCounters, error) {
 	counters, err := r.tx.Store.CostCounters()
 	if err != nil {
 		return fleet.CostCounters{}, err
@@ -132,8 +129,14 @@ func (r figureReader) counters() (fleet.CostCounters, error) {
 		return fleet.CostCounters{}, err
 	}
 	counters.HandTo(lease.Holder, r.tx.Now)
+	forecastOf := byAccount(forecasts)
 	for _, key := range r.tx.History.Accounts() {
-		readMonth := func(month civil.Month) (fleet.PayerCosts, error) { return r.payerCosts(key, month) }
+		readMonth := func(month civil.Month) (fleet.PayerCosts, error) {
+			if forecast := forecastOf[key]; forecast != nil && forecast.SoFar.Month == month {
+				return costsByPayer(forecast.Costs), nil
+			}
+			return r.payerCosts(key, month)
+		}
 		err := counters.Advance(r.tx.History.Account(key, r.tx.Now), r.tx.Now, readMonth)
 		if err != nil && !store.IsDamage(err) {
 			return fleet.CostCounters{}, err
@@ -142,13 +145,33 @@ func (r figureReader) counters() (fleet.CostCounters, error) {
 	return counters, nil
 }
 
+func byAccount(forecasts []invoice.Forecast) map[catalog.Key]*invoice.Forecast {
+	index := make(map[catalog.Key]*invoice.Forecast, len(forecasts))
+	for i := range forecasts {
+		index[forecasts[i].Whole.Account.Name.Key] = &forecasts[i]
+	}
+	return index
+}
+
 func (r figureReader) payerCosts(account catalog.Key, month civil.Month) (fleet.PayerCosts, error) {
 	byPayer := fleet.PayerCosts{}
 	err := pricing.NewMonth(r.tx.History, account, month, r.tx.Now).Totals(r.costs.Source(), func(c pricing.Costs) error {
-		for row := range c.Total.RowsByBearer() {
-			byPayer.Add(fleet.Payer{Pool: c.PoolName().Text, Team: row.Team.Text}, row.Cost.Big())
-		}
+		addByPayer(byPayer, c)
 		return nil
 	})
 	return byPayer, err
+}
+
+func costsByPayer(all []pricing.Costs) fleet.PayerCosts {
+	byPayer := fleet.PayerCosts{}
+	for _, costs := range all {
+		addByPayer(byPayer, costs)
+	}
+	return byPayer
+}
+
+func addByPayer(byPayer fleet.PayerCosts, costs pricing.Costs) {
+	for row := range costs.Total.RowsByBearer() {
+		byPayer.Add(fleet.Payer{Pool: costs.PoolName().Text, Team: row.Team.Text}, row.Cost.Big())
+	}
 }
