@@ -1,5 +1,6 @@
 NFPM := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 VERSION ?= 0.0.0+git$(shell git log -1 --format=%cd.%h --date=format:%Y%m%d%H%M 2>/dev/null)
+TESTFLAGS ?= -short
 GOARCH ?= $(shell go env GOARCH)
 
 .PHONY: build demo test bench generate screenshot lint dist clean
@@ -10,7 +11,7 @@ build: ## Build bin/poolmeter
 demo: build ## Bill generated history, then meter live
 	@bin/poolmeter demo
 
-test: ## Run the tests; those that need a missing service skip, and go test -v says why
+test: ## Run the tests on SQLite and PostgreSQL; an empty TESTFLAGS adds the other services
 	go test $(TESTFLAGS) -timeout 60m ./...
 
 bench: ## Run the benchmarks

@@ -91,7 +91,7 @@ func (w *alertWebhook) summary(alertName string) string {
 
 // startAlertmanager starts one that passes every alert on to a webhook at once.
 func startAlertmanager(t *testing.T, webhookURL string) (address string) {
-	program := testenv.Program(t, "prometheus-alertmanager", "alertmanager")
+	program := testenv.SlowProgram(t, "prometheus-alertmanager", "alertmanager")
 	configFile := testenv.WriteFile(t, "alertmanager.yml", fmt.Sprintf(`
 route: {receiver: test, group_by: [alertname], group_wait: 0s}
 receivers: [{name: test, webhook_configs: [{url: %q}]}]

@@ -29,7 +29,7 @@ type browser struct {
 // chromiumOptions keep the browser away from every host but the test's own.
 func chromiumOptions(t *testing.T) []chromedp.ExecAllocatorOption {
 	return append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome")),
+		chromedp.ExecPath(testenv.SlowProgram(t, "chromium", "chromium-browser", "google-chrome")),
 		chromedp.DisableGPU,
 		chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),

@@ -98,7 +98,7 @@ func TestARunningDaemonIgnoresABriefJumpOfTheClock(t *testing.T) {
 	testenv.Equal(t, "closed during the jump", h.closedMonths(), "[]")
 
 	h.clockErrorSeconds = 0
-	testenv.Contains(t, h.messagesOf("clock-jumped"), "jumped ahead by 100 days")
+	testenv.Contains(t, h.messagesOf("clock-jumped"), "jumped ahead by 36 days")
 	h.runAfter(10)
 	h.runAfter(4 * civil.Day)
 	testenv.Equal(t, "conditions of the clock, days later", h.messagesOf("clock-jumped"), "")

@@ -13,7 +13,8 @@ import (
 	"poolmeter/meter"
 )
 
-const farAheadSeconds = 100 * civil.Day
+// farAheadSeconds passes the end of the next month too.
+const farAheadSeconds = 36 * civil.Day
 
 // leadOnce makes a node the leader, and runs all its jobs unless it crashes.
 func (s *simulation) leadOnce(n *node) {

@@ -25,7 +25,7 @@ import (
 
 // The simulation runs the real elector, all jobs, the ledger and its database over the end of a month, one transaction
 // at a time, so that a seed replays. SEEDS sets the number of histories on SQLite, and POSTGRES_SEEDS on PostgreSQL.
-// -run 'SimulationEnds/^17$' replays one.
+// FIRST_SEED=17 SEEDS=1 replays one.
 
 // platformCount is how many different platforms the histories share, as each needs an undisturbed run.
 const platformCount = 8
@@ -306,7 +306,8 @@ var undisturbedRuns [platformCount]struct {
 }
 
 func simulate(t *testing.T, flavor testenv.Flavor, seeds int) {
-	for seed := range uint64(seeds) {
+	first, _ := strconv.ParseUint(os.Getenv("FIRST_SEED"), 10, 64)
+	for seed := first; seed < first+uint64(seeds); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			want := &undisturbedRuns[seed%platformCount]

@@ -25,10 +25,10 @@ type Kubernetes struct {
 func StartKubernetes(t testing.TB) *Kubernetes {
 	t.Helper()
 	// All programs are looked for first, so that a test that lacks one starts nothing.
-	etcd := Program(t, "etcd")
-	apiServer := Program(t, "kube-apiserver")
-	controllerManager := Program(t, "kube-controller-manager")
-	k := &Kubernetes{kubectl: Program(t, "kubectl"), dir: t.TempDir()}
+	etcd := SlowProgram(t, "etcd")
+	apiServer := SlowProgram(t, "kube-apiserver")
+	controllerManager := SlowProgram(t, "kube-controller-manager")
+	k := &Kubernetes{kubectl: SlowProgram(t, "kubectl"), dir: t.TempDir()}
 
 	etcdURL := k.startEtcd(t, etcd)
 	signingKeyFile := writeSigningKey(t)

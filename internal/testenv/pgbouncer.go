@@ -23,7 +23,7 @@ auth_type = any
 // BehindPgBouncer starts a PgBouncer with some lines of settings, and returns a database's URL through it.
 func (p *Postgres) BehindPgBouncer(t testing.TB, databaseURL string, settings ...string) string {
 	t.Helper()
-	program := Program(t, "pgbouncer", "/usr/sbin/pgbouncer")
+	program := SlowProgram(t, "pgbouncer", "/usr/sbin/pgbouncer")
 	address := FreeAddress()
 	config := fmt.Sprintf(pgBouncerConfig, portOf(t, p.Address), portOf(t, address), strings.Join(settings, "\n"))
 	args := []string{filepath.Join(t.TempDir(), "pgbouncer.ini")}

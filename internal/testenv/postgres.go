@@ -34,6 +34,9 @@ func StartPostgres(t testing.TB, flavor Flavor) *Postgres {
 
 func newPostgres(t testing.TB, flavor Flavor, settings ...string) *Postgres {
 	t.Helper()
+	if flavor == Timescale {
+		SkipIfShort(t, "a third database")
+	}
 	installed, found := findPostgres(flavor)
 	if !found {
 		Missing(t, "%s is not installed", flavor)

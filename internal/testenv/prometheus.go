@@ -16,7 +16,7 @@ type Prometheus struct {
 // Unless openMetrics is empty, the server starts out with those samples.
 func StartPrometheus(t testing.TB, config, openMetrics string) *Prometheus {
 	t.Helper()
-	program := Program(t, "prometheus")
+	program := SlowProgram(t, "prometheus")
 	dataDir := filepath.Join(t.TempDir(), "data")
 	if openMetrics != "" {
 		samples := WriteFile(t, "samples.txt", openMetrics+"# EOF\n")

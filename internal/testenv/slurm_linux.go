@@ -25,7 +25,7 @@ type Slurm struct {
 func StartSlurm(t testing.TB, accounts ...string) *Slurm {
 	t.Helper()
 	for _, name := range []string{"slurmctld", "slurmd", "slurmdbd", "sacct", "mariadbd", "munged", "ip", "nsenter"} {
-		Program(t, name)
+		SlowProgram(t, name)
 	}
 	if os.Geteuid() != 0 {
 		Missing(t, "Slurm needs root")

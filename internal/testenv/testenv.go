@@ -35,6 +35,21 @@ func Program(t testing.TB, names ...string) string {
 	return ""
 }
 
+// SkipIfShort is for a test that takes many seconds, which go test -short leaves to the full run.
+func SkipIfShort(t testing.TB, what string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skipf("%s is too slow for -short", what)
+	}
+}
+
+// SlowProgram is Program for a server or a browser.
+func SlowProgram(t testing.TB, names ...string) string {
+	t.Helper()
+	SkipIfShort(t, names[0])
+	return Program(t, names...)
+}
+
 // Check ends a test on an error.
 func Check(t testing.TB, err error) {
 	t.Helper()

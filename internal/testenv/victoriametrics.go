@@ -12,7 +12,7 @@ import (
 func StartVictoriaMetrics(t testing.TB, samples string) string {
 	t.Helper()
 	address := FreeAddress()
-	Start(t, exec.Command(Program(t, "victoria-metrics"),
+	Start(t, exec.Command(SlowProgram(t, "victoria-metrics"),
 		"-httpListenAddr="+address, "-storageDataPath="+t.TempDir(), "-retentionPeriod=50y"))
 	serverURL := "http://" + address
 	Eventually(t, func() error {
