@@ -62,8 +62,8 @@ func (v verified) Text() string {
 	page.Linef("No differences in %s of %s, and %s.",
 		report.Plural(v.Hours, "rated hour"), report.Plural(v.Pools, "pool"), report.Plural(v.Invoices, "closed invoice"))
 	if v.UnratedHours > 0 {
-		page.Linef("Not yet rated: %s. Invoices rate those as they are read; "+
-			"SQL views wait for the daemon, or verify --repair.", report.Plural(v.UnratedHours, "hour"))
+		page.Linef("Not yet rated: %s. Invoices rate those as they are read, "+
+			"until the daemon or verify --repair has stored them.", report.Plural(v.UnratedHours, "hour"))
 	}
 	return page.String()
 }

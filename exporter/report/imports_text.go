@@ -11,7 +11,7 @@ import (
 // Text implements View.
 func (imports Imports) Text() string {
 	if len(imports) == 0 {
-		return "There is no such import.\n"
+		return "No imports were found.\n"
 	}
 	headings := []string{
 		">Import", zonedHeading("On", imports[0].ImportedAt), "By", "File", ">Values", "From", "To", "For", "Retracted",

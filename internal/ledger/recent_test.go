@@ -142,3 +142,21 @@ func TestAServerThatLostItsLastCommitIsReadAgain(t *testing.T) {
 	want := []string{"a 2026-03-02T09:35:00Z 5", "a 2026-03-02T09:37:00Z 5", "b 2026-03-02T09:36:00Z 7"}
 	testenv.Equal(t, "the facts", storedPoints(t, leader, "one"), want)
 }
+
+func TestAWriteThatReadLessLeavesNoHoleInWhatIsKept(t *testing.T) {
+	ctx := t.Context()
+	f := New(t, testenv.SQLite, "2026-03-02T09:25:00Z")
+	f.MustApply(twoLivePools, "2026-03-02T09:00:00Z")
+	for range 10 {
+		recordLastMinute(t, f)
+	}
+	kept := civil.Span{From: At("2026-03-02T09:10:00Z"), To: At("2026-03-02T10:00:00Z")}
+	testenv.Check(t, f.Update(ctx, func(tx *ledger.Tx) error {
+		testenv.Must(tx.Store.KeepRecent(testenv.Must(tx.Store.Facts("one", kept)), kept))
+		lastChunk := civil.Span{From: At("2026-03-02T09:30:00Z"), To: tx.Now}
+		read := testenv.Must(tx.Store.Facts("one", lastChunk))
+		return tx.Store.PutMinutes(read, read.Blocks[0], lastChunk)
+	}))
+	recall := func(tx *store.Tx) (store.Facts, error) { return tx.FactBatch(nil).Facts("one", kept) }
+	testenv.Equal(t, "values", testenv.Must(ledger.ReadStore(ctx, f.Ledger, recall)).Blocks[0].PointCount(), 10)
+}

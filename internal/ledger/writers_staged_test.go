@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/ingest"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/upkeep"
@@ -84,6 +85,9 @@ func TestTheHoursOfACrashedImportNeverCount(t *testing.T) {
 		importUntilItHasRows(t, f, rows, "blocks")
 		testenv.Equal(t, "rows that it left", rowsIn(t, f, "blocks"), "999")
 		testenv.Equal(t, "invoice", f.JSON("2026-03"), before)
+		firstHour := func(tx *store.Tx) (civil.Instant, error) { return tx.FirstFactHour("etl") }
+		first := testenv.Must(ledger.ReadStore(t.Context(), f.Ledger, firstHour))
+		testenv.Equal(t, "there is a first fact", first < f.Now(), false)
 		f.MustRate()
 		f.MustVerify()
 

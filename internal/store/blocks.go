@@ -25,7 +25,7 @@ func (r factRow) isWholeHour() bool { return r.Seconds() == civil.Hour }
 // Facts is what was read of a pool's samples and readings.
 type Facts struct {
 	pool catalog.Key
-	// Blocks are by the hour, and in order. They have all chunks that overlap the span that was asked for.
+	// Blocks are by the hour, and in order. They have at least the chunks that overlap the span that was asked for.
 	Blocks      []meter.Block
 	packedHours []civil.Instant
 	// damaged has the times of the rows that are left out.
@@ -136,7 +136,7 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 	toKeep := t.toKeep[poolSubject(read.pool)]
 	kept, isKept := toKeep[read.pool]
 	t.noteWritten(read.pool, block.Bounds())
-	if isKept {
+	if isKept && read.only == kept.only {
 		toKeep[read.pool] = kept.with(block)
 	}
 	for from := changed.From.Floor(meter.ChunkSeconds); from < changed.To; from += meter.ChunkSeconds {

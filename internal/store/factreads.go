@@ -142,7 +142,7 @@ func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 		return recent, err
 	}
 	position, needed := b.positions[pool]
-	if needed && b.loaded[pool] == nil {
+	if needed && b.loaded[pool] == nil && span.Clip(b.needs[position].Span) == span {
 		if err := b.load(b.needs[position:min(position+poolsPerQuery, len(b.needs))]); err != nil {
 			return Facts{}, err
 		}
@@ -156,12 +156,12 @@ func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 func (b *FactBatch) load(needs []Need) error {
 	loaded := make(map[catalog.Key]*loadedRows, len(needs))
 	bySpan := map[civil.Span][]catalog.Key{}
-	for i, need := range needs {
+	for _, need := range needs {
 		_, isRecent, err := b.tx.recall(need.Pool, need.Span)
 		if err != nil {
 			return err
 		}
-		if isRecent && i > 0 {
+		if isRecent {
 			continue
 		}
 		bySpan[need.Span] = append(bySpan[need.Span], need.Pool)

@@ -13,7 +13,8 @@ import (
 // stores them keeps them unpacked. They serve only a transaction that sees the very version which they were kept at,
 // so another writer, a failed commit or a server that has lost its last commits can only cause a read.
 
-// recentFacts is safe for concurrent use. What it holds is never changed.
+// recentFacts is safe for concurrent use. No point that it holds is ever changed. Merging appends to its series in
+// place, so only the holder of a pool's lock may do that.
 type recentFacts [poolSubjects]atomic.Pointer[keptFacts]
 
 // keptFacts has some of a subject's pools, as they are at one of its versions.

@@ -67,7 +67,7 @@ func (t *Tx) stagedRangesOf(table stagedTable, pool catalog.Key) ([]StagedRange,
 
 // claimRange starts a range, after dropping those in its way. It is false if a row that counts lies in that time.
 func (t *Tx) claimRange(r StagedRange) (bool, error) {
-	if err := t.DropStaged(r); err != nil {
+	if _, err := t.DropStaged(r); err != nil {
 		return false, err
 	}
 	var taken bool
@@ -86,24 +86,31 @@ func (t *Tx) claimRange(r StagedRange) (bool, error) {
 	return true, t.exec("AddStagedRange", string(r.table), r.Pool, int64(r.From), int64(r.To), r.Origin)
 }
 
-// DropStaged deletes the ranges that overlap one, with their rows.
-func (t *Tx) DropStaged(r StagedRange) error {
+// DropStaged deletes the ranges that overlap one, and returns how many rows they had.
+func (t *Tx) DropStaged(r StagedRange) (rows int64, err error) {
 	all, err := t.stagedRangesOf(r.table, r.Pool)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	for _, staged := range slices.Clone(civil.Within(all, r.Span)) {
-		// Counting sends it at once, ahead of the rows that take their place.
-		if staged.table == stagedJobs {
-			_, err = t.count("DeleteJobsStarting", staged.Pool, int64(staged.From), int64(staged.To))
-		} else {
-			_, err = t.count("DeleteBlocks", staged.Pool, staged.From, staged.To)
+		deleted, err := t.deleteRowsOf(staged)
+		if err != nil {
+			return 0, err
 		}
-		if err := cmp.Or(err, t.endRange(staged)); err != nil {
-			return err
+		if err := t.endRange(staged); err != nil {
+			return 0, err
 		}
+		rows += deleted
 	}
-	return nil
+	return rows, nil
+}
+
+// deleteRowsOf is sent at once, ahead of the rows that take their place.
+func (t *Tx) deleteRowsOf(r StagedRange) (int64, error) {
+	if r.table == stagedJobs {
+		return t.count("DeleteJobsStarting", r.Pool, int64(r.From), int64(r.To))
+	}
+	return t.count("DeleteBlocks", r.Pool, r.From, r.To)
 }
 
 // endRange lets any rows in a range count.

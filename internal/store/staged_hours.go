@@ -10,7 +10,8 @@ import (
 )
 
 // Two kinds of a draft's rows are staged: hours that had no facts, and values that it repeats. The latter need no
-// range, since they count only once the import that they name is on record.
+// range, since they count only once the import that they name is on record. Those of a failed import stay, and are
+// shared with the next import of the same values.
 
 const (
 	// rowsPerStagingStep take some tens of milliseconds to write.
@@ -133,7 +134,8 @@ func (t *Tx) dropStagedHours(pool catalog.Key, span civil.Span) error {
 	if t.draft != nil {
 		return nil
 	}
-	return t.DropStaged(StagedRange{Pool: pool, Span: span, table: stagedHours})
+	_, err := t.DropStaged(StagedRange{Pool: pool, Span: span, table: stagedHours})
+	return err
 }
 
 // hideStaged takes the staged hours out of what was read.

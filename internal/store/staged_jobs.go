@@ -32,7 +32,8 @@ func (t *Tx) DropStagedJobs(pool catalog.Key, span civil.Span) error {
 	if t.trial != nil {
 		return nil
 	}
-	return t.DropStaged(StagedRange{Pool: pool, Span: span, table: stagedJobs})
+	_, err := t.DropStaged(StagedRange{Pool: pool, Span: span, table: stagedJobs})
+	return err
 }
 
 // PublishStagedJobs lets the jobs count that an import has staged under a pool's name, and returns their ranges.

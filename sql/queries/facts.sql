@@ -16,7 +16,11 @@ UNION ALL
 SELECT pool, starts, 600, packed FROM heads WHERE pool = $1 AND starts >= $4 AND starts < $3;
 
 -- name: FirstBlock
-SELECT min(starts) FROM (SELECT min(hour) AS starts FROM blocks WHERE pool = $1 UNION ALL SELECT min(starts) FROM heads WHERE pool = $1) AS firsts;
+SELECT min(starts) FROM (
+    SELECT (SELECT hour FROM published_blocks WHERE pool = $1 ORDER BY hour LIMIT 1) AS starts
+    UNION ALL
+    SELECT min(starts) FROM heads WHERE pool = $1
+) AS firsts;
 
 -- name: AddBlock
 INSERT INTO blocks (pool, hour, packed) VALUES ($1, $2, $3);

@@ -27,19 +27,40 @@ func (r ManualRequest) account() string { return cmp.Or(r.Account, catalog.Defau
 
 // AddManual adds a credit or a charge to an account's open month, and returns the draft.
 func AddManual(ctx context.Context, l *ledger.Ledger, request ManualRequest) (*invoice.Invoice, error) {
-	var review *ManualReview
-	err := l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (_ ledger.Publish, err error) {
-		review, err = reviewManual(tx, request)
-		return func(tx *ledger.Tx, _ store.Changes) error {
-			return eachAccount(tx, request.account(), func(account *accountMonths) error {
-				return account.addManual(request.Month, review.Entry)
-			})
-		}, err
+	var entry invoice.ManualEntry
+	var draft *invoice.Invoice
+	publish := func(tx *ledger.Tx, _ store.Changes) error {
+		return eachAccount(tx, request.account(), func(account *accountMonths) error {
+			return account.addManual(request.Month, entry)
+		})
+	}
+	err := l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (ledger.Publish, error) {
+		return publish, eachAccount(tx, request.account(), func(account *accountMonths) (err error) {
+			entry, draft, err = account.draftWithManual(request)
+			return err
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
-	return review.After, nil
+	return draft, nil
+}
+
+// draftWithManual returns a request's entry as it would be stored, and the month's draft with it.
+func (a *accountMonths) draftWithManual(request ManualRequest) (invoice.ManualEntry, *invoice.Invoice, error) {
+	entry, err := a.checkedEntry(request)
+	if err != nil {
+		return entry, nil, err
+	}
+	if err := a.checkManual(request.Month, entry); err != nil {
+		return entry, nil, err
+	}
+	draft, err := a.invoice(InvoiceQuery{Month: request.Month})
+	if err != nil {
+		return entry, nil, err
+	}
+	draft.AddManual([]invoice.ManualEntry{entry})
+	return entry, draft, nil
 }
 
 // checkedEntry returns a request's entry, with its reason and its team as they are stored.
@@ -58,7 +79,7 @@ func (a *accountMonths) checkedEntry(request ManualRequest) (invoice.ManualEntry
 	return entry, err
 }
 
-// addManual checks the month again, since it may have been closed after the review.
+// addManual checks the month again, since it may have been closed since it was drafted.
 func (a *accountMonths) addManual(month civil.Month, entry invoice.ManualEntry) error {
 	if err := a.checkManual(month, entry); err != nil {
 		return err

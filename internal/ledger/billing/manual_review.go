@@ -18,21 +18,17 @@ type ManualReview struct {
 
 // ReviewManual is AddManual that stores nothing.
 func ReviewManual(ctx context.Context, l *ledger.Ledger, request ManualRequest) (*ManualReview, error) {
-	return ledger.Read(ctx, l, func(tx *ledger.Tx) (*ManualReview, error) { return reviewManual(tx, request) })
-}
-
-func reviewManual(tx *ledger.Tx, request ManualRequest) (*ManualReview, error) {
 	review := &ManualReview{}
-	err := eachAccount(tx, request.account(), func(account *accountMonths) error { return review.fill(account, request) })
-	return review, err
+	fill := func(account *accountMonths) error { return review.fill(account, request) }
+	if err := l.View(ctx, func(tx *ledger.Tx) error { return eachAccount(tx, request.account(), fill) }); err != nil {
+		return nil, err
+	}
+	return review, nil
 }
 
 func (r *ManualReview) fill(account *accountMonths, request ManualRequest) (err error) {
-	r.Entry, err = account.checkedEntry(request)
+	r.Entry, r.After, err = account.draftWithManual(request)
 	if err != nil {
-		return err
-	}
-	if err := account.checkManual(request.Month, r.Entry); err != nil {
 		return err
 	}
 	lines, err := account.Store.ManualLines(account.key, request.Month)
@@ -41,15 +37,7 @@ func (r *ManualReview) fill(account *accountMonths, request ManualRequest) (err 
 	}
 	r.EqualLines = countLinesLike(lines, r.Entry)
 	r.Before, err = account.invoice(InvoiceQuery{Month: request.Month})
-	if err != nil {
-		return err
-	}
-	r.After, err = account.invoice(InvoiceQuery{Month: request.Month})
-	if err != nil {
-		return err
-	}
-	r.After.AddManual([]invoice.ManualEntry{r.Entry})
-	return nil
+	return err
 }
 
 func countLinesLike(lines []invoice.ManualEntry, entry invoice.ManualEntry) int {

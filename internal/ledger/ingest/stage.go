@@ -115,7 +115,7 @@ func stageBatches(
 	})
 }
 
-// DropAllStaged frees the space of what crashed imports have left. One that is under way stores its rows anew.
+// DropAllStaged deletes the hours and jobs that crashed imports have left. One under way stores its rows anew.
 func DropAllStaged(ctx context.Context, l *ledger.Ledger) error {
 	return dropStaged(ctx, l, func(store.StagedRange) bool { return true })
 }
@@ -125,15 +125,29 @@ func dropStaged(ctx context.Context, l *ledger.Ledger, unwanted func(store.Stage
 	if err != nil {
 		return err
 	}
-	for _, staged := range all {
-		if !unwanted(staged) {
-			continue
-		}
-		err := l.Update(ctx, func(tx *ledger.Tx) error { return tx.Store.DropStaged(staged) })
+	all = slices.DeleteFunc(all, func(staged store.StagedRange) bool { return !unwanted(staged) })
+	for len(all) > 0 {
+		err := l.Update(ctx, func(tx *ledger.Tx) (err error) {
+			all, err = dropSome(tx, all)
+			return err
+		})
 		if err != nil {
 			return err
 		}
 		l.Store().GiveWay()
 	}
 	return nil
+}
+
+// dropSome deletes as many rows as one short write can, and returns the ranges that are left.
+func dropSome(tx *ledger.Tx, ranges []store.StagedRange) ([]store.StagedRange, error) {
+	const rowsPerRange = 10 // What finding one costs, besides its rows.
+	for rowsLeft := int64(jobsPerWrite); rowsLeft > 0 && len(ranges) > 0; ranges = ranges[1:] {
+		deleted, err := tx.Store.DropStaged(ranges[0])
+		if err != nil {
+			return nil, err
+		}
+		rowsLeft -= deleted + rowsPerRange
+	}
+	return ranges, nil
 }

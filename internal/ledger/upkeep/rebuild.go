@@ -18,7 +18,7 @@ const (
 	scanSecondsPerWrite = 7 * civil.Day
 )
 
-// Rebuild throws away all that is derived, and derives it again. It also deletes what crashed imports have left.
+// Rebuild throws away all that is derived, and derives it again. It also deletes crashed imports' ranges.
 func Rebuild(ctx context.Context, l *ledger.Ledger) error {
 	if err := ingest.DropAllStaged(ctx, l); err != nil {
 		return err
