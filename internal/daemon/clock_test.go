@@ -223,3 +223,18 @@ func TestAClockThatWasBelievedAndIsThenSetBackIsACondition(t *testing.T) {
 	testenv.Equal(t, "conditions after the remedy", h.messagesOf("clock-jumped"), "")
 	testenv.Equal(t, "the cursor", statusOf(t, h.Fixture).Feeds[0].Cursor, h.Now()-civil.Minute)
 }
+
+func TestAClockBeforeThePoolsBeginningFetchesNoEarlierUsage(t *testing.T) {
+	h := newHost(t, testenv.SQLite)
+	h.clockErrorSeconds = -30 * civil.Minute
+	h.startDaemon()
+	h.clockErrorSeconds = 0
+	h.runAfter(10 * civil.Minute)
+	h.clockErrorSeconds = -30 * civil.Minute
+	h.runAfter(civil.Minute)
+	h.clockErrorSeconds = 0
+	h.runAfter(civil.Minute)
+	firstHour := func(tx *store.Tx) (civil.Instant, error) { return tx.FirstFactHour("q") }
+	first := testenv.Must(ledger.ReadStore(t.Context(), h.Ledger, firstHour))
+	testenv.Equal(t, "the first hour with facts", first, At("2026-03-31T00:00:00Z"))
+}

@@ -204,8 +204,10 @@ func (s *simulation) finish(n *node) outcome {
 		s.observer.Clock.Set(s.observer.Now() + 2*civil.Hour)
 		s.run(n.jobs.All...)
 	}
+	november := s.observer.JSON("2026-11")
+	s.outlastLeap(n)
 	s.observer.MustVerify()
-	invoices := s.observer.JSON("2026-10", "2026-11")
+	invoices := s.observer.JSON("2026-10") + november
 	return outcome{
 		Invoices:         closedAt.ReplaceAllString(invoices, ""),
 		Drift:            fmt.Sprint(statusOf(s.t, s.observer).Drift),
@@ -213,6 +215,18 @@ func (s *simulation) finish(n *node) outcome {
 		Notified:         s.checkInboxes(),
 		Doubts:           conditionsAbout("2026-10", statusOf(s.t, s.observer)),
 		PlatformSettings: s.platform.settings,
+	}
+}
+
+// outlastLeap runs on for a day if the first leader's clock was far behind. The true time is then a leap.
+func (s *simulation) outlastLeap(n *node) {
+	record := testenv.Must(ledger.ReadStore(s.t.Context(), s.observer.Ledger, (*store.Tx).Clock))
+	if record.Undoubted >= simulationStart {
+		return
+	}
+	for _, seconds := range []int64{civil.Day, civil.Hour} {
+		s.observer.Clock.Set(s.observer.Now().Add(seconds))
+		s.run(n.jobs.All...)
 	}
 }
 

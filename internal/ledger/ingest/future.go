@@ -27,7 +27,8 @@ func RewindFutureCursors(tx *ledger.Tx, sources []*meter.Source, rightUntil civi
 		cursor := rightUntil.Add(-feed.DueAfterSeconds - rewindMarginSeconds)
 		for _, source := range sources {
 			if source.Name.Key == feed.Source.Key {
-				cursor = max(cursor, min(feedStart(tx, source, feed.Kind), tx.Now))
+				// Not even a clock that is before the pools' beginning may have earlier usage fetched.
+				cursor = max(cursor, min(feedStart(tx, source, feed.Kind), feed.Cursor))
 			}
 		}
 		if err := tx.Store.SetCursor(feed.Source.Key, feed.Kind, cursorAt(cursor)); err != nil {
