@@ -33,7 +33,8 @@ func withLivePools(t *testing.T, flavor testenv.Flavor) *Fixture {
 
 // randomAnswer leaves out some series and some minutes, and seldom changes its mind about a value.
 func randomAnswer(r *rand.Rand, span civil.Span) ingest.Fetched {
-	fetched := ingest.Fetched{Source: pick(r, liveSources[0], liveSources[0], liveSources[1]), Kind: meter.Used, Span: span}
+	source := pick(r, liveSources[0], liveSources[0], liveSources[1])
+	fetched := ingest.Fetched{Source: source, Kind: meter.Used, Span: span}
 	fetched.Answer.LookbackSeconds = 5 * civil.Minute
 	for _, pool := range []string{"one", "two"} {
 		for _, queue := range []string{pick(r, "a", "a", "A"), "b", ""}[:r.IntN(4)] {
@@ -115,7 +116,8 @@ func recordLastMinute(t *testing.T, f *Fixture) {
 	f.Clock.Set(f.Now() + civil.Minute)
 	minute := civil.Span{From: f.Now() - civil.Minute, To: f.Now()}
 	fetched := ingest.Fetched{Source: liveSources[0], Kind: meter.Used, Span: minute}
-	fetched.Answer.Series = []meter.RawSeries{{Pool: "one", Queue: "a", Points: []meter.RawPoint{{At: minute.From, CU: 5}}}}
+	points := []meter.RawPoint{{At: minute.From, CU: 5}}
+	fetched.Answer.Series = []meter.RawSeries{{Pool: "one", Queue: "a", Points: points}}
 	testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
 }
 
