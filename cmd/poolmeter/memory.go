@@ -24,7 +24,7 @@ const (
 // Between two collections the heap grows by at most and at least so much.
 const (
 	mostGrowthPercent  = 300
-	leastGrowthPercent = 40
+	leastGrowthPercent = 30
 )
 
 var (

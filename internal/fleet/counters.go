@@ -62,6 +62,16 @@ func (p PayerCosts) of(payer Payer) *big.Int { return cmp.Or(p[payer], new(big.I
 // MonthReader returns the costs of one of an account's months.
 type MonthReader func(civil.Month) (PayerCosts, error)
 
+// KeepOnlyValues frees what a scrape does not need. The counters cannot be advanced afterwards.
+func (c *CostCounters) KeepOnlyValues() {
+	for _, account := range c.Accounts {
+		for _, counter := range account.Counters {
+			counter.Counted = nil
+			counter.Waiting = nil
+		}
+	}
+}
+
 // HandTo starts the counters again at zero if the leader has changed. A Prometheus keeps each daemon's series apart,
 // so a value that went on from the last leader's would be counted twice when that one leads again.
 func (c *CostCounters) HandTo(leader string, now civil.Instant) {

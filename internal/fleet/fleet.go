@@ -106,7 +106,7 @@ type StatusWithCosts struct {
 	// RatedUntil is civil.Never before the daemon's first pass. There is then no Spending, and no Forecasts.
 	RatedUntil civil.Instant
 	Spending   []Spending
-	Forecasts  []invoice.Forecast // without their chargeback
+	Forecasts  []invoice.Forecast // only their totals
 	// Figures and Counters are as the last review left them.
 	Figures  Figures
 	Counters CostCounters
@@ -126,7 +126,8 @@ func (s *StatusWithCosts) RatingLagSeconds() int64 {
 type Spending struct {
 	Pool    *catalog.Timeline
 	Account catalog.Account
-	Month   pricing.Period
+	// Month and Hour are by bearer only.
+	Month pricing.Period
 	// Hour is the latest rated hour, if any.
 	Hour pricing.Period
 }

@@ -24,8 +24,9 @@ type keptFacts struct {
 }
 
 // KeepRecent has the process keep a pool's facts in a span, with what PutMinutes adds to them, once this write has
-// been committed. All of that span must have just been read, under the pool's lock. It returns the facts to write with.
-func (t *Tx) KeepRecent(read Facts, span civil.Span) (Facts, error) {
+// been committed. All of that span must have just been read, under the pool's lock. next is the time that will be added before the span
+// moves on. It returns the facts to write with.
+func (t *Tx) KeepRecent(read Facts, span, next civil.Span) (Facts, error) {
 	subject := poolSubject(read.pool)
 	if len(read.damaged) > 0 || t.recent == nil || t.mode == reading || !t.hasLocked(subject) {
 		return read, nil
@@ -35,8 +36,8 @@ func (t *Tx) KeepRecent(read Facts, span civil.Span) (Facts, error) {
 		return Facts{}, err
 	}
 	kept := read.cutTo(span)
-	if read.only.Empty() {
-		kept.releaseRest()
+	if kept.only != read.only {
+		kept.makeRoom(next)
 	}
 	toKeep[read.pool] = kept
 	return kept, nil
@@ -132,14 +133,16 @@ func (f Facts) cutTo(span civil.Span) Facts {
 	return cut
 }
 
-// releaseRest copies the points that were cut out of packed hours, which would else keep all of those in memory.
-func (f Facts) releaseRest() {
+// makeRoom moves the points of facts that were just cut to where there is just enough room for a time's minutes.
+// Left to append, they would take twice the memory, and keep all that was cut off in it too.
+func (f Facts) makeRoom(next civil.Span) {
 	for _, block := range f.Blocks {
-		if !f.HasOnlyPartOf(block) {
-			continue
-		}
+		rest := next.Clip(block.Bounds())
 		for i := range block.Series {
-			block.Series[i].Points = slices.Clone(block.Series[i].Points)
+			points := block.Series[i].Points
+			lacking := rest.Clip(civil.Since(points[len(points)-1].At + civil.Minute))
+			roomy := make([]meter.Point, 0, len(points)+int(max(0, lacking.Seconds())/civil.Minute))
+			block.Series[i].Points = append(roomy, points...)
 		}
 	}
 }

@@ -71,7 +71,7 @@ const (
 // Each write empties the readers' caches. The writer's stays, and holds the pages that every live minute rewrites.
 const (
 	readerCacheKiB = 2 << 10
-	writerCacheKiB = 16 << 10
+	writerCacheKiB = 8 << 10
 )
 
 func connectSQLite(location url.URL, busyTimeoutMillis, cacheKiB int) (*sql.DB, error) {

@@ -70,6 +70,16 @@ func NewForecast(month pricing.Month, source pricing.Source, plans scheduler.Pla
 	return forecast, err
 }
 
+// TotalsOnly returns a small copy, for keeping. It has no lines.
+func (f Forecast) TotalsOnly() Forecast {
+	withoutLines := func(inv Invoice) *Invoice {
+		inv.Lines = nil
+		inv.Coverage = nil
+		return &inv
+	}
+	return Forecast{SoFar: withoutLines(*f.SoFar), Whole: withoutLines(*f.Whole)}
+}
+
 func toItsEnd(month pricing.Month) pricing.Month {
 	return pricing.NewMonth(month.History, month.Account.Name.Key, month.Month, civil.Never)
 }

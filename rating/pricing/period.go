@@ -144,10 +144,21 @@ func Sum(periods []Period) Period {
 			sum.addCharge(charge)
 		}
 	}
+	sum.Shares = slices.Grow(sum.Shares, len(first.Shares))
 	for i := range periods {
 		sum.addShares(&periods[i])
 	}
 	return sum
+}
+
+// ByBearerOnly returns a smaller copy, for keeping. Its shares are not divided by charge.
+func (p *Period) ByBearerOnly() Period {
+	small := *p
+	small.Shares = slices.Clone(p.Shares)
+	for i := range small.Shares {
+		small.Shares[i].ByCharge = nil
+	}
+	return small
 }
 
 // addShares adds the shares of another period, whose charges p has already.

@@ -86,6 +86,7 @@ func (m *Monitor) wholeStatus(ctx context.Context) (*fleet.StatusWithCosts, erro
 		result.RatedUntil = min(status.LastPass, tx.Now).Floor(civil.Minute)
 		costs := m.cached.Load()
 		if costs == nil || costs.lastPass != status.LastPass || costs.version != tx.Version {
+			m.cached.Store(nil) // A large fleet's costs should not be in memory twice.
 			asRated := *tx
 			asRated.Now = result.RatedUntil
 			costs, err = readRunningCosts(&asRated, status)
@@ -112,6 +113,7 @@ func readRunningCosts(tx *ledger.Tx, status *fleet.Status) (*runningCosts, error
 	if err != nil {
 		return nil, err
 	}
+	counters.KeepOnlyValues()
 	costs := &runningCosts{lastPass: status.LastPass, version: tx.Version, figures: figures, counters: counters}
 	reader := ratecache.NewStoredReader(tx)
 	if status.RatingFailure != nil {
@@ -144,9 +146,9 @@ func (c *runningCosts) addAccount(tx *ledger.Tx, reader *ratecache.Reader, key c
 	latest := civil.Span{From: account.Zone.FullHour(tx.Now - civil.Hour), To: tx.Now}
 	month := pricing.NewMonth(tx.History, key, forecast.SoFar.Month, tx.Now)
 	add := func(pool *catalog.Timeline, total pricing.Period, recentHours []pricing.Period) {
-		spending := fleet.Spending{Pool: pool, Account: account, Month: total}
+		spending := fleet.Spending{Pool: pool, Account: account, Month: total.ByBearerOnly()}
 		if last := len(recentHours) - 1; last >= 0 && recentHours[last].Account == key {
-			spending.Hour = recentHours[last]
+			spending.Hour = recentHours[last].ByBearerOnly()
 		}
 		c.spending = append(c.spending, spending)
 	}
@@ -165,7 +167,7 @@ func (c *runningCosts) addAccount(tx *ledger.Tx, reader *ratecache.Reader, key c
 	add(nil, pricing.TotalWithoutPool(forecast.Costs), month.HoursWithoutPool(scans, forecast.Costs, latest))
 
 	if forecast.Matters() {
-		c.forecasts = append(c.forecasts, forecast)
+		c.forecasts = append(c.forecasts, forecast.TotalsOnly())
 	}
 	return nil
 }
