@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"sort"
 
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
@@ -18,7 +19,7 @@ type Known struct {
 	Until civil.Instant
 	runs  []knownRun
 
-	// planned has all runs whose plan start lies in plannedSpan.
+	// planned has all runs whose plan start lies in plannedSpan, in that order.
 	planned     []Run
 	plannedSpan civil.Span
 }
@@ -69,12 +70,11 @@ func (k *Known) plannedRuns(span civil.Span) (runs []Run, found bool) {
 	if k == nil || span.Clip(k.plannedSpan) != span {
 		return nil, false
 	}
-	for i := range k.planned {
-		if span.Contains(k.planned[i].PlanStart) {
-			runs = append(runs, k.planned[i])
-		}
+	countBefore := func(t civil.Instant) int {
+		return sort.Search(len(k.planned), func(i int) bool { return k.planned[i].PlanStart >= t })
 	}
-	return runs, true
+	first := countBefore(span.From)
+	return slices.Clone(k.planned[first:max(first, countBefore(span.To))]), true
 }
 
 // startIsFinal is true once a reading has shown the start, or the run's time is over.

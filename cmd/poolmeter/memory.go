@@ -16,9 +16,9 @@ import (
 // These leave room for the program's code and SQLite's caches, within 256 MiB for a command and 512 for the daemon.
 const (
 	commandBudgetBytes = 160 << 20
-	daemonBudgetBytes  = 370 << 20
+	daemonBudgetBytes  = 395 << 20
 	// A larger fleet than this gets a budget in proportion, or it would spend half of each minute collecting.
-	queuesPerDaemonBudget = 105_000
+	queuesPerDaemonBudget = 115_000
 )
 
 // Between two collections the heap grows by at most and at least so much.

@@ -69,7 +69,8 @@ func (t *Tx) changeLogs(from, to Subject) (map[Subject]changeLog, error) {
 		if err := scan(&subject, &packed); err != nil {
 			return err
 		}
-		var log changeLog
+		const leastBytesPerChange = 11
+		log := make(changeLog, 0, len(packed)/leastBytesPerChange)
 		in := varintReader{rest: packed}
 		for in.more() {
 			log = append(log, change{version: in.next(), span: secondsSpan(in.next(), in.next())})
