@@ -14,6 +14,9 @@ import (
 
 const maxRowBytes = 1 << 20
 
+// cellsWithOwnCacheLines keeps what one core writes for each row away from what the other does.
+const cellsWithOwnCacheLines = 64
+
 var errLongRow = fmt.Errorf("a row is longer than the limit of %d MiB, or a quote is never closed", maxRowBytes>>20)
 
 // textRows are the rows of a CSV file below its header.
@@ -44,6 +47,7 @@ func newTextRows(body io.Reader, t *table) *textRows {
 		neverQuoted: t.isSacct && t.separator == '|',
 		unseenLines: t.header.line,
 		lastLine:    t.header.line,
+		cells:       make([]string, 0, cellsWithOwnCacheLines),
 	}
 	r.buffer = bufio.NewReaderSize(r.guard, 64<<10)
 	r.quoted = newCSVReader(r.buffer, t.separator)
