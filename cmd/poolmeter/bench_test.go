@@ -21,7 +21,7 @@ import (
 
 // inProcess runs a command without the cost of starting one.
 func inProcess(b *testing.B, now string, args ...string) string {
-	collectWithin(commandBudgetBytes)
+	collectWithin(commandBudget)
 	var out strings.Builder
 	a := &app{stdout: &out, stderr: io.Discard, clock: NewClock(At(now)).Now}
 	root := a.root()

@@ -25,7 +25,7 @@ func run(clock func() civil.Instant) (exitCode int) {
 	// The first signal asks for a clean end. A second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	collectWithin(commandBudgetBytes)
+	collectWithin(commandBudget)
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, clock: clock}
 	err := a.root().ExecuteContext(ctx)
 	err = errors.Join(err, a.close())

@@ -6,55 +6,58 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"poolmeter/internal/ledger"
 )
 
-// These leave room for the program's code and SQLite's caches, within 256 MiB for a command and 512 for the daemon.
-const (
-	commandBudgetBytes = 160 << 20
-	daemonBudgetBytes  = 395 << 20
-	// A larger fleet than this gets a budget in proportion, or it would spend half of each minute collecting.
-	queuesPerDaemonBudget = 115_000
-)
+// memoryBudget is what the garbage collector works to.
+type memoryBudget struct {
+	bytes int64
+	// leastGrowthPercent is how far the heap may grow between two collections once it no longer fits.
+	leastGrowthPercent int64
+}
 
-// Between two collections the heap grows by at most and at least so much.
-const (
-	mostGrowthPercent  = 300
-	leastGrowthPercent = 30
-)
-
+// These leave room for the program's code and for SQLite, within 256 MiB for a command and 512 for the daemon.
 var (
-	memoryBudgetBytes atomic.Int64
-	tuneCollector     = sync.OnceFunc(func() {
-		debug.SetGCPercent(mostGrowthPercent)
-		keepLimitAboveUse(struct{}{})
-	})
+	commandBudget = memoryBudget{bytes: 160 << 20, leastGrowthPercent: 40}
+	daemonBudget  = memoryBudget{bytes: 375 << 20, leastGrowthPercent: 20}
 )
+
+const (
+	// A larger fleet gets a budget in proportion, or the daemon would spend half of each minute collecting.
+	queuesPerDaemonBudget = 107_000
+	// mostGrowthPercent keeps a small heap small.
+	mostGrowthPercent = 300
+)
+
+// limitBytes gives way to a process that needs more, which a fixed limit would stall.
+func (b memoryBudget) limitBytes(liveBytes int64) int64 {
+	return max(b.bytes, liveBytes*(100+b.leastGrowthPercent)/100)
+}
+
+var budgetInForce atomic.Pointer[memoryBudget]
 
 // collectWithin has the garbage collector run seldom while memory fits a budget, and often once it does not.
 // It does nothing if the user has tuned the collector.
-func collectWithin(budgetBytes int64) {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		memoryBudgetBytes.Store(budgetBytes)
-		tuneCollector()
+func collectWithin(budget memoryBudget) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	if earlier := budgetInForce.Swap(&budget); earlier == nil {
+		debug.SetGCPercent(mostGrowthPercent)
+		followLiveHeap(struct{}{})
 	}
 }
 
-// keepLimitAboveUse calls itself after each collection. A fixed limit would stall a process that needs more.
-func keepLimitAboveUse(struct{}) {
+// followLiveHeap sets the memory limit, and has itself called again after the next collection.
+func followLiveHeap(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(memoryLimitBytes(memoryBudgetBytes.Load(), int64(live[0].Value.Uint64())))
+	debug.SetMemoryLimit(budgetInForce.Load().limitBytes(int64(live[0].Value.Uint64())))
 	garbage := new(*byte)
-	runtime.AddCleanup(garbage, keepLimitAboveUse, struct{}{})
-}
-
-func memoryLimitBytes(budgetBytes, liveBytes int64) int64 {
-	return max(budgetBytes, liveBytes*(100+leastGrowthPercent)/100)
+	runtime.AddCleanup(garbage, followLiveHeap, struct{}{})
 }
 
 // collectForFleet sets the daemon's budget, by the size of the catalog if that can be read.
@@ -67,7 +70,9 @@ func collectForFleet(ctx context.Context, l *ledger.Ledger) {
 			}
 		}
 	}
-	collectWithin(daemonBudgetBytes * max(queues, queuesPerDaemonBudget) / queuesPerDaemonBudget)
+	budget := daemonBudget
+	budget.bytes = budget.bytes * max(queues, queuesPerDaemonBudget) / queuesPerDaemonBudget
+	collectWithin(budget)
 }
 
 // keepCollectingForFleet follows the catalog until ctx ends.

@@ -7,6 +7,7 @@ import (
 )
 
 func TestTheMemoryLimitGivesWayToALargerHeap(t *testing.T) {
-	testenv.Equal(t, "within the budget", memoryLimitBytes(370, 200), 370)
-	testenv.Equal(t, "beyond it", memoryLimitBytes(370, 1000), 1300)
+	budget := memoryBudget{bytes: 370, leastGrowthPercent: 30}
+	testenv.Equal(t, "within the budget", budget.limitBytes(200), 370)
+	testenv.Equal(t, "beyond it", budget.limitBytes(1000), 1300)
 }
