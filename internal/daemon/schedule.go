@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 
 	"poolmeter/catalog"
@@ -44,7 +45,18 @@ func (w *statusWatcher) logChanges(ctx context.Context) {
 	if w.previous != nil {
 		w.logDroppedSeries(w.previous.Feeds, current.Feeds)
 	}
+	w.remember(ctx, current)
+}
+
+// remember leaves out the queues, which take most of the memory, unless their allocations are being logged.
+func (w *statusWatcher) remember(ctx context.Context, current *fleet.Status) {
 	w.previous = current
+	if w.log.Enabled(ctx, slog.LevelDebug) {
+		return
+	}
+	for _, state := range current.Pools {
+		state.Queues = nil
+	}
 }
 
 // logDroppedSeries covers the sources that send by themselves. They may send to any replica, so only the
