@@ -50,6 +50,7 @@ func TestTheOverviewSaysHowOldItsCostsAre(t *testing.T) {
 	b.setClock("2026-04-01T10:07:00Z")
 	b.open("/")
 	b.wantShown("#age", "As of 2026-04-01 10:07", "Costs are 7 minutes older, up to 10:00")
+	b.wantShown("#pools tbody tr:first-child", "one", "160.00 USD")
 }
 
 func TestUsageReachesEveryMinuteOfALongDay(t *testing.T) {

@@ -106,7 +106,7 @@ type StatusWithCosts struct {
 	// RatedUntil is civil.Never before the daemon's first pass. There is then no Spending, and no Forecasts.
 	RatedUntil civil.Instant
 	Spending   []Spending
-	Forecasts  []invoice.Forecast // only their totals
+	Forecasts  []invoice.Forecast // as ForKeeping leaves them
 	// Figures and Counters are as the last review left them.
 	Figures  Figures
 	Counters CostCounters

@@ -24,8 +24,8 @@ type keptFacts struct {
 }
 
 // KeepRecent has the process keep a pool's facts in a span, with what PutMinutes adds to them, once this write has
-// been committed. All of that span must have just been read, under the pool's lock. next is the time that will be added before the span
-// moves on. It returns the facts to write with.
+// been committed. All of that span must have just been read, under the pool's lock. next is the time that will be
+// added before the span moves on. It returns the facts to write with.
 func (t *Tx) KeepRecent(read Facts, span, next civil.Span) (Facts, error) {
 	subject := poolSubject(read.pool)
 	if len(read.damaged) > 0 || t.recent == nil || t.mode == reading || !t.hasLocked(subject) {

@@ -70,14 +70,13 @@ func NewForecast(month pricing.Month, source pricing.Source, plans scheduler.Pla
 	return forecast, err
 }
 
-// TotalsOnly returns a small copy, for keeping. It has no lines.
-func (f Forecast) TotalsOnly() Forecast {
-	withoutLines := func(inv Invoice) *Invoice {
-		inv.Lines = nil
-		inv.Coverage = nil
-		return &inv
-	}
-	return Forecast{SoFar: withoutLines(*f.SoFar), Whole: withoutLines(*f.Whole)}
+// ForKeeping returns a smaller copy. It has the totals, and only the lines so far.
+func (f Forecast) ForKeeping() Forecast {
+	soFar, whole := *f.SoFar, *f.Whole
+	soFar.Coverage = nil
+	whole.Coverage = nil
+	whole.Lines = nil
+	return Forecast{SoFar: &soFar, Whole: &whole}
 }
 
 func toItsEnd(month pricing.Month) pricing.Month {

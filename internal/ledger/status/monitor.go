@@ -167,7 +167,7 @@ func (c *runningCosts) addAccount(tx *ledger.Tx, reader *ratecache.Reader, key c
 	add(nil, pricing.TotalWithoutPool(forecast.Costs), month.HoursWithoutPool(scans, forecast.Costs, latest))
 
 	if forecast.Matters() {
-		c.forecasts = append(c.forecasts, forecast.TotalsOnly())
+		c.forecasts = append(c.forecasts, forecast.ForKeeping())
 	}
 	return nil
 }
