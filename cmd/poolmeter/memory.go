@@ -22,7 +22,7 @@ type memoryBudget struct {
 // These leave room for the program's code and for SQLite, within 256 MiB for a command and 512 for the daemon.
 var (
 	commandBudget = memoryBudget{bytes: 160 << 20, leastGrowthPercent: 40}
-	daemonBudget  = memoryBudget{bytes: 375 << 20, leastGrowthPercent: 20}
+	daemonBudget  = memoryBudget{bytes: 375 << 20, leastGrowthPercent: 15}
 )
 
 const (
