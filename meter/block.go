@@ -3,7 +3,6 @@ package meter
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"poolmeter/catalog/civil"
 )
@@ -99,9 +98,7 @@ func (b Block) Find(like Series, at civil.Instant) (point Point, found bool) {
 
 // findSeries returns the place of the series with the same kind and queue as another.
 func (b Block) findSeries(like Series) (at int, found bool) {
-	return sort.Find(len(b.Series), func(i int) int {
-		return cmp.Or(int(like.Kind)-int(b.Series[i].Kind), like.Queue.Compare(b.Series[i].Queue))
-	})
+	return slices.BinarySearchFunc(b.Series, like, CompareSeries)
 }
 
 // Stamp gives every point of the block a provenance.

@@ -171,7 +171,7 @@ func (q QueueMeasured) hasSample(minute civil.Instant) bool { return q.Used.At(m
 func wholePoolSamples(blocks []Block) []Point {
 	var samples []Point
 	for _, block := range blocks {
-		if i, found := slices.BinarySearchFunc(block.Series, Series{Kind: Used}, CompareSeries); found {
+		if i, found := block.findSeries(Series{Kind: Used}); found {
 			samples = append(samples, block.Series[i].Points...)
 		}
 	}
