@@ -23,26 +23,28 @@ func (b *Batch) zeroWhenAbsent() bool { return b.Source.AbsentIsZero && b.Kind =
 type PoolAnswer struct {
 	batch *Batch
 	pool  *catalog.Timeline
-	// series are in order. Their points can be Unusable.
-	series []Series
+	// series have the values for the batch's span, which can be Unusable.
+	series     seriesByQueue
+	valueCount int
 }
 
 // Of returns what the batch says of a pool.
 func (b *Batch) Of(pool *catalog.Timeline) PoolAnswer {
 	answered := b.pools[pool.Name.Key]
-	answer := PoolAnswer{batch: b, pool: pool, series: make([]Series, 0, len(answered)+1)}
+	answer := PoolAnswer{batch: b, pool: pool, series: make(seriesByQueue, 0, len(answered)+1)}
 	if b.zeroWhenAbsent() && !answered.has("") {
-		answer.series = append(answer.series, Series{Kind: b.Kind})
+		answer.series = append(answer.series, answeredSeries{})
 	}
 	rawCount := 0
 	for _, series := range answered {
 		rawCount += len(series.raw)
 	}
-	room := make([]Point, 0, rawCount/max(1, b.pointsPerMinute))
+	room := make([]RawPoint, 0, rawCount/max(1, b.pointsPerMinute))
 	for _, series := range answered {
-		points := b.appendPoints(room, series.raw)
-		room = points[len(points):]
-		answer.series = append(answer.series, Series{Kind: b.Kind, Queue: series.Queue, Points: slices.Clip(points)})
+		series.raw = b.appendPoints(room, series.raw)
+		room = series.raw[len(series.raw):]
+		answer.series = append(answer.series, series)
+		answer.valueCount += len(series.raw)
 	}
 	return answer
 }
@@ -51,8 +53,8 @@ func (b *Batch) Of(pool *catalog.Timeline) PoolAnswer {
 func (a PoolAnswer) Hours() civil.Span {
 	var times civil.Span
 	for _, series := range a.series {
-		if count := len(series.Points); count > 0 {
-			own := civil.Span{From: series.Points[0].At, To: series.Points[count-1].At + 1}
+		if count := len(series.raw); count > 0 {
+			own := civil.Span{From: series.raw[0].At, To: series.raw[count-1].At + 1}
 			times = own.Hull(cmp.Or(times, own))
 		}
 	}
@@ -63,11 +65,13 @@ func (a PoolAnswer) Hours() civil.Span {
 // The stored blocks must cover the Reach of the batch's span. It can be called once.
 func (a PoolAnswer) Facts(stored []Block, from Provenance) []Block {
 	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, poolAnswered: a.answeredMinutes()}
-	filler.points = make([]Point, 0, Block{Series: a.series}.PointCount())
-	facts := a.withStoredSeries(stored)
-	for i := range facts {
-		filler.start(stored, facts[i])
-		facts[i].Points = filler.fill(&facts[i])
+	filler.points = make([]Point, 0, a.valueCount)
+	all := a.withStoredSeries(stored)
+	facts := make([]Series, len(all))
+	for i, answered := range all {
+		facts[i] = Series{Kind: a.batch.Kind, Queue: answered.Queue}
+		filler.start(stored, facts[i], answered.raw)
+		facts[i].Points = filler.fill(answered)
 	}
 	return Split(facts)
 }
@@ -77,15 +81,15 @@ func (a PoolAnswer) answeredMinutes() []bool {
 	span := a.batch.Span
 	answered := make([]bool, span.Seconds()/civil.Minute)
 	for _, series := range a.series {
-		for i := range series.Points {
-			answered[(series.Points[i].At-span.From)/civil.Minute] = true
+		for _, point := range series.raw {
+			answered[(point.At-span.From)/civil.Minute] = true
 		}
 	}
 	return answered
 }
 
 // withStoredSeries returns the series in the answer and, without points, the stored ones that it lacks.
-func (a PoolAnswer) withStoredSeries(stored []Block) []Series {
+func (a PoolAnswer) withStoredSeries(stored []Block) seriesByQueue {
 	all := a.series
 	for _, block := range stored {
 		// Both lists are in order, so one walk pairs them.
@@ -98,7 +102,7 @@ func (a PoolAnswer) withStoredSeries(stored []Block) []Series {
 				next++
 			}
 			if next == len(all) || all[next].Queue.Key != series.Queue.Key {
-				all = slices.Insert(all, next, Series{Kind: series.Kind, Queue: series.Queue})
+				all = slices.Insert(all, next, answeredSeries{Queue: series.Queue})
 			}
 			next++
 		}
@@ -135,7 +139,7 @@ type gapFiller struct {
 }
 
 // start takes up a series where the stored facts leave it.
-func (f *gapFiller) start(stored []Block, series Series) {
+func (f *gapFiller) start(stored []Block, series Series, answered []RawPoint) {
 	f.points = f.points[len(f.points):]
 	f.last = Point{}
 	f.validUntil = civil.Dawn
@@ -143,7 +147,7 @@ func (f *gapFiller) start(stored []Block, series Series) {
 	if last == nil || last.Origin != f.from.Origin || last.CU == Ended {
 		return
 	}
-	startsWithGap := len(series.Points) == 0 || series.Points[0].At > last.At+civil.Minute
+	startsWithGap := len(answered) == 0 || answered[0].At > last.At+civil.Minute
 	if startsWithGap {
 		if earlier := lastPointBefore(stored, series, last.At); earlier != nil && earlier.Origin == f.from.Origin {
 			f.last = *earlier
@@ -163,8 +167,8 @@ func (f *gapFiller) advance(point Point) {
 }
 
 // fill returns the usable points of a series, with Ended and Absent marks in its gaps.
-func (f *gapFiller) fill(series *Series) []Point {
-	remaining := series.Points
+func (f *gapFiller) fill(series answeredSeries) []Point {
+	remaining := series.raw
 	for i, poolAnswered := range f.poolAnswered {
 		minute := f.batch.Span.From.Add(int64(i) * civil.Minute)
 		answered := false

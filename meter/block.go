@@ -111,16 +111,22 @@ func (b Block) Stamp(from Provenance) {
 }
 
 // Join concatenates the series of consecutive blocks.
-func Join(blocks []Block) []Series {
+func Join(blocks []Block) []Series { return JoinIn(nil, blocks) }
+
+// JoinIn is Join with the memory of a room.
+func JoinIn(room *Room, blocks []Block) []Series {
 	if len(blocks) == 1 {
 		return blocks[0].Series
 	}
-	remaining := make([][]Series, len(blocks))
-	for i, block := range blocks {
-		remaining[i] = block.Series
+	const usualBlockCount = 6 // These need no memory from the heap.
+	remaining := make([][]Series, 0, usualBlockCount)
+	parts := make([][]Point, 0, usualBlockCount)
+	mostSeries := 0
+	for _, block := range blocks {
+		remaining = append(remaining, block.Series)
+		mostSeries = max(mostSeries, len(block.Series))
 	}
-	joined := make([]Series, 0, 16)
-	var parts [][]Point
+	joined := room.Series(mostSeries)
 	for {
 		next := firstInOrder(remaining)
 		if next == nil {
@@ -136,10 +142,22 @@ func Join(blocks []Block) []Series {
 			}
 		}
 		if len(parts) > 1 {
-			series.Points = slices.Concat(parts...)
+			series.Points = concatenateIn(room, parts)
 		}
 		joined = append(joined, series)
 	}
+}
+
+func concatenateIn(room *Room, parts [][]Point) []Point {
+	count := sparePoints
+	for _, part := range parts {
+		count += len(part)
+	}
+	points := room.Points(count)
+	for _, part := range parts {
+		points = append(points, part...)
+	}
+	return points
 }
 
 // firstInOrder returns the series that sorts first in several sorted lists, or nil if all are empty.
@@ -155,6 +173,10 @@ func firstInOrder(lists [][]Series) *Series {
 
 // Split cuts series into blocks. It is the reverse of Join.
 func Split(all []Series) []Block {
+	if whole := (Block{Series: all}); whole.isReady() {
+		whole.Hour = all[0].Points[0].At.Floor(civil.Hour)
+		return []Block{whole}
+	}
 	var blocks []Block
 	for _, series := range all {
 		remaining := series.Points
@@ -177,6 +199,15 @@ func Split(all []Series) []Block {
 		slices.SortFunc(block.Series, CompareSeries)
 	}
 	return blocks
+}
+
+// isReady reports whether the series make one block as they are, like those of a live minute.
+func (b Block) isReady() bool {
+	isEmpty := func(series Series) bool { return len(series.Points) == 0 }
+	if len(b.Series) == 0 || slices.ContainsFunc(b.Series, isEmpty) || !slices.IsSortedFunc(b.Series, CompareSeries) {
+		return false
+	}
+	return b.Times().Widen(civil.Hour).Seconds() == civil.Hour
 }
 
 func compareHour(b Block, hour civil.Instant) int { return cmp.Compare(b.Hour, hour) }

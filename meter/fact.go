@@ -102,13 +102,15 @@ func CompareSeries(a, b Series) int {
 
 // countBefore returns how many of the series' points are earlier than t.
 func (s Series) countBefore(t civil.Instant) int {
-	switch {
-	case len(s.Points) == 0 || t <= s.Points[0].At:
-		return 0
-	case t > s.Points[len(s.Points)-1].At:
-		return len(s.Points)
+	// Most callers want one of the last few, and a search would touch memory that they do not need.
+	const recentCount = 3
+	count := len(s.Points)
+	for ; count > 0 && count > len(s.Points)-recentCount; count-- {
+		if s.Points[count-1].At < t {
+			return count
+		}
 	}
-	return sort.Search(len(s.Points), func(i int) bool { return s.Points[i].At >= t })
+	return sort.Search(count, func(i int) bool { return s.Points[i].At >= t })
 }
 
 func sameTime(a, b Point) bool { return a.At == b.At }

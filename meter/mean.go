@@ -13,7 +13,7 @@ func mean(sum catalog.MilliCU, count int) catalog.MilliCU {
 // appendMinuteMeans appends the mean of each minute of span that has points, which must be in order.
 // The source was read perMinute times in each. Where it lacked the series then, that counts as zero.
 // An unusable point does not count at all.
-func appendMinuteMeans(means []Point, points []RawPoint, span civil.Span, perMinute int) []Point {
+func appendMinuteMeans(means, points []RawPoint, span civil.Span, perMinute int) []RawPoint {
 	for len(points) > 0 {
 		minute := points[0].At.Floor(civil.Minute)
 		var sum catalog.MilliCU
@@ -31,7 +31,7 @@ func appendMinuteMeans(means []Point, points []RawPoint, span civil.Span, perMin
 		if !span.Contains(minute) {
 			continue
 		}
-		point := Point{At: minute, CU: Unusable}
+		point := RawPoint{At: minute, CU: Unusable}
 		if usable > 0 {
 			point.CU = mean(sum, max(usable, perMinute-unusable))
 		}

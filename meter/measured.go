@@ -96,12 +96,13 @@ func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured 
 	m := &Measured{Span: span.Widen(civil.Minute), Queues: make([]QueueMeasured, 0, len(all))}
 	m.Used = Usage{}.ByMinute(m.Span)
 	m.Unassigned = make([]catalog.MilliCU, len(m.Used))
+	room := newUsageRoom(all, m.Span)
 	var poolSamples []Point
 	var queueReadings []Series
 	for _, series := range all {
 		switch {
 		case series.Queue.Key != "" && series.Kind == Used:
-			m.addQueueSamples(pool, series)
+			m.addQueueUsage(series.Queue, room.usageIn(pool, series.Points, m.Span))
 		case series.Queue.Key != "":
 			queueReadings = append(queueReadings, series)
 		case series.Kind == Used:
@@ -115,10 +116,9 @@ func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured 
 	return m
 }
 
-// addQueueSamples adds the queue that is next by name. Its samples also add to the pool's use.
-func (m *Measured) addQueueSamples(pool *catalog.Timeline, series Series) {
-	usage := usageIn(pool, series.Points, m.Span)
-	m.Queues = append(m.Queues, QueueMeasured{Name: series.Queue, Used: usage})
+// addQueueUsage adds the queue that is next by name. Its usage also adds to the pool's.
+func (m *Measured) addQueueUsage(queue catalog.Name, usage Usage) {
+	m.Queues = append(m.Queues, QueueMeasured{Name: queue, Used: usage})
 	for _, stretch := range usage {
 		ofPool := m.Used[m.Index(stretch.From):m.Index(stretch.To)]
 		for minute := range ofPool {

@@ -86,7 +86,7 @@ func (c *LabelCheck) Run(stored []Block) *Fault {
 		return c.lostAt(c.minutes.From, c.renamed)
 	}
 	m := Measure(c.pool, stored, c.Minutes())
-	unlabelled := usageIn(c.pool, wholePoolSamples(stored), m.Span).ByMinute(m.Span)
+	unlabelled := new(usageRoom).usageIn(c.pool, wholePoolSamples(stored), m.Span).ByMinute(m.Span)
 	fault := c.known
 	sawQueues := false
 	lastWithout := -labelChangeMinutes // the latest minute with no sample for the whole pool

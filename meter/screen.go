@@ -32,7 +32,7 @@ type Batch struct {
 }
 
 // seriesByQueue holds one pool's series, in order. The empty key stands for the whole pool, and so comes first.
-type seriesByQueue []*answeredSeries
+type seriesByQueue []answeredSeries
 
 // find returns the place that a queue has, or would have.
 func (all seriesByQueue) find(queue catalog.Key) (at int, found bool) {
@@ -40,7 +40,7 @@ func (all seriesByQueue) find(queue catalog.Key) (at int, found bool) {
 	if len(all) == 0 || all[len(all)-1].Queue.Key < queue {
 		return len(all), false
 	}
-	return slices.BinarySearchFunc(all, queue, func(series *answeredSeries, queue catalog.Key) int {
+	return slices.BinarySearchFunc(all, queue, func(series answeredSeries, queue catalog.Key) int {
 		return cmp.Compare(series.Queue.Key, queue)
 	})
 }
@@ -126,7 +126,7 @@ func (b *Batch) warn(pool, queue, problem string) {
 }
 
 // seriesFor finds or adds the series with these labels, or says what is wrong with them.
-// timeline is the pool's, or nil if the catalog lacks it.
+// timeline is the pool's, or nil if the catalog lacks it. The result is good until the next call.
 func (b *Batch) seriesFor(
 	pool catalog.Key, timeline *catalog.Timeline, queueLabel string,
 ) (_ *answeredSeries, problem string) {
@@ -148,7 +148,7 @@ func (b *Batch) seriesFor(
 	at, known := byQueue.find(queue.Key)
 	if known {
 		byQueue[at].Queue = byQueue[at].Queue.Respell(queue)
-		return byQueue[at], ""
+		return &byQueue[at], ""
 	}
 	if queue.Key != "" && byQueue.queueCount() >= catalog.MaxQueuesPerPool {
 		return nil, fmt.Sprintf("is over the limit of %d queues in a pool", catalog.MaxQueuesPerPool)
@@ -156,9 +156,9 @@ func (b *Batch) seriesFor(
 	if byQueue == nil {
 		byQueue = make(seriesByQueue, 0, len(timeline.Near(b.Span.From).Queues))
 	}
-	series := &answeredSeries{Queue: queue}
-	b.pools[pool] = slices.Insert(byQueue, at, series)
-	return series, ""
+	byQueue = slices.Insert(byQueue, at, answeredSeries{Queue: queue})
+	b.pools[pool] = byQueue
+	return &byQueue[at], ""
 }
 
 // addPoints adds the points of a raw series, and says why if some are unusable.
@@ -216,13 +216,13 @@ func (b *Batch) largestInEachSlot(points []RawPoint) []RawPoint {
 }
 
 // appendPoints appends the facts in the batch's span that follow from a series' raw points.
-func (b *Batch) appendPoints(points []Point, raw []RawPoint) []Point {
+func (b *Batch) appendPoints(points, raw []RawPoint) []RawPoint {
 	if b.pointsPerMinute > 0 {
 		return appendMinuteMeans(points, raw, b.Span, b.pointsPerMinute)
 	}
 	for _, point := range raw {
 		if at := b.slot(point); b.Span.Contains(at) {
-			points = append(points, Point{At: at, CU: point.CU})
+			points = append(points, RawPoint{At: at, CU: point.CU})
 		}
 	}
 	return points

@@ -121,14 +121,32 @@ func fromLastValueAt(samples []Point, t civil.Instant) []Point {
 	return samples
 }
 
+// usageRoom lets the usages of a pool's queues share two arrays. The zero value is ready for use.
+type usageRoom struct {
+	stretches []Stretch
+	values    []catalog.MilliCU
+}
+
+// newUsageRoom has enough for series with a sample in every minute of a span.
+func newUsageRoom(all []Series, span civil.Span) usageRoom {
+	valueCount := 0
+	for i := range all {
+		valueCount += min(len(all[i].Points)+spareMinutes, int(span.Seconds()/civil.Minute))
+	}
+	return usageRoom{stretches: make([]Stretch, 0, len(all)), values: make([]catalog.MilliCU, 0, valueCount)}
+}
+
 // usageIn applies the holds to a series' samples, within a span of whole minutes.
-func usageIn(pool *catalog.Timeline, samples []Point, span civil.Span) Usage {
+func (room *usageRoom) usageIn(pool *catalog.Timeline, samples []Point, span civil.Span) Usage {
 	samples = fromLastValueAt(samples, span.From)
-	var usage Usage
+	usage := Usage(room.stretches)
 	// open is the stretch that can still grow. Those after it use the rest of its room.
-	open := Stretch{CUs: make([]catalog.MilliCU, 0, len(samples)+spareMinutes)}
+	open := Stretch{CUs: room.values}
 	for i := range samples {
 		sample := &samples[i]
+		if sample.At >= span.To {
+			break
+		}
 		valid := civil.Span{From: sample.At, To: sample.At + civil.Minute}
 		// Nearly every sample has another in the next minute, and needs no look at its hold.
 		if i+1 == len(samples) || samples[i+1].At != valid.To || !samples[i+1].isValue() {
@@ -151,7 +169,13 @@ func usageIn(pool *catalog.Timeline, samples []Point, span civil.Span) Usage {
 			open.CUs = append(open.CUs, sample.CU)
 		}
 	}
-	return usage.with(open)
+	usage = usage.with(open)
+	room.stretches = usage[len(usage):]
+	room.values = open.CUs[len(open.CUs):]
+	if len(usage) == 0 {
+		return nil
+	}
+	return slices.Clip(usage)
 }
 
 // with appends a stretch, unless it is empty.
@@ -159,5 +183,6 @@ func (u Usage) with(stretch Stretch) Usage {
 	if stretch.Empty() {
 		return u
 	}
+	stretch.CUs = slices.Clip(stretch.CUs)
 	return append(u, stretch)
 }

@@ -149,10 +149,14 @@ func (s *hourSums) extendedTo(until civil.Instant, plan scheduler.Plan, rated *R
 // addUse adds the use of other shares. Both lists are in order.
 func addUse(shares, others []Share) []Share {
 	sorted := len(shares)
-	for _, other := range others {
-		at, found := findQueue(shares[:sorted], other.Queue)
-		if !found {
-			shares = append(shares, other)
+	at := 0
+	for i := range others {
+		other := &others[i]
+		for at < sorted && shares[at].Queue.Key < other.Queue.Key {
+			at++
+		}
+		if at == sorted || shares[at].Queue.Key != other.Queue.Key {
+			shares = append(shares, *other)
 			continue
 		}
 		shares[at].Queue = shares[at].Queue.Respell(other.Queue)

@@ -5,6 +5,7 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/meter"
 )
 
 // Allocation is one queue's part of a pool.
@@ -30,6 +31,15 @@ func Allocate(
 // There are three rounds: up to each queue's minimum, up to its use plus headroom, and up to its maximum.
 // In each, a higher priority is served first, and queues of equal priority share evenly.
 func (s Step) Allocate(size catalog.CU, used map[catalog.Key]catalog.MilliCU) []Allocation {
+	return s.allocate(size, func(queue *catalog.Queue) catalog.MilliCU {
+		if use, known := used[queue.Name.Key]; known {
+			return use
+		}
+		return meter.Missing
+	})
+}
+
+func (s Step) allocate(size catalog.CU, useOf func(*catalog.Queue) catalog.MilliCU) []Allocation {
 	pool := s.Phase.Pool
 	allocations := make([]Allocation, len(pool.Queues))
 	ranked := make([]*Allocation, len(pool.Queues))
@@ -42,7 +52,7 @@ func (s Step) Allocate(size catalog.CU, used map[catalog.Key]catalog.MilliCU) []
 	// Priority matters to the minimums only in a pool that was read to be smaller than planned.
 	minimum := func(a *Allocation) catalog.CU { return a.Policy.MinCU }
 	demand := func(a *Allocation) catalog.CU {
-		if use, ok := used[a.Queue.Name.Key]; ok {
+		if use := useOf(a.Queue); use != meter.Missing {
 			return min(withHeadroom(use, pool.Headroom), a.Policy.MaxCU)
 		}
 		return 0
@@ -87,10 +97,11 @@ func withHeadroom(used catalog.MilliCU, headroom catalog.Headroom) catalog.CU {
 
 // fillEvenly raises the queues toward their goals by equal amounts, and returns the CUs left.
 func fillEvenly(queues []*Allocation, free catalog.CU, goalOf goal) catalog.CU {
-	needs := make([]catalog.CU, len(queues))
+	const usualQueueCount = 32 // These need no memory from the heap.
+	needs := make([]catalog.CU, 0, usualQueueCount)
 	var totalNeed catalog.CU
 	for i, a := range queues {
-		needs[i] = max(0, goalOf(a)-a.CU)
+		needs = append(needs, max(0, goalOf(a)-a.CU))
 		totalNeed += needs[i]
 	}
 	if totalNeed <= free {
@@ -114,7 +125,9 @@ func fillEvenly(queues []*Allocation, free catalog.CU, goalOf goal) catalog.CU {
 
 // evenShare returns what each queue gets unless it needs less, and the CUs that do not divide evenly.
 func evenShare(needs []catalog.CU, free catalog.CU) (share, remainder catalog.CU) {
-	for i, need := range slices.Sorted(slices.Values(needs)) {
+	needs = slices.Clone(needs)
+	slices.Sort(needs)
+	for i, need := range needs {
 		unserved := catalog.CU(len(needs) - i)
 		if need*unserved > free {
 			return free / unserved, free % unserved

@@ -197,7 +197,9 @@ func queueStates(step *Step, size catalog.CU, m *meter.Measured, minute, now civ
 		}
 		return state
 	}
-	allocations := step.Allocate(size, m.UsedByQueue(minute))
+	allocations := step.allocate(size, func(queue *catalog.Queue) catalog.MilliCU {
+		return stateOf(queue.Name, m.Queue(queue.Name)).Used
+	})
 	states := make([]QueueState, len(allocations))
 	listedWithFacts := 0
 	for i, allocation := range allocations {

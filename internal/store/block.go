@@ -43,15 +43,6 @@ func strideBetween(before, point *meter.Point) stride {
 	}
 }
 
-func (s stride) advance(point *meter.Point) {
-	point.At = point.At.Add(s.at)
-	point.Origin += meter.OriginID(s.origin)
-	point.Rank += int32(s.rank)
-	point.Recorded = point.Recorded.Add(s.recorded)
-	point.StepSeconds = int32(s.step >> 1)
-	point.StepInherited = s.step&1 == 1
-}
-
 // pointBeforeFirst is what a series' first point is written as a change from.
 func pointBeforeFirst(hour civil.Instant) meter.Point {
 	return meter.Point{At: hour, Provenance: meter.Provenance{Recorded: hour}}
@@ -97,9 +88,14 @@ func appendPoints(packed []byte, format byte, hour civil.Instant, points []meter
 }
 
 func unpackBlock(hour civil.Instant, packed []byte) (meter.Block, error) {
+	return unpackBlockIn(nil, hour, packed)
+}
+
+func unpackBlockIn(room *meter.Room, hour civil.Instant, packed []byte) (meter.Block, error) {
 	in := varintReader{rest: checkedContent(packed)}
-	block := meter.Block{Hour: hour, Series: make([]meter.Series, in.count())}
-	unfilled := make([]meter.Point, in.count())
+	seriesCount, pointCount := in.count(), in.count()
+	block := meter.Block{Hour: hour, Series: room.Series(seriesCount)[:seriesCount]}
+	unfilled := room.Points(pointCount)[:pointCount]
 	for i := range block.Series {
 		series := &block.Series[i]
 		series.Kind = meter.Kind(in.next())
@@ -138,17 +134,30 @@ func checkedContent(packed []byte) []byte {
 	return packed[1:end]
 }
 
+// readPoints keeps the running values in variables, which is several times as fast as copying a point.
 func readPoints(in *varintReader, format byte, hour civil.Instant, into []meter.Point) {
-	point := pointBeforeFirst(hour)
 	var last stride
+	var cu, origin, rank int64
+	at, recorded := int64(hour), int64(hour) // As in pointBeforeFirst.
 	for i := range into {
 		change := in.next()
 		if change&1 == 1 {
 			last = readStride(in, format)
 		}
-		last.advance(&point)
-		point.CU += catalog.MilliCU(change >> 1)
-		into[i] = point
+		cu += change >> 1
+		at += last.at
+		origin += last.origin
+		rank += last.rank
+		recorded += last.recorded
+
+		point := &into[i]
+		point.At = civil.Instant(at)
+		point.CU = catalog.MilliCU(cu)
+		point.StepSeconds = int32(last.step >> 1)
+		point.StepInherited = last.step&1 == 1
+		point.Origin = meter.OriginID(origin)
+		point.Rank = int32(rank)
+		point.Recorded = civil.Instant(recorded)
 	}
 }
 

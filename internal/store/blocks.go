@@ -27,6 +27,7 @@ type Facts struct {
 	pool catalog.Key
 	// Blocks are by the hour, and in order. They have at least the chunks that overlap the span that was asked for.
 	Blocks      []meter.Block
+	rows        []factRow
 	packedHours []civil.Instant
 	// damaged has the times of the rows that are left out.
 	damaged civil.Set
@@ -57,23 +58,23 @@ func (f Facts) Hour(start civil.Instant) meter.Block {
 }
 
 // unpackRows fails with the first Damage, if there is any. It returns the facts of the other rows even then.
-func unpackRows(pool catalog.Key, rows []factRow) (Facts, error) {
-	facts := Facts{pool: pool}
+func unpackRows(room *meter.Room, pool catalog.Key, rows []factRow) (Facts, error) {
+	facts := Facts{pool: pool, rows: rows}
 	for len(rows) > 0 {
 		hour := rows[0].From.Floor(civil.Hour)
 		if rows[0].isWholeHour() {
 			facts.packedHours = append(facts.packedHours, hour)
 		}
-		var parts []meter.Block
+		parts := make([]meter.Block, 0, civil.Hour/meter.ChunkSeconds)
 		for len(rows) > 0 && rows[0].From < hour+civil.Hour {
-			part, err := unpackBlock(hour, rows[0].packed)
+			part, err := unpackBlockIn(room, hour, rows[0].packed)
 			if err != nil {
 				facts.damaged = facts.damaged.With(rows[0].Span)
 			}
 			parts = append(parts, part)
 			rows = rows[1:]
 		}
-		facts.Blocks = append(facts.Blocks, meter.Block{Hour: hour, Series: meter.Join(parts)})
+		facts.Blocks = append(facts.Blocks, meter.Block{Hour: hour, Series: meter.JoinIn(room, parts)})
 	}
 	if len(facts.damaged) > 0 {
 		damage := Damage{Pool: pool, Hour: facts.damaged[0].From.Floor(civil.Hour), Part: DamagedSamples}
@@ -136,17 +137,20 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 	toKeep := t.toKeep[poolSubject(read.pool)]
 	kept, isKept := toKeep[read.pool]
 	t.noteWritten(read.pool, block.Bounds())
-	if isKept && read.only == kept.only {
-		toKeep[read.pool] = kept.with(block)
-	}
 	for from := changed.From.Floor(meter.ChunkSeconds); from < changed.To; from += meter.ChunkSeconds {
-		chunk := block.Within(civil.Span{From: from, To: from + meter.ChunkSeconds})
+		row := factRow{Span: civil.Span{From: from, To: from + meter.ChunkSeconds}}
+		chunk := block.Within(row.Span)
 		if len(chunk.Series) == 0 {
 			continue
 		}
-		if err := t.exec("PutChunk", read.pool, from, packBlock(chunk)); err != nil {
+		row.packed = packBlock(chunk)
+		if err := t.exec("PutChunk", read.pool, from, row.packed); err != nil {
 			return err
 		}
+		kept = kept.with(row)
+	}
+	if isKept {
+		toKeep[read.pool] = kept
 	}
 	return nil
 }

@@ -37,6 +37,9 @@ func (t *Tx) blockAtHand(pool catalog.Key, span civil.Span) []byte {
 // packQueues returns the columns queue_used and borrowed. The block may be nil.
 func (r minutesRow) packQueues(block []byte) (own, borrowed []byte) {
 	pieces := r.piecesIn(block)
+	if len(pieces) == 0 {
+		return packNumbers(r.queueUsed), []byte{}
+	}
 	own = make([]byte, 0, 8*len(r.queues))
 	offsets := make([]int, 0, 3*len(pieces))
 	done := 0

@@ -58,11 +58,11 @@ func (t *Tx) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 			return Facts{}, err
 		}
 		if t.writtenFacts[pool].Overlaps(span) {
-			return unpackRows(pool, loaded.rows)
+			return unpackRows(nil, pool, loaded.rows)
 		}
 		t.readAhead = loaded
 	}
-	return unpackRows(pool, civil.Within(t.readAhead.rows, span))
+	return unpackRows(nil, pool, civil.Within(t.readAhead.rows, span))
 }
 
 // secondsAhead doubles for as long as each read goes on from the one before.
@@ -121,6 +121,7 @@ type FactBatch struct {
 	positions map[catalog.Key]int
 	// loaded has the pools from the one that was last asked for on.
 	loaded map[catalog.Key]*loadedRows
+	room   meter.Room
 }
 
 // FactBatch takes at most one need for each pool, in the order in which they will be asked for.
@@ -135,20 +136,29 @@ func (t *Tx) FactBatch(needs []Need) *FactBatch {
 	return batch
 }
 
-// Facts is Tx.Facts. It is right for any pool and span, and fast for the needs. The result must not be changed.
+// Facts is Tx.Facts. It is right for any pool and span, and fast for the needs.
+// The facts of a pool that has a need are good only until those of such a pool are asked for again.
 func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
-	recent, isRecent, err := b.tx.recall(pool, span)
-	if isRecent || err != nil {
-		return recent, err
-	}
 	position, needed := b.positions[pool]
+	var room *meter.Room
+	if needed {
+		room = &b.room
+		room.Reset()
+	}
+	kept, isKept, err := b.tx.recall(pool, span)
+	if err != nil {
+		return Facts{}, err
+	}
+	if isKept {
+		return kept.unpack(room, pool, span)
+	}
 	if needed && b.loaded[pool] == nil && span.Clip(b.needs[position].Span) == span {
 		if err := b.load(b.needs[position:min(position+poolsPerQuery, len(b.needs))]); err != nil {
 			return Facts{}, err
 		}
 	}
 	if loaded := b.loaded[pool]; b.tx.serves(loaded, pool, span) {
-		return unpackRows(pool, civil.Within(loaded.rows, span))
+		return unpackRows(room, pool, civil.Within(loaded.rows, span))
 	}
 	return b.tx.Facts(pool, span)
 }

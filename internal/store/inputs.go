@@ -19,9 +19,17 @@ func (t *Tx) NoteInputChange(pool catalog.Key, from civil.Instant) {
 // InputChanges has the recent changes to what the pools are rated from. It may have more than that, and never less.
 type InputChanges struct{ logs map[Subject]changeLog }
 
-// InputChanges returns those of all pools.
-func (t *Tx) InputChanges() (InputChanges, error) {
-	logs, err := t.changeLogs(firstInputSubject, firstInputSubject+poolSubjects-1)
+// InputChanges returns those of some pools, or of all if none is named. It must be asked about no other.
+func (t *Tx) InputChanges(pools ...catalog.Key) (InputChanges, error) {
+	from, to := firstInputSubject, firstInputSubject+poolSubjects-1
+	if len(pools) > 0 {
+		from, to = to, from
+	}
+	for _, pool := range pools {
+		from = min(from, inputSubject(pool))
+		to = max(to, inputSubject(pool))
+	}
+	logs, err := t.changeLogs(from, to)
 	return InputChanges{logs: logs}, err
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	"lukechampine.com/uint128"
 
@@ -13,11 +14,17 @@ import (
 // A small table that SQL views read is stored as text: lines of fields, with tabs between them.
 // Names are printable, and so hold neither a tab nor a line end.
 
-type lineWriter struct{ text []byte }
+// scratchBytes has *[]byte, for text that is copied or hashed at once. A live minute makes some for each pool.
+var scratchBytes = sync.Pool{New: func() any { return new([]byte) }}
 
-func newLineWriter(lineCount int) *lineWriter {
-	const usualLineBytes = 40
-	return &lineWriter{text: make([]byte, 0, usualLineBytes*lineCount)}
+type lineWriter struct {
+	text []byte
+	room *[]byte
+}
+
+func newLineWriter() lineWriter {
+	room := scratchBytes.Get().(*[]byte)
+	return lineWriter{text: (*room)[:0], room: room}
 }
 
 func (w *lineWriter) name(name catalog.Name) {
@@ -42,7 +49,13 @@ func (w *lineWriter) cost(cost money.Cost) {
 // endLine follows at least one field, and takes the place of its tab.
 func (w *lineWriter) endLine() { w.text[len(w.text)-1] = '\n' }
 
-func (w *lineWriter) String() string { return strings.TrimSuffix(string(w.text), "\n") }
+// finish returns the text. The writer cannot be used after that.
+func (w *lineWriter) finish() string {
+	text := strings.TrimSuffix(string(w.text), "\n")
+	*w.room = w.text
+	scratchBytes.Put(w.room)
+	return text
+}
 
 // lineReader reads what a lineWriter wrote. After bad input it returns zeros, and has an err.
 type lineReader struct {

@@ -149,3 +149,11 @@ func (t *Tx) hasLocked(subject Subject) bool {
 	_, found := slices.BinarySearch(t.locked, subject)
 	return found || t.mode == writing
 }
+
+// lockedRange returns the first and the last subject that a write of a part has locked. For others it spans them all.
+func (t *Tx) lockedRange() (from, to Subject) {
+	if len(t.locked) == 0 {
+		return 0, lastSubject
+	}
+	return t.locked[0], t.locked[len(t.locked)-1]
+}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -121,9 +120,10 @@ func (m bulkMethod) send(ctx context.Context, tx pgx.Tx, text string, rows [][]a
 	var err error
 	switch m {
 	case byCopy:
-		_, err = tx.Conn().PgConn().CopyFrom(ctx, bytes.NewReader(copyData(rows)), text)
+		_, err = tx.Conn().PgConn().CopyFrom(ctx, newCopyReader(rows), text)
 	case byArrays:
-		_, err = tx.Exec(ctx, text, columnsOf(rows)...)
+		binaryFormat := []int16{pgx.BinaryFormatCode}
+		_, err = tx.Conn().PgConn().ExecParams(ctx, text, columnsOf(rows), nil, binaryFormat, nil).Close()
 	case byTimes:
 		err = sendByTimes(ctx, tx, text, rows)
 	}
@@ -151,27 +151,4 @@ func sendByTimes(ctx context.Context, tx pgx.Tx, text string, rows [][]any) erro
 		batch.Queue(text, args...)
 	}
 	return tx.SendBatch(ctx, &batch).Close()
-}
-
-func columnsOf(rows [][]any) []any {
-	columns := make([]any, len(rows[0]))
-	for i, first := range rows[0] {
-		switch first.(type) {
-		case string:
-			columns[i] = column(rows, i, func(text string) string { return text })
-		case civil.Instant:
-			columns[i] = column(rows, i, civil.Instant.Time)
-		default:
-			columns[i] = column(rows, i, func(packed []byte) []byte { return packed })
-		}
-	}
-	return columns
-}
-
-func column[From, To any](rows [][]any, i int, convert func(From) To) []To {
-	values := make([]To, len(rows))
-	for j, row := range rows {
-		values[j] = convert(row[i].(From))
-	}
-	return values
 }

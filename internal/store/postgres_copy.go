@@ -2,7 +2,8 @@ package store
 
 import (
 	"encoding/binary"
-	"slices"
+	"io"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -10,21 +11,79 @@ import (
 	"poolmeter/catalog/civil"
 )
 
-// copyData encodes rows in COPY's binary format. pgx's own CopyFrom needs another round trip for the columns' types.
-func copyData(rows [][]any) []byte {
-	data := []byte("PGCOPY\n\xff\r\n\x00\x00\x00\x00\x00\x00\x00\x00\x00")
-	roomBytes := 0
-	for _, row := range rows {
-		roomBytes += rowBytes(row)
+// This file writes the server's binary format. pgx's own CopyFrom needs another round trip for the columns' types, and
+// its arrays take several times their size in garbage.
+
+// copyReader encodes the rows of a COPY as they are read.
+type copyReader struct {
+	rows [][]any
+	// encoded is the last row that was taken, and unread the rest of it.
+	encoded, unread []byte
+}
+
+func newCopyReader(rows [][]any) io.Reader {
+	const header, trailer = "PGCOPY\n\xff\r\n\x00\x00\x00\x00\x00\x00\x00\x00\x00", "\xff\xff"
+	return io.MultiReader(strings.NewReader(header), &copyReader{rows: rows}, strings.NewReader(trailer))
+}
+
+func (r *copyReader) Read(into []byte) (int, error) {
+	filled := 0
+	for filled < len(into) && len(r.unread)+len(r.rows) > 0 {
+		if len(r.unread) == 0 {
+			r.encoded = appendRow(r.encoded[:0], r.rows[0])
+			r.unread = r.encoded
+			r.rows = r.rows[1:]
+		}
+		count := copy(into[filled:], r.unread)
+		r.unread = r.unread[count:]
+		filled += count
 	}
-	data = slices.Grow(data, roomBytes)
-	for _, row := range rows {
-		data = binary.BigEndian.AppendUint16(data, uint16(len(row)))
-		for _, value := range row {
-			data = appendValue(data, value)
+	if filled == 0 && len(into) > 0 {
+		return 0, io.EOF
+	}
+	return filled, nil
+}
+
+func appendRow(data []byte, row []any) []byte {
+	data = binary.BigEndian.AppendUint16(data, uint16(len(row)))
+	for _, value := range row {
+		data = appendValue(data, value)
+	}
+	return data
+}
+
+// columnsOf returns an array for each column, which must hold text, times or bytes.
+func columnsOf(rows [][]any) [][]byte {
+	columns := make([][]byte, len(rows[0]))
+	for i, first := range rows[0] {
+		roomBytes := 0
+		for _, row := range rows {
+			roomBytes += rowBytes(row[i : i+1])
+		}
+		columns[i] = appendArrayHeader(make([]byte, 0, roomBytes), typeOf(first), len(rows))
+		for _, row := range rows {
+			columns[i] = appendValue(columns[i], row[i])
 		}
 	}
-	return append(data, 0xff, 0xff)
+	return columns
+}
+
+func typeOf(value any) uint32 {
+	switch value.(type) {
+	case string:
+		return pgtype.TextOID
+	case civil.Instant:
+		return pgtype.TimestamptzOID
+	}
+	return pgtype.ByteaOID
+}
+
+func appendArrayHeader(data []byte, elementType uint32, length int) []byte {
+	// One dimension, no nulls, the type, the length, and the first index.
+	for _, word := range []uint32{1, 0, elementType, uint32(length), 1} {
+		data = binary.BigEndian.AppendUint32(data, word)
+	}
+	return data
 }
 
 var postgresEpoch = civil.FromTime(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC))
@@ -66,10 +125,8 @@ func appendBigint(data []byte, value int64) []byte {
 
 func appendTexts(data []byte, values []string) []byte {
 	start := len(data)
-	// The size in bytes, one dimension, no nulls, the type, the length, and the first index.
-	for _, word := range []uint32{0, 1, 0, pgtype.TextOID, uint32(len(values)), 1} {
-		data = binary.BigEndian.AppendUint32(data, word)
-	}
+	data = binary.BigEndian.AppendUint32(data, 0) // The size in bytes, which is known at the end.
+	data = appendArrayHeader(data, pgtype.TextOID, len(values))
 	for _, value := range values {
 		data = appendBytes(data, value)
 	}

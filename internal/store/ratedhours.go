@@ -65,17 +65,17 @@ func (t *Tx) writeRatedHour(statement string, pool catalog.Key, day rating.Day, 
 }
 
 func chargeLines(hour pricing.Period) string {
-	lines := newLineWriter(len(hour.Charges))
+	lines := newLineWriter()
 	for _, charge := range hour.Charges {
 		lines.numbers(int64(charge.Kind), int64(charge.Price), int64(charge.Units))
 		lines.cost(charge.Cost(hour.MonthSeconds))
 		lines.endLine()
 	}
-	return lines.String()
+	return lines.finish()
 }
 
 func shareLines(shares []pricing.Share) string {
-	lines := newLineWriter(len(shares))
+	lines := newLineWriter()
 	for i := range shares {
 		share := &shares[i]
 		lines.name(share.Queue)
@@ -84,18 +84,21 @@ func shareLines(shares []pricing.Share) string {
 		lines.cost(share.Cost)
 		lines.endLine()
 	}
-	return lines.String()
+	return lines.finish()
 }
 
 // hourChecksum is a CRC-32C of all the columns that an hour is read back from.
 func hourChecksum(hour pricing.Period, charges, shares string) int32 {
-	content := appendVarints(make([]byte, 0, 64+len(hour.Account)+len(charges)+len(shares)),
+	room := scratchBytes.Get().(*[]byte)
+	defer scratchBytes.Put(room)
+	content := appendVarints((*room)[:0],
 		hour.MonthSeconds, int64(hour.From), int64(hour.To), int64(hour.RatedUntil),
 		hour.Minutes, hour.MissingMinutes, hour.AssumedMinutes, hour.AboveRangeMinutes, int64(hour.Unbilled))
 	for _, text := range []string{string(hour.Account), charges, shares} {
 		content = append(content, text...)
 		content = append(content, 0)
 	}
+	*room = content
 	return int32(crc32.Checksum(content, castagnoli))
 }
 

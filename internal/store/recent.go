@@ -10,37 +10,39 @@ import (
 )
 
 // Storing a live minute, rating it and assessing the fleet all need each pool's last minutes. So the process that
-// stores them keeps them unpacked. They serve only a transaction that sees the very version which they were kept at,
+// stores them keeps their rows. They serve only a transaction that sees the very version which they were kept at,
 // so another writer, a failed commit or a server that has lost its last commits can only cause a read.
 
-// recentFacts is safe for concurrent use. No point that it holds is ever changed. Merging appends to its series in
-// place, so only the holder of a pool's lock may do that.
+// recentFacts is safe for concurrent use. Nothing that it holds is ever changed.
 type recentFacts [poolSubjects]atomic.Pointer[keptFacts]
 
 // keptFacts has some of a subject's pools, as they are at one of its versions.
 type keptFacts struct {
 	version int64
-	byPool  map[catalog.Key]Facts
+	byPool  map[catalog.Key]keptRows
 }
 
-// KeepRecent has the process keep a pool's facts in a span, with what PutMinutes adds to them, once this write has
-// been committed. All of that span must have just been read, under the pool's lock. next is the time that will be
-// added before the span moves on. It returns the facts to write with.
-func (t *Tx) KeepRecent(read Facts, span, next civil.Span) (Facts, error) {
+// keptRows are all of a pool's rows that overlap a span of whole chunks, in order.
+type keptRows struct {
+	span civil.Span
+	rows []factRow
+	// packedHours are stored in one piece, though rows may still have some of their chunks.
+	packedHours []civil.Instant
+}
+
+// KeepRecent has the process keep a pool's facts in a span of whole chunks, with what PutMinutes adds to them, once this
+// write has been committed. All of that span must have just been read, under the pool's lock.
+func (t *Tx) KeepRecent(read Facts, span civil.Span) error {
 	subject := poolSubject(read.pool)
 	if len(read.damaged) > 0 || t.recent == nil || t.mode == reading || !t.hasLocked(subject) {
-		return read, nil
+		return nil
 	}
 	toKeep, err := t.toKeepOf(subject, span.From)
 	if err != nil {
-		return Facts{}, err
+		return err
 	}
-	kept := read.cutTo(span)
-	if kept.only != read.only {
-		kept.makeRoom(next)
-	}
-	toKeep[read.pool] = kept
-	return kept, nil
+	toKeep[read.pool] = keptRows{span: span, rows: slices.Clone(read.rows), packedHours: read.packedHours}
+	return nil
 }
 
 // keepAcrossPacking packs an hour, which changes no fact. So what is kept of its pool stays good.
@@ -60,7 +62,7 @@ func (t *Tx) keepAcrossPacking(pool catalog.Key, hour civil.Instant, pack func()
 
 // toKeepOf begins with what is kept of a subject already and reaches past an instant, since another source may cover
 // those pools.
-func (t *Tx) toKeepOf(subject Subject, after civil.Instant) (map[catalog.Key]Facts, error) {
+func (t *Tx) toKeepOf(subject Subject, after civil.Instant) (map[catalog.Key]keptRows, error) {
 	if toKeep := t.toKeep[subject]; toKeep != nil {
 		return toKeep, nil
 	}
@@ -69,46 +71,47 @@ func (t *Tx) toKeepOf(subject Subject, after civil.Instant) (map[catalog.Key]Fac
 		return nil, err
 	}
 	if t.toKeep == nil {
-		t.toKeep = map[Subject]map[catalog.Key]Facts{}
+		t.toKeep = map[Subject]map[catalog.Key]keptRows{}
 	}
-	toKeep := make(map[catalog.Key]Facts, len(kept))
+	toKeep := make(map[catalog.Key]keptRows, len(kept))
 	t.toKeep[subject] = toKeep
-	for pool, facts := range kept {
-		if _, written := t.writtenFacts[pool]; !written && facts.only.To > after {
-			toKeep[pool] = facts
+	for pool, rows := range kept {
+		if _, written := t.writtenFacts[pool]; !written && rows.span.To > after {
+			toKeep[pool] = rows
 		}
 	}
 	return toKeep, nil
 }
 
 // keptOf returns nothing unless the transaction sees the version that was kept.
-func (t *Tx) keptOf(subject Subject) (map[catalog.Key]Facts, error) {
+func (t *Tx) keptOf(subject Subject) (map[catalog.Key]keptRows, error) {
 	if t.recent == nil {
 		return nil, nil
 	}
 	if t.versions == nil {
-		versions, err := t.Versions()
+		versions, err := t.versionsOf(t.lockedRange())
 		if err != nil {
 			return nil, err
 		}
 		t.versions = versions
 	}
 	kept := t.recent[subject].Load()
-	if kept == nil || kept.version != t.versions[subject] {
+	version, isKnown := t.versions[subject]
+	if kept == nil || !isKnown || kept.version != version {
 		return nil, nil
 	}
 	return kept.byPool, nil
 }
 
 // recall returns all that is kept of a pool, if that covers a span.
-func (t *Tx) recall(pool catalog.Key, span civil.Span) (facts Facts, found bool, err error) {
+func (t *Tx) recall(pool catalog.Key, span civil.Span) (rows keptRows, found bool, err error) {
 	subject := poolSubject(pool)
 	if t.recent == nil || t.recent[subject].Load() == nil || t.writtenFacts[pool].Overlaps(span) {
-		return Facts{}, false, nil
+		return keptRows{}, false, nil
 	}
 	kept, err := t.keptOf(subject)
-	facts, found = kept[pool]
-	return facts, found && span.Clip(facts.only) == span, err
+	rows, found = kept[pool]
+	return rows, found && span.Clip(rows.span) == span, err
 }
 
 // keepCommitted follows the transaction's commit.
@@ -118,41 +121,24 @@ func (t *Tx) keepCommitted() {
 	}
 }
 
-// cutTo leaves out the chunks that a span does not reach, even those of a packed hour.
-func (f Facts) cutTo(span civil.Span) Facts {
-	span = span.Widen(meter.ChunkSeconds)
-	if span == f.only {
-		return f
-	}
-	cut := Facts{pool: f.pool, packedHours: f.packedHours, only: span}
-	for _, block := range civil.Within(f.Blocks, span) {
-		if part := block.Within(span); len(part.Series) > 0 {
-			cut.Blocks = append(cut.Blocks, part)
-		}
-	}
-	return cut
+// unpack returns the facts of a part of their span.
+func (k keptRows) unpack(room *meter.Room, pool catalog.Key, span civil.Span) (Facts, error) {
+	facts, err := unpackRows(room, pool, civil.Within(k.rows, span))
+	facts.only = span.Widen(meter.ChunkSeconds)
+	facts.packedHours = slices.DeleteFunc(slices.Clone(k.packedHours), func(hour civil.Instant) bool {
+		return !span.Overlaps(meter.Block{Hour: hour}.Bounds())
+	})
+	return facts, err
 }
 
-// makeRoom moves the points of facts that were just cut to where there is just enough room for a time's minutes.
-// Left to append, they would take twice the memory, and keep all that was cut off in it too.
-func (f Facts) makeRoom(next civil.Span) {
-	for _, block := range f.Blocks {
-		rest := next.Clip(block.Bounds())
-		for i := range block.Series {
-			points := block.Series[i].Points
-			lacking := rest.Clip(civil.Since(points[len(points)-1].At + civil.Minute))
-			roomy := make([]meter.Point, 0, len(points)+int(max(0, lacking.Seconds())/civil.Minute))
-			block.Series[i].Points = append(roomy, points...)
-		}
+// with returns the rows once a chunk has been written.
+func (k keptRows) with(chunk factRow) keptRows {
+	if k.span.Overlaps(chunk.Span) {
+		before := civil.Within(k.rows, civil.Until(chunk.From))
+		after := civil.Within(k.rows, civil.Since(chunk.To))
+		k.rows = slices.Concat(before, []factRow{chunk}, after)
 	}
-}
-
-// with returns the facts once an hour of them has been replaced.
-func (f Facts) with(block meter.Block) Facts {
-	before := civil.Within(f.Blocks, civil.Until(block.Hour))
-	after := civil.Within(f.Blocks, civil.Since(block.Hour+civil.Hour))
-	f.Blocks = slices.Concat(before, []meter.Block{block}, after)
-	return f
+	return k
 }
 
 func (t *Tx) forgetRecent() {

@@ -15,7 +15,8 @@ import (
 func (t *Tx) ReportMinutes(pool catalog.Key, rated *rating.RatedDay) error {
 	for _, hour := range rated.Hours {
 		for _, span := range minuteRowSpans(rated, hour) {
-			row := newMinutesRow(rated, span)
+			row := newMinutesRow(rated, span, t.minutesRoom)
+			t.minutesRoom = row.queueUsed
 			own, borrowed := row.packQueues(t.blockAtHand(pool, span))
 			if err := t.exec("AddMinutes", row.arguments(pool, own, borrowed)...); err != nil {
 				return err
@@ -46,7 +47,7 @@ func minuteRowSpans(rated *rating.RatedDay, hour rating.Hour) []civil.Span {
 // HasReportedMinutes reports whether the report schema has exactly the minutes of a rated hour.
 func (t *Tx) HasReportedMinutes(pool catalog.Key, rated *rating.RatedDay, hour rating.Hour) (bool, error) {
 	for _, span := range minuteRowSpans(rated, hour) {
-		row := newMinutesRow(rated, span)
+		row := newMinutesRow(rated, span, nil)
 		arguments := row.arguments(pool, packNumbers(row.queueUsed), span.From.Floor(civil.Hour))
 		same, _, err := value[bool](t, "SameMinutes", arguments...)
 		if !same || err != nil {
@@ -67,8 +68,8 @@ type minutesRow struct {
 	queueUsed []catalog.MilliCU
 }
 
-// newMinutesRow takes a span of whole minutes.
-func newMinutesRow(rated *rating.RatedDay, span civil.Span) minutesRow {
+// newMinutesRow takes a span of whole minutes. It puts queueUsed in room, which may be nil.
+func newMinutesRow(rated *rating.RatedDay, span civil.Span, room []catalog.MilliCU) minutesRow {
 	measured := rated.Measured
 	row := minutesRow{Span: span, account: rated.Day.Account, capacity: capacityStretches(rated, span)}
 	row.used = make([]catalog.MilliCU, 0, row.count())
@@ -76,27 +77,24 @@ func newMinutesRow(rated *rating.RatedDay, span civil.Span) minutesRow {
 		row.used = append(row.used, measured.UsedAt(minute))
 	}
 	row.queues = make([]string, 0, len(measured.Queues))
-	inUse := make([]meter.Usage, 0, len(measured.Queues))
-	for _, queue := range measured.Queues {
-		if queue.Used.Overlaps(span) {
+	row.queueUsed = room[:0]
+	for i := range measured.Queues {
+		if queue := &measured.Queues[i]; queue.Used.Overlaps(span) {
 			row.queues = append(row.queues, queue.Name.Text)
-			inUse = append(inUse, queue.Used)
+			row.queueUsed = queue.Used.AppendMinutes(row.queueUsed, span)
 		}
-	}
-	row.queueUsed = make([]catalog.MilliCU, 0, len(inUse)*row.count())
-	for _, usage := range inUse {
-		row.queueUsed = usage.AppendMinutes(row.queueUsed, span)
 	}
 	return row
 }
 
 func (r minutesRow) count() int { return int(r.Seconds() / civil.Minute) }
 
-func (r minutesRow) arguments(pool catalog.Key, more ...any) []any {
-	return append([]any{
-		pool, r.From, r.account, int16(r.count()),
-		packNumbers(r.capacity), packNumbers(r.used), strings.Join(r.queues, "\n"),
-	}, more...)
+// arguments takes the last two of them, in which its statements differ.
+func (r minutesRow) arguments(pool catalog.Key, queueUsed []byte, last any) []any {
+	return []any{
+		string(pool), r.From, string(r.account), int16(r.count()),
+		packNumbers(r.capacity), packNumbers(r.used), strings.Join(r.queues, "\n"), queueUsed, last,
+	}
 }
 
 // capacityStretches has eight numbers for each stretch of minutes that start with the same capacity.

@@ -38,10 +38,12 @@ type Tx struct {
 	readAhead *loadedRows
 	// writtenFacts spans, for each pool, the hours for which what was read ahead is out of date.
 	writtenFacts map[catalog.Key]civil.Span
+	// minutesRoom serves one row of minutes after the other.
+	minutesRoom []catalog.MilliCU
 
 	recent *recentFacts
 	// toKeep joins the recent facts after the commit.
-	toKeep map[Subject]map[catalog.Key]Facts
+	toKeep map[Subject]map[catalog.Key]keptRows
 	// versions tell which recent facts are good. They are read when they are first needed after a lock.
 	versions Versions
 }

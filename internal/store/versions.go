@@ -81,9 +81,17 @@ func (t *Tx) changeLogs(from, to Subject) (map[Subject]changeLog, error) {
 	return logs, err
 }
 
-// Versions returns those of all subjects.
+// Versions returns those of all subjects. The result must not be changed.
 func (t *Tx) Versions() (Versions, error) {
-	logs, err := t.changeLogs(0, lastSubject)
+	versions, err := t.versionsOf(0, lastSubject)
+	if t.mode == reading && err == nil {
+		t.versions = versions // They cannot change in a snapshot.
+	}
+	return versions, err
+}
+
+func (t *Tx) versionsOf(from, to Subject) (Versions, error) {
+	logs, err := t.changeLogs(from, to)
 	versions := make(Versions, len(logs))
 	for subject, log := range logs {
 		versions[subject] = log.version()
@@ -94,9 +102,9 @@ func (t *Tx) Versions() (Versions, error) {
 // Changes has the time that has changed of each subject. It may have more than that, and never less.
 type Changes map[Subject]civil.Set
 
-// ChangesSince is complete for the subjects that the transaction has locked.
+// ChangesSince is complete for the subjects that the transaction has locked, and may lack the others.
 func (t *Tx) ChangesSince(seen Versions) (Changes, error) {
-	logs, err := t.changeLogs(0, lastSubject)
+	logs, err := t.changeLogs(t.lockedRange())
 	changes := Changes{}
 	for subject, log := range logs {
 		if log.version() != seen[subject] {

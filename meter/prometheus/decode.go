@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-faster/jx"
@@ -14,6 +15,8 @@ import (
 	"poolmeter/meter"
 )
 
+const pointsPerRoom = 2048
+
 // reply is what poolmeter needs of the JSON that the HTTP API returns.
 type reply struct {
 	status       string
@@ -22,6 +25,8 @@ type reply struct {
 	isPartial    bool // from a VictoriaMetrics cluster that lacks some of its storage
 	series       []meter.RawSeries
 
+	// room is for the points of the next series.
+	room []meter.RawPoint
 	// These are of the point that was read last.
 	lastDigits []byte
 	lastCU     catalog.MilliCU
@@ -90,7 +95,10 @@ func (r *reply) decodeSeries(d *jx.Decoder) error {
 	if len(r.series) > 0 {
 		previous = r.series[len(r.series)-1]
 	}
-	series := meter.RawSeries{Points: make([]meter.RawPoint, 0, len(previous.Points))}
+	if cap(r.room) < len(previous.Points) {
+		r.room = make([]meter.RawPoint, 0, max(len(previous.Points), pointsPerRoom))
+	}
+	series := meter.RawSeries{Points: r.room}
 	err := d.ObjBytes(func(d *jx.Decoder, key []byte) error {
 		switch string(key) {
 		case "metric":
@@ -105,6 +113,8 @@ func (r *reply) decodeSeries(d *jx.Decoder) error {
 			return d.Skip()
 		}
 	})
+	r.room = series.Points[len(series.Points):]
+	series.Points = slices.Clip(series.Points)
 	r.series = append(r.series, series)
 	return err
 }

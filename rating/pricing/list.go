@@ -28,6 +28,15 @@ func ChargeFor(quantity rating.Quantity) Charge {
 
 // Hours prices each hour of a rated day.
 func Hours(rated *rating.RatedDay) []Period {
+	periods := HoursToStore(rated)
+	for i := range periods {
+		periods[i].DivideByCharge()
+	}
+	return periods
+}
+
+// HoursToStore is Hours without DivideByCharge.
+func HoursToStore(rated *rating.RatedDay) []Period {
 	periods := make([]Period, len(rated.Hours))
 	for i, hour := range rated.Hours {
 		period := &periods[i]
@@ -39,7 +48,6 @@ func Hours(rated *rating.RatedDay) []Period {
 			period.addCharge(ChargeFor(quantity))
 		}
 		period.shareCost(hour.Division)
-		period.DivideByCharge()
 	}
 	return periods
 }

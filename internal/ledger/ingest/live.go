@@ -132,8 +132,6 @@ func (w *writer) putPools(
 ) (map[catalog.Key]bool, error) {
 	hadQueues := make(map[catalog.Key]bool, len(pools))
 	span, isLive := spanToRead(batch.Span, w.Now)
-	// Answers overlap by a minute, so one still begins in this chunk when it ends in the next.
-	untilNextCheckpoint := civil.Span{From: span.From, To: span.From + meter.ChunkSeconds + civil.Minute}
 	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return span })
 	for _, pool := range pools {
 		answer := batch.Of(pool)
@@ -146,7 +144,7 @@ func (w *writer) putPools(
 		hadQueues[pool.Name.Key] = meter.HasQueueUsage(stored.Blocks)
 		blocks := answer.Facts(stored.Blocks, from)
 		if isLive && reach.From >= w.Now-maxRecentSeconds {
-			stored, err = w.Store.KeepRecent(stored, reach, untilNextCheckpoint)
+			err = w.Store.KeepRecent(stored, reach)
 		}
 		if err == nil && slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
 			stored, err = w.readToWrite(w.Store, pool, reach, answered)

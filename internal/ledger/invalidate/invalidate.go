@@ -98,7 +98,9 @@ func (m *Marker) closedMonthsOfPools(changes []PoolTime) error {
 			if err != nil {
 				return err
 			}
-			reached = append(reached, Change{Account: account, Affected: reach})
+			if !reach.Empty() {
+				reached = append(reached, Change{Account: account, Affected: reach})
+			}
 		}
 	}
 	inOrderOfLocks := func(a, b Change) int {
@@ -113,11 +115,11 @@ func (m *Marker) closedMonthsOfPools(changes []PoolTime) error {
 	return nil
 }
 
-// reach is pricing.Reach where that can matter. It spares live facts the work.
+// reach is pricing.Reach, or empty where that cannot matter, as for live facts.
 func (m *Marker) reach(account catalog.Key, pool *catalog.Timeline, span civil.Span) (civil.Span, error) {
 	matters, err := m.MayReachClosedMonth(span.From)
 	if err != nil || !matters && !m.mayReachSettledMonth(account, span) {
-		return span, err
+		return civil.Span{}, err
 	}
 	return pricing.Reach(m.tx.History, account, span, pool), nil
 }

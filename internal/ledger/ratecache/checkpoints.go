@@ -71,11 +71,12 @@ type validCheckpoints struct {
 	inputs store.InputChanges
 }
 
-func (c *Checkpoints) in(tx *ledger.Tx) (*validCheckpoints, error) {
+// in serves some pools, or all if none is named.
+func (c *Checkpoints) in(tx *ledger.Tx, pools ...catalog.Key) (*validCheckpoints, error) {
 	if c == nil {
 		return nil, nil
 	}
-	inputs, err := tx.Store.InputChanges()
+	inputs, err := tx.Store.InputChanges(pools...)
 	if err != nil {
 		return nil, err
 	}

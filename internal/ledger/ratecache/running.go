@@ -70,7 +70,7 @@ func (r *poolRater) resume(wanted civil.Set) (done bool, err error) {
 
 func (r *poolRater) storeRunningHour(rated *rating.RatedDay) error {
 	key := r.plan.Name.Key
-	hours := pricing.Hours(rated)
+	hours := pricing.HoursToStore(rated)
 	r.budget.spend(hours)
 	r.latest = rated
 	r.alsoRead = append(r.alsoRead, rated.Day.Span)

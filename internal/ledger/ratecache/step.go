@@ -93,7 +93,7 @@ func (s *step) locks(tx *ledger.Tx) []store.Subject {
 func (s *step) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 	s.ratings = nil
 	s.passes = map[catalog.Key]*lastPass{}
-	valid, err := s.checkpoints.in(tx)
+	valid, err := s.checkpoints.in(tx, s.keys...)
 	if err != nil {
 		return nil, err
 	}
