@@ -126,6 +126,33 @@ func TestADaemonThatStartsDuringAJumpLeavesNothingWrong(t *testing.T) {
 	})
 }
 
+func TestAClockThatIsAheadLosesNoBacklogOfASourceThatForgets(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		h := newHost(t, flavor)
+		isDown := false
+		forgetful := source("main", func(_ context.Context, span civil.Span) (meter.Answer, error) {
+			if isDown {
+				return meter.Answer{}, errPlatformDown
+			}
+			return steady("q", span), nil
+		})
+		forgetful.KeepsSeconds = keeping(12 * civil.Hour)
+		h.settings.Sources = []*meter.Source{forgetful}
+		h.startDaemon()
+		isDown = true
+		h.runAfter(6 * civil.Hour)
+
+		isDown = false
+		h.clockErrorSeconds = farAheadSeconds
+		h.startDaemon()
+		h.clockErrorSeconds = 0
+		h.runAfter(civil.Minute)
+		h.runAfter(10 * civil.Hour)
+		h.runAfter(10 * civil.Hour)
+		testenv.Equal(t, "missing minutes", h.Show("2026-03")[0].Coverage[0].MissingMinutes, 0)
+	})
+}
+
 func TestADaemonThatWasOffForLongClosesAfterADay(t *testing.T) {
 	h := newHost(t, testenv.SQLite)
 	h.startDaemon()

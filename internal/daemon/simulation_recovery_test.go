@@ -35,15 +35,19 @@ func (s *simulation) jumpAheadWhileRunning(n *node) {
 // does not tell the time, and the cursor skips what it no longer keeps.
 func (s *simulation) startDuringJump() *node {
 	source := s.settings.Sources[0]
-	source.KeepsSeconds = map[meter.Kind]int64{meter.Used: civil.Hour, meter.Actual: civil.Hour}
+	source.KeepsSeconds = keeping(civil.Hour) // Fetching more of the future would only take longer.
 	s.platform.hidesClock = true
 	n := s.startNodeWithClockError(farAheadSeconds)
 	s.leadOnce(n)
 
 	n.clockErrorSeconds = 0
 	s.platform.hidesClock = false
-	source.KeepsSeconds = nil
+	source.KeepsSeconds = keeping(3 * civil.Day)
 	return n
+}
+
+func keeping(seconds int64) map[meter.Kind]int64 {
+	return map[meter.Kind]int64{meter.Used: seconds, meter.Actual: seconds}
 }
 
 func (s *simulation) backUp() []byte {

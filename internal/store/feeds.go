@@ -71,6 +71,11 @@ func (t *Tx) FeedFailed(source catalog.Key, kind meter.Kind, cause string) error
 // RewindFeeds moves back the cursors that are past an instant.
 func (t *Tx) RewindFeeds(to civil.Instant) error { return t.exec("RewindFeeds", to) }
 
+// RewindFeed is RewindFeeds for one feed.
+func (t *Tx) RewindFeed(source catalog.Key, kind meter.Kind, to civil.Instant) error {
+	return t.exec("RewindFeed", source, kind, to)
+}
+
 // SetCursor moves a feed's cursor. Unlike after RewindFeeds, what is then fetched replaces what the source said before.
 func (t *Tx) SetCursor(source catalog.Key, kind meter.Kind, to civil.Instant) error {
 	return t.exec("SetCursor", source, kind, to)

@@ -24,18 +24,33 @@ func RewindFutureCursors(tx *ledger.Tx, sources []*meter.Source, rightUntil civi
 		if feed.Cursor == civil.Never || feed.Cursor <= tx.Now+ledger.ClockToleranceSeconds {
 			continue
 		}
-		cursor := rightUntil.Add(-feed.DueAfterSeconds - rewindMarginSeconds)
-		for _, source := range sources {
-			if source.Name.Key == feed.Source.Key {
-				// Not even a clock that is before the pools' beginning may have earlier usage fetched.
-				cursor = max(cursor, min(feedStart(tx, source, feed.Kind), feed.Cursor))
-			}
+		var source *meter.Source // nil if the daemon no longer has it
+		if i := slices.IndexFunc(sources, func(s *meter.Source) bool { return s.Name.Key == feed.Source.Key }); i >= 0 {
+			source = sources[i]
 		}
-		if err := tx.Store.SetCursor(feed.Source.Key, feed.Kind, cursorAt(cursor)); err != nil {
+		if err := rewindFutureCursor(tx, feed, source, rightUntil); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func rewindFutureCursor(tx *ledger.Tx, feed meter.Feed, source *meter.Source, rightUntil civil.Instant) error {
+	cursor := rightUntil.Add(-feed.DueAfterSeconds - rewindMarginSeconds)
+	if source == nil {
+		return tx.Store.SetCursor(feed.Source.Key, feed.Kind, cursorAt(cursor))
+	}
+	// Not even a clock that is before the pools' beginning may have earlier usage fetched.
+	start := min(feedStart(tx, source, feed.Kind), feed.Cursor)
+	if err := tx.Store.SetCursor(feed.Source.Key, feed.Kind, cursorAt(max(cursor, start))); err != nil {
+		return err
+	}
+	keepsSeconds, limited := source.KeepsSeconds[feed.Kind]
+	if !limited {
+		return nil
+	}
+	// The cursor has skipped what the source would have forgotten by then, which may include a backlog.
+	return tx.Store.RewindFeed(feed.Source.Key, feed.Kind, cursorAt(max(tx.Now.Add(-keepsSeconds), start)))
 }
 
 // DropFutureFacts removes what was fetched or read from a driver for times that have not come. Values that were sent
