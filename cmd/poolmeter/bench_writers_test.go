@@ -2,6 +2,10 @@ package main
 
 import (
 	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -10,11 +14,13 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/auth"
 	"poolmeter/internal/ledger/control"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/store"
 	"poolmeter/internal/testenv"
+	"poolmeter/meter"
 	"poolmeter/scheduler"
 )
 
@@ -28,6 +34,7 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 	base := newBaseline(b)
 	small, large := fleet{20, 10}, fleet{2000, 2}
 	path := small.file(b, march)
+	correctedPath := withThirdDecimal(b, path)
 	jobsPath, _ := writeJobLog(b, 500_000)
 	lastDays := civil.Span{From: march.To - 2*civil.Day, To: march.To}
 	base.eachLedger(func(b *testing.B, location string) {
@@ -37,6 +44,8 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 		waits.during("import", "import", path)
 		waits.during("import-again", "import", path)
 		waits.during("repair", "verify", "--repair")
+		waits.during("correction", "import", correctedPath)
+		waits.during("retraction", "retract", "--import", waits.importOf(correctedPath))
 
 		withCluster := small.catalog(57) + "- {name: hpc, sizing: usage, on_demand_price: 0.04}"
 		waits.ledger.MustApply(withCluster, march.From.String())
@@ -48,6 +57,12 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 		waits.ledger.MustRate()
 		waits.during("close", "invoice", "close", "--month", "2026-03")
 	})
+}
+
+// withThirdDecimal returns a copy of a fleet's file in which every value differs.
+func withThirdDecimal(b *testing.B, path string) string {
+	header, rows, _ := strings.Cut(string(testenv.Must(os.ReadFile(path))), "\n")
+	return testenv.WriteFile(b, "corrected.csv", header+"\n"+strings.ReplaceAll(rows, "\n", "5\n"))
 }
 
 type waitMeter struct {
@@ -74,6 +89,14 @@ func (m *waitMeter) recordSize() {
 	pool := &control.DrivenPool{Desired: &scheduler.Desired{Pool: catalog.NameOf("pool-00001")}}
 	pool.State.Driver = "bench"
 	testenv.Check(m.b, control.RecordSize(m.b.Context(), m.ledger.Ledger, pool, scheduler.Size{CU: 64_000}, nil))
+}
+
+// importOf returns the number of a file's import, which lies among those of the pushes.
+func (m *waitMeter) importOf(path string) string {
+	all := func(tx *store.Tx) ([]meter.Import, error) { return tx.ImportsUpTo(math.MaxInt32, math.MaxInt32) }
+	imports := testenv.Must(ledger.ReadStore(m.b.Context(), m.ledger.Ledger, all))
+	isOfFile := func(im meter.Import) bool { return filepath.Base(im.File) == filepath.Base(path) }
+	return fmt.Sprint(imports[slices.IndexFunc(imports, isOfFile)].Number)
 }
 
 func (m *waitMeter) during(name string, args ...string) {

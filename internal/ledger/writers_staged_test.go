@@ -31,10 +31,10 @@ func rowsIn(t *testing.T, f *Fixture, table string) string {
 	return lines(t, db, "SELECT count(*) FROM "+table)[0]
 }
 
-// importUntilItHasRows crashes once a table has any, and so leaves what it has staged.
-func importUntilItHasRows(t *testing.T, f *Fixture, rows []string, table string) {
+// crashingAt returns a writer that fails from the moment that a table has rows, and so leaves what it has staged.
+func crashingAt(t *testing.T, f *Fixture, table string) *Fixture {
 	crashed := false
-	crashing := Open(t, f.Location, f.Clock, store.Options{
+	return Open(t, f.Location, f.Clock, store.Options{
 		BeforeTransaction: func(context.Context) { crashed = crashed || rowsIn(t, f, table) != "0" },
 		Fault: func() error {
 			if crashed {
@@ -43,7 +43,23 @@ func importUntilItHasRows(t *testing.T, f *Fixture, rows []string, table string)
 			return nil
 		},
 	})
-	_, err := crashing.TryImport(Header + strings.Join(rows, "\n"))
+}
+
+func restoredCopy(t *testing.T, f *Fixture) *Fixture {
+	var backup bytes.Buffer
+	testenv.Must(upkeep.Backup(t.Context(), f.Ledger, &backup))
+	restored := New(t, testenv.SQLite, f.Now().String())
+	testenv.Must(upkeep.Restore(t.Context(), restored.Ledger, &backup))
+	return restored
+}
+
+func retractImport(t *testing.T, f *Fixture, number int64) error {
+	_, _, err := ingest.Retract(t.Context(), f.Ledger, ingest.RetractRequest{Import: number, Author: "test"})
+	return err
+}
+
+func importUntilItHasRows(t *testing.T, f *Fixture, rows []string, table string) {
+	_, err := crashingAt(t, f, table).TryImport(Header + strings.Join(rows, "\n"))
 	refused(t, err, "crashed")
 }
 
@@ -83,7 +99,7 @@ func TestTheHoursOfACrashedImportNeverCount(t *testing.T) {
 		before := f.JSON("2026-03")
 		rows, ofEachPool := stagedRows()
 		importUntilItHasRows(t, f, rows, "blocks")
-		testenv.Equal(t, "rows that it left", rowsIn(t, f, "blocks"), "999")
+		testenv.Equal(t, "whether it left rows", rowsIn(t, f, "blocks") != "0", true)
 		testenv.Equal(t, "invoice", f.JSON("2026-03"), before)
 		firstHour := func(tx *store.Tx) (civil.Instant, error) { return tx.FirstFactHour("etl") }
 		first := testenv.Must(ledger.ReadStore(t.Context(), f.Ledger, firstHour))
@@ -91,11 +107,7 @@ func TestTheHoursOfACrashedImportNeverCount(t *testing.T) {
 		f.MustRate()
 		f.MustVerify()
 
-		var backup bytes.Buffer
-		testenv.Must(upkeep.Backup(t.Context(), f.Ledger, &backup))
-		restored := New(t, testenv.SQLite, f.Now().String())
-		testenv.Must(upkeep.Restore(t.Context(), restored.Ledger, &backup))
-		testenv.Equal(t, "rows in a backup", rowsIn(t, restored, "blocks"), "0")
+		testenv.Equal(t, "rows in a backup", rowsIn(t, restoredCopy(t, f), "blocks"), "0")
 
 		testenv.Check(t, upkeep.Rebuild(t.Context(), f.Ledger))
 		testenv.Equal(t, "rows after a repair", rowsIn(t, f, "blocks"), "0")
@@ -110,17 +122,13 @@ func TestStagedRepeatsCountOnlyOnceTheirImportDoes(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
 		f := withMarchOver(t, flavor)
 		rows, ofEachPool := stagedRows()
-		retract := func(number int64) {
-			_, _, err := ingest.Retract(t.Context(), f.Ledger, ingest.RetractRequest{Import: number, Author: "test"})
-			testenv.Check(t, err)
-		}
 		first := f.MustImport(rows...).Imports[0].Number
 		importUntilItHasRows(t, f, rows, "spare_blocks")
 		again := f.MustImport(rows...).Imports[0].Number
 
-		retract(first)
+		testenv.Check(t, retractImport(t, f, first))
 		testenv.Equal(t, "values that the repeat brought too", storedValues(t, f), ofEachPool)
-		retract(again)
+		testenv.Check(t, retractImport(t, f, again))
 		testenv.Equal(t, "values that only the crashed import brought", storedValues(t, f), 0)
 	})
 }

@@ -115,7 +115,7 @@ var backupTables = []backupTable{
 	{name: "heads", orderBy: "pool, starts", columns: []backupColumn{
 		{"pool", asText}, {"starts", asTime}, {"packed", asBlock},
 	}},
-	{name: "replaced_blocks", orderBy: "id", columns: []backupColumn{
+	{name: "replaced_blocks", readFrom: "published_replaced_blocks", orderBy: "id", columns: []backupColumn{
 		{"id", asNumber}, {"pool", asText}, {"hour", asTime}, {"replaced_at", asTime}, {"replaced_by", asNumber},
 		{"packed", asBlock},
 	}},

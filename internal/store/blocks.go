@@ -18,6 +18,8 @@ import (
 type factRow struct {
 	civil.Span
 	packed []byte
+	// isUnmoved is true for a published change that is not in the table blocks yet.
+	isUnmoved bool
 }
 
 func (r factRow) isWholeHour() bool { return r.Seconds() == civil.Hour }
@@ -105,7 +107,7 @@ func (t *Tx) PutHour(read Facts, block meter.Block) error {
 	if read.HasOnlyPartOf(block) {
 		return errCutHour
 	}
-	if err := t.dropStagedHours(read.pool, block.Bounds()); err != nil {
+	if err := t.clearStagedHours(read.pool, block.Bounds()); err != nil {
 		return err
 	}
 	t.noteWritten(read.pool, block.Bounds())
@@ -131,7 +133,7 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 	if slices.Contains(read.packedHours, block.Hour) {
 		return t.PutHour(read, block)
 	}
-	if err := t.dropStagedHours(read.pool, block.Bounds()); err != nil {
+	if err := t.clearStagedHours(read.pool, block.Bounds()); err != nil {
 		return err
 	}
 	toKeep := t.toKeep[poolSubject(read.pool)]

@@ -28,7 +28,7 @@ func (t *Tx) blockAtHand(pool catalog.Key, span civil.Span) []byte {
 		return nil
 	}
 	row := civil.Find(t.readAhead.rows, span.From)
-	if row == nil || !row.isWholeHour() {
+	if row == nil || !row.isWholeHour() || row.isUnmoved {
 		return nil
 	}
 	return row.packed

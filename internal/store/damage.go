@@ -158,6 +158,9 @@ func (t *Tx) deleteFactRow(pool catalog.Key, row civil.Span) error {
 	if t.IsDrafting() {
 		return ErrNeedsLock // A draft replaces only whole hours.
 	}
+	if err := t.clearStagedHours(pool, row.Widen(civil.Hour)); err != nil {
+		return err
+	}
 	t.noteWritten(pool, row.Widen(civil.Hour))
 	if row.Seconds() == meter.ChunkSeconds {
 		return t.exec("DeleteChunks", pool, row.From, row.To)
@@ -167,6 +170,9 @@ func (t *Tx) deleteFactRow(pool catalog.Key, row civil.Span) error {
 
 // DiscardDamagedKept deletes the kept values and jobs that cannot be read, of a pool's hours that start in span.
 func (t *Tx) DiscardDamagedKept(pool catalog.Key, span civil.Span) error {
+	if err := t.ClearStaged(StagedRange{Pool: pool, Span: span, kind: publishedChanges}); err != nil {
+		return err
+	}
 	if err := t.discardDamagedSpareJobs(pool, span); err != nil {
 		return err
 	}

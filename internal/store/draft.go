@@ -43,9 +43,10 @@ type Draft struct {
 	longSteps  map[catalog.Key]meter.LongSteps
 	// written spans the hours of facts that it writes, for each pool.
 	written map[catalog.Key]civil.Span
-	// staged has the ranges in which its new hours have been stored already.
-	staged           []StagedRange
-	hasStagedRepeats bool
+	// weight is that of its statements.
+	weight int64
+	// staged has, for each step, the ranges in which rows have been stored already. It is nil if none was staged.
+	staged map[int][]StagedRange
 	// hours has the packed facts of each hour that the draft replaces. They are empty for one that it deletes.
 	hours map[poolHour]draftedBytes
 	// spilledHours spans, for each pool, those that were taken out of hours as their statements were spilled.
@@ -112,17 +113,8 @@ func (t *Tx) Publish(draft *Draft) error {
 		return nil
 	}
 	defer draft.Discard()
-	isStaged, err := t.publishStagedHours(draft)
-	if err != nil {
+	if err := t.runUnstaged(draft); err != nil {
 		return err
-	}
-	for statements, err := range draft.batches() {
-		if err != nil {
-			return err
-		}
-		if err := t.runDrafted(draft, slices.DeleteFunc(statements, isStaged)); err != nil {
-			return err
-		}
 	}
 	for pool, steps := range draft.longSteps {
 		if err := t.putLongSteps(pool, steps); err != nil {
@@ -193,7 +185,9 @@ func (d *Draft) add(name string, args []any) error {
 		d.hours[poolHour{pool: catalog.Key(args[0].(string)), hour: args[1].(civil.Instant)}] = packed
 	}
 	if !d.forTrial {
-		d.statements = append(d.statements, draftedStatement{Name: name, Args: args})
+		statement := draftedStatement{Name: name, Args: args}
+		d.statements = append(d.statements, statement)
+		d.weight += statement.weight()
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (t *Tx) loadRows(pool catalog.Key, span civil.Span, secondsAhead int64) (*l
 		loaded.span = span
 	}
 	if err == nil {
-		err = t.hideStaged(loaded)
+		err = t.showPublished(loaded)
 	}
 	if err == nil {
 		err = t.showDraft(loaded)
@@ -191,7 +191,7 @@ func (b *FactBatch) load(needs []Need) error {
 		}
 	}
 	for _, rows := range loaded {
-		if err := b.tx.hideStaged(rows); err != nil {
+		if err := b.tx.showPublished(rows); err != nil {
 			return err
 		}
 		rows.sort()

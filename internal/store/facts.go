@@ -63,6 +63,9 @@ type ReplacedBlock struct {
 
 // AddReplacedBlock keeps corrected values on record.
 func (t *Tx) AddReplacedBlock(pool catalog.Key, replaced ReplacedBlock) error {
+	if err := t.clearStagedHours(pool, replaced.Bounds()); err != nil {
+		return err
+	}
 	by := replaced.By
 	return t.exec("AddReplacedBlock", pool, replaced.Hour, by.Recorded, by.Origin, packBlock(replaced.Block))
 }

@@ -130,7 +130,9 @@ func (t *Tx) Lock(subjects ...Subject) error {
 	}
 	t.locked = append(t.locked, wanted...)
 	if wanted[0] < poolSubjects {
-		t.forgetRecent() // Others may have written to these pools until now.
+		// Others may have written to these pools until now.
+		t.forgetRecent()
+		t.staged = nil
 	}
 	if !t.dialect.hasRowLocks {
 		return nil

@@ -9,49 +9,56 @@ import (
 	"poolmeter/meter"
 )
 
-// Writing a large import's rows takes too long for one transaction. So it stages them: in short writes it fills ranges
-// of a pool's time that have no such rows yet, and readers skip those ranges. Publishing only deletes the ranges'
-// entries. Any other write may drop a range that is in its way, and the import then stores those rows as it publishes.
-// So what a crash leaves behind is never seen, and is in nobody's way.
+// Writing the rows of a large import or retraction takes too long for one transaction. So it stages them: in short
+// writes it fills ranges of a pool's time, and readers skip the rows of those ranges. Publishing only changes the
+// ranges' entries. Any other write may clear a range that is in its way, and the import then stores those rows as it
+// publishes. So what a crash leaves behind is never seen, and is in nobody's way.
 
-// stagedTable says what a range holds. Its values are stored.
-type stagedTable string
+// stagedKind says what a range holds. Its values are stored.
+type stagedKind string
 
 const (
-	stagedJobs  stagedTable = "jobs"
-	stagedHours stagedTable = "blocks"
+	stagedJobs       stagedKind = "jobs"              // with start times that no other job has
+	stagedHours      stagedKind = "blocks"            // that had no facts
+	stagedChanges    stagedKind = "changes"           // to hours that have facts
+	publishedChanges stagedKind = "published changes" // which count, and have yet to be moved into place
 )
 
-// StagedRange is the start times of some jobs, or hours of facts, that are stored but do not count.
+// StagingWeightPerWrite is the weight of as many rows as take some tens of milliseconds to write. A job weighs 1.
+const StagingWeightPerWrite = 8000
+
+// StagedRange is the start times of some jobs, or hours of facts, for which rows have been staged.
 type StagedRange struct {
 	Pool catalog.Key
 	civil.Span
 	Origin meter.OriginID
+	// Weight measures how long clearing it takes.
+	Weight int64
 
-	table stagedTable
+	kind stagedKind
 }
 
 type stagedKey struct {
-	table stagedTable
-	pool  catalog.Key
+	kind stagedKind
+	pool catalog.Key
 }
 
-func (r StagedRange) key() stagedKey { return stagedKey{table: r.table, pool: r.Pool} }
+func (r StagedRange) key() stagedKey { return stagedKey{kind: r.kind, pool: r.Pool} }
 
-// StagedRanges returns those of all imports, by pool and time.
+// StagedRanges returns all of them, by pool and time.
 func (t *Tx) StagedRanges() ([]StagedRange, error) {
 	return query(t, "StagedRanges", func(scan scanner, r *StagedRange) error {
 		var from, to, origin int64
-		var table string
-		err := scan(&table, &r.Pool, &from, &to, &origin)
-		r.table = stagedTable(table)
+		var kind string
+		err := scan(&kind, &r.Pool, &from, &to, &origin, &r.Weight)
+		r.kind = stagedKind(kind)
 		r.Span = secondsSpan(from, to)
 		r.Origin = meter.OriginID(origin)
 		return err
 	})
 }
 
-func (t *Tx) stagedRangesOf(table stagedTable, pool catalog.Key) ([]StagedRange, error) {
+func (t *Tx) stagedRangesOf(kind stagedKind, pool catalog.Key) ([]StagedRange, error) {
 	if t.staged == nil {
 		all, err := t.StagedRanges()
 		if err != nil {
@@ -62,59 +69,80 @@ func (t *Tx) stagedRangesOf(table stagedTable, pool catalog.Key) ([]StagedRange,
 			t.staged[staged.key()] = append(t.staged[staged.key()], staged)
 		}
 	}
-	return t.staged[stagedKey{table: table, pool: pool}], nil
+	return t.staged[stagedKey{kind: kind, pool: pool}], nil
 }
 
-// claimRange starts a range, after dropping those in its way. It is false if a row that counts lies in that time.
+// claimRange starts a range, after clearing those in its way. It is false if its rows would hide one that counts.
 func (t *Tx) claimRange(r StagedRange) (bool, error) {
-	if _, err := t.DropStaged(r); err != nil {
+	if err := t.ClearStaged(r); err != nil {
 		return false, err
 	}
 	var taken bool
 	var err error
-	if r.table == stagedJobs {
+	switch r.kind {
+	case stagedJobs:
 		_, taken, err = value[int64](t, "AnyJobStarting", r.Pool, int64(r.From), int64(r.To))
-	} else {
+	case stagedHours:
 		_, taken, err = value[civil.Instant](t, "AnyFactRow", r.Pool, r.From, r.To)
+	case stagedChanges, publishedChanges:
+		err = t.ClearStaged(StagedRange{Pool: r.Pool, Span: r.Span, kind: publishedChanges})
 	}
 	if err != nil || taken {
 		return false, err
 	}
+	return true, t.addRange(r)
+}
+
+func (t *Tx) addRange(r StagedRange) error {
 	ranges := append(t.staged[r.key()], r)
 	slices.SortFunc(ranges, func(a, b StagedRange) int { return cmp.Compare(a.From, b.From) })
 	t.staged[r.key()] = ranges
-	return true, t.exec("AddStagedRange", string(r.table), r.Pool, int64(r.From), int64(r.To), r.Origin)
+	return t.exec("AddStagedRange", string(r.kind), r.Pool, int64(r.From), int64(r.To), r.Origin, r.Weight)
 }
 
-// DropStaged deletes the ranges that overlap one, and returns how many rows they had.
-func (t *Tx) DropStaged(r StagedRange) (rows int64, err error) {
-	all, err := t.stagedRangesOf(r.table, r.Pool)
+// ClearStaged ends the ranges of one's kind that overlap it. It moves rows that count into place, and deletes others.
+func (t *Tx) ClearStaged(r StagedRange) error {
+	all, err := t.stagedRangesOf(r.kind, r.Pool)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	for _, staged := range slices.Clone(civil.Within(all, r.Span)) {
-		deleted, err := t.deleteRowsOf(staged)
-		if err != nil {
-			return 0, err
+		if err := t.clearRowsOf(staged); err != nil {
+			return err
 		}
 		if err := t.endRange(staged); err != nil {
-			return 0, err
+			return err
 		}
-		rows += deleted
 	}
-	return rows, nil
+	return nil
 }
 
-// deleteRowsOf is sent at once, ahead of the rows that take their place.
-func (t *Tx) deleteRowsOf(r StagedRange) (int64, error) {
-	if r.table == stagedJobs {
-		return t.count("DeleteJobsStarting", r.Pool, int64(r.From), int64(r.To))
-	}
-	return t.count("DeleteBlocks", r.Pool, r.From, r.To)
+// clearingStatements take a pool and the ends of a range.
+var clearingStatements = map[stagedKind][]string{
+	stagedJobs:    {"DeleteJobsStarting"},
+	stagedHours:   {"DeleteBlocks"},
+	stagedChanges: {"DeleteNextBlocks", "DeleteNextReplacedBlocks"},
+	publishedChanges: {
+		"ApplyNextBlocks", "ApplyNextDeletions", "ApplyNextReplacedBlocks", "DeleteNextBlocks", "DeleteNextReplacedBlocks",
+	},
 }
 
-// endRange lets any rows in a range count.
+func (t *Tx) clearRowsOf(r StagedRange) error {
+	args := []any{r.Pool, r.From, r.To}
+	if r.kind == stagedJobs {
+		args = []any{r.Pool, int64(r.From), int64(r.To)}
+	}
+	for _, name := range clearingStatements[r.kind] {
+		// Counting sends it at once, ahead of the rows that take their place.
+		if _, err := t.count(name, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endRange deletes a range's entry, and leaves its rows.
 func (t *Tx) endRange(r StagedRange) error {
 	t.staged[r.key()] = slices.DeleteFunc(t.staged[r.key()], func(other StagedRange) bool { return other == r })
-	return t.exec("DeleteStagedRange", string(r.table), r.Pool, int64(r.From))
+	return t.exec("DeleteStagedRange", string(r.kind), r.Pool, int64(r.From))
 }

@@ -14,7 +14,9 @@ import (
 // StageJobs stores jobs, which are in order, where readers do not see them.
 // It does nothing if some job that counts starts among them.
 func (t *Tx) StageJobs(pool catalog.Key, jobs []meter.Job, origin meter.OriginID) error {
-	claimed, err := t.claimRange(StagedRange{Pool: pool, Span: meter.StartsOf(jobs), Origin: origin, table: stagedJobs})
+	weight := int64(len(jobs))
+	staged := StagedRange{Pool: pool, Span: meter.StartsOf(jobs), Origin: origin, Weight: weight, kind: stagedJobs}
+	claimed, err := t.claimRange(staged)
 	if err != nil || !claimed {
 		return err
 	}
@@ -32,8 +34,7 @@ func (t *Tx) DropStagedJobs(pool catalog.Key, span civil.Span) error {
 	if t.trial != nil {
 		return nil
 	}
-	_, err := t.DropStaged(StagedRange{Pool: pool, Span: span, table: stagedJobs})
-	return err
+	return t.ClearStaged(StagedRange{Pool: pool, Span: span, kind: stagedJobs})
 }
 
 // PublishStagedJobs lets the jobs count that an import has staged under a pool's name, and returns their ranges.

@@ -50,7 +50,7 @@ SELECT pool, min(starts) FROM heads WHERE starts < $1 AND pool > $3 GROUP BY poo
 INSERT INTO replaced_blocks (pool, hour, replaced_at, replaced_by, packed) VALUES ($1, $2, $3, $4, $5);
 
 -- name: ReplacedBlocks
-SELECT hour, replaced_at, replaced_by, packed FROM replaced_blocks
+SELECT hour, replaced_at, replaced_by, packed FROM published_replaced_blocks
 WHERE pool = $1 AND hour >= $2 AND hour < $3 ORDER BY id;
 
 -- name: PutSpareBlock

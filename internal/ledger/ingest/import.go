@@ -110,18 +110,17 @@ func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) (err err
 		return err
 	}
 	run.contested = contestedHours{}
-	// Staged rows that this fails to drop count for nothing, and give way to a repair or the next import of their time.
-	isOwn := func(staged store.StagedRange) bool { return slices.Contains(run.origins, staged.Origin) }
 	defer func() {
 		run.draft.Discard()
-		_ = dropStaged(context.WithoutCancel(ctx), l, isOwn)
+		clearOwnStaged(ctx, l, run.origins)
 	}()
 	if run.hasManyJobs() {
 		if err := run.stageJobs(ctx, l); err != nil {
 			return err
 		}
 	}
-	return l.UpdateStaged(ctx, run.locks(), run.prepare, func() error { return run.stageHours(ctx, l) })
+	stage := func() error { return stageDraft(ctx, l, run.draft, run.origins[0]) }
+	return l.UpdateStaged(ctx, run.locks(), run.prepare, stage)
 }
 
 func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {

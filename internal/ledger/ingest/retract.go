@@ -51,16 +51,24 @@ func Retract(
 	if err != nil {
 		return nil, nil, err
 	}
-	// It locks the whole ledger, since retractions are numbered without a gap.
-	err = l.UpdateLong(ctx, nil, func(tx *ledger.Tx) (ledger.Publish, error) {
+	var draft *store.Draft
+	defer func() {
+		draft.Discard()
+		clearOwnStaged(ctx, l, origins)
+	}()
+	prepare := func(tx *ledger.Tx) (ledger.Publish, error) {
 		r, err := retract(tx, request, origins[0])
 		if err != nil {
 			return nil, err
 		}
 		retracted = r.result
-		r.draft = tx.Store.TakeDraft()
+		draft.Discard()
+		draft = tx.Store.TakeDraft()
+		r.draft = draft
 		return r.publish, nil
-	})
+	}
+	// It locks the whole ledger, since retractions are numbered without a gap.
+	err = l.UpdateStaged(ctx, nil, prepare, func() error { return stageDraft(ctx, l, draft, origins[0]) })
 	return retracted, nil, err
 }
 
@@ -90,7 +98,6 @@ func retract(tx *ledger.Tx, request RetractRequest, origin meter.OriginID) (*ret
 }
 
 func (r *retractor) publish(tx *ledger.Tx, meanwhile store.Changes) error {
-	defer r.draft.Discard()
 	earlier, err := tx.Store.Retractions()
 	if err != nil {
 		return err

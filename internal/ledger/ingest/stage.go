@@ -13,7 +13,7 @@ import (
 
 // These bound one write that stages jobs. internal/store/staged.go says how that works.
 const (
-	jobsPerWrite    = 8000
+	jobsPerWrite    = store.StagingWeightPerWrite
 	batchesPerWrite = 200
 )
 
@@ -79,13 +79,13 @@ func firstWriteOf(batches [][]meter.Job) [][]meter.Job {
 	return batches
 }
 
-// stageHours stores most of the last try's draft.
-func (run *importRun) stageHours(ctx context.Context, l *ledger.Ledger) error {
-	for step, err := range run.draft.StagingSteps() {
+// stageDraft stores most of a draft, which may be nil.
+func stageDraft(ctx context.Context, l *ledger.Ledger, draft *store.Draft, origin meter.OriginID) error {
+	for step, err := range draft.StagingSteps() {
 		if err != nil {
 			return err
 		}
-		stage := func(tx *ledger.Tx) error { return tx.Store.Stage(step, run.origins[0]) }
+		stage := func(tx *ledger.Tx) error { return tx.Store.Stage(step, origin) }
 		if err := l.UpdatePart(ctx, lockingPools(step.Pools...), stage); err != nil {
 			return err
 		}
@@ -115,39 +115,56 @@ func stageBatches(
 	})
 }
 
-// DropAllStaged deletes the hours and jobs that crashed imports have left. One under way stores its rows anew.
-func DropAllStaged(ctx context.Context, l *ledger.Ledger) error {
-	return dropStaged(ctx, l, func(store.StagedRange) bool { return true })
+// ClearAllStaged clears what crashed imports and retractions have left. One under way stores its rows anew.
+func ClearAllStaged(ctx context.Context, l *ledger.Ledger) error {
+	return clearStaged(ctx, l, func(store.StagedRange) bool { return true })
 }
 
-func dropStaged(ctx context.Context, l *ledger.Ledger, unwanted func(store.StagedRange) bool) error {
-	all, err := ledger.ReadStore(ctx, l, (*store.Tx).StagedRanges)
+// clearOwnStaged ends a write that has staged rows, whether or not it was published. If this fails, the ledger reads
+// the same, and a repair or the next write of those times clears them.
+func clearOwnStaged(ctx context.Context, l *ledger.Ledger, origins []meter.OriginID) {
+	isOwn := func(staged store.StagedRange) bool { return slices.Contains(origins, staged.Origin) }
+	_ = clearStaged(context.WithoutCancel(ctx), l, isOwn)
+}
+
+func clearStaged(ctx context.Context, l *ledger.Ledger, wanted func(store.StagedRange) bool) error {
+	waiting, err := ledger.ReadStore(ctx, l, (*store.Tx).StagedRanges)
 	if err != nil {
 		return err
 	}
-	all = slices.DeleteFunc(all, func(staged store.StagedRange) bool { return !unwanted(staged) })
-	for len(all) > 0 {
-		err := l.Update(ctx, func(tx *ledger.Tx) (err error) {
-			all, err = dropSome(tx, all)
-			return err
+	waiting = slices.DeleteFunc(waiting, func(staged store.StagedRange) bool { return !wanted(staged) })
+	for len(waiting) > 0 {
+		some := firstToClear(waiting)
+		pools := make([]catalog.Key, len(some))
+		for i, staged := range some {
+			pools[i] = staged.Pool
+		}
+		err := l.UpdatePart(ctx, lockingPools(pools...), func(tx *ledger.Tx) error {
+			for _, staged := range some {
+				if err := tx.Store.ClearStaged(staged); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 		if err != nil {
 			return err
 		}
+		waiting = waiting[len(some):]
 		l.Store().GiveWay()
 	}
 	return nil
 }
 
-// dropSome deletes as many rows as one short write can, and returns the ranges that are left.
-func dropSome(tx *ledger.Tx, ranges []store.StagedRange) ([]store.StagedRange, error) {
-	const rowsPerRange = 10 // What finding one costs, besides its rows.
-	for rowsLeft := int64(jobsPerWrite); rowsLeft > 0 && len(ranges) > 0; ranges = ranges[1:] {
-		deleted, err := tx.Store.DropStaged(ranges[0])
-		if err != nil {
-			return nil, err
+// firstToClear returns as many ranges as one short write can clear.
+func firstToClear(ranges []store.StagedRange) []store.StagedRange {
+	const weightOfFinding = 40
+	var weight int64
+	for i, staged := range ranges {
+		weight += staged.Weight + weightOfFinding
+		if i > 0 && weight > store.StagingWeightPerWrite {
+			return ranges[:i]
 		}
-		rowsLeft -= deleted + rowsPerRange
 	}
-	return ranges, nil
+	return ranges
 }

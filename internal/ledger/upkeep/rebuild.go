@@ -20,7 +20,7 @@ const (
 
 // Rebuild throws away all that is derived, and derives it again. It also deletes crashed imports' ranges.
 func Rebuild(ctx context.Context, l *ledger.Ledger) error {
-	if err := ingest.DropAllStaged(ctx, l); err != nil {
+	if err := ingest.ClearAllStaged(ctx, l); err != nil {
 		return err
 	}
 	history, err := l.Catalog(ctx)

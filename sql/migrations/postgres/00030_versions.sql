@@ -1,3 +1,5 @@
+-- The embedded database's migration describes these.
+
 -- +goose Up
 
 CREATE TABLE change_logs (
@@ -25,11 +27,12 @@ $$;
 SELECT catch_up_sequences();
 
 CREATE TABLE staged_ranges (
-    holds  text NOT NULL, -- jobs or blocks
+    holds  text NOT NULL,
     pool   text COLLATE "C" NOT NULL,
     starts bigint NOT NULL,
     ends   bigint NOT NULL,
     origin integer NOT NULL,
+    weight bigint NOT NULL,
     PRIMARY KEY (holds, pool, starts)
 );
 
@@ -41,11 +44,44 @@ FROM jobs j
 WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s
                   WHERE holds = 'jobs' AND s.pool = j.pool AND s.starts <= j.starts AND j.starts < s.ends);
 
+CREATE TABLE next_blocks (
+    pool   text COLLATE "C" NOT NULL,
+    hour   timestamptz NOT NULL,
+    packed bytea NOT NULL,
+    PRIMARY KEY (pool, hour)
+);
+
+CREATE TABLE next_replaced_blocks (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    pool        text COLLATE "C" NOT NULL,
+    hour        timestamptz NOT NULL,
+    replaced_at timestamptz NOT NULL,
+    replaced_by integer NOT NULL,
+    packed      bytea NOT NULL
+);
+CREATE INDEX next_replaced_blocks_by_hour ON next_replaced_blocks (pool, hour);
+
+CREATE VIEW staged_hours AS SELECT holds, pool, to_timestamp(starts) AS starts, to_timestamp(ends) AS ends FROM staged_ranges;
+
+-- The rows of each of those tables that count.
+
+CREATE VIEW published_next_blocks AS
+SELECT n.pool, hour, packed FROM next_blocks n
+JOIN staged_hours s ON holds = 'published changes' AND s.pool = n.pool AND starts <= hour AND hour < ends;
+
 CREATE VIEW published_blocks AS
-SELECT pool, hour, packed FROM blocks b
-WHERE NOT EXISTS (SELECT 1 FROM staged_ranges s
-                  WHERE holds = 'blocks' AND s.pool = b.pool
-                    AND s.starts <= extract(epoch FROM b.hour) AND extract(epoch FROM b.hour) < s.ends);
+SELECT pool, hour,
+       coalesce((SELECT n.packed FROM published_next_blocks n WHERE n.pool = b.pool AND n.hour = b.hour), packed) AS packed
+FROM blocks b
+WHERE NOT EXISTS (SELECT 1 FROM staged_hours s WHERE holds = 'blocks' AND s.pool = b.pool AND starts <= hour AND hour < ends)
+  AND NOT EXISTS (SELECT 1 FROM published_next_blocks n WHERE n.pool = b.pool AND n.hour = b.hour AND length(n.packed) = 0);
+
+CREATE VIEW published_replaced_blocks AS
+SELECT id, pool, hour, replaced_at, replaced_by, packed FROM replaced_blocks
+UNION ALL
+SELECT (SELECT coalesce(max(id), 0) FROM replaced_blocks) + id, n.pool, hour, replaced_at, replaced_by, packed
+FROM next_replaced_blocks n
+JOIN staged_hours s ON holds = 'published changes' AND s.pool = n.pool AND starts <= hour AND hour < ends;
 
 CREATE OR REPLACE VIEW report.stored_jobs AS
 SELECT pool AS stored_as, job_id, starts, ends, millicu, queue, team, user_name, labels FROM published_jobs;
