@@ -50,6 +50,7 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 		withCluster := small.catalog(57) + "- {name: hpc, sizing: usage, on_demand_price: 0.04}"
 		waits.ledger.MustApply(withCluster, march.From.String())
 		waits.during("jobs", "import", jobsPath)
+		waits.during("jobs-again", "import", jobsPath)
 
 		location = base.another(b, location)
 		large.apply(b, location, laterInApril, lastDays.From)

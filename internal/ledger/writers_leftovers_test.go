@@ -46,7 +46,8 @@ func TestTheJobsOfACrashedImportAreNoFirstFactAndARepairDeletesThem(t *testing.T
 		testenv.Must(f.TryImport("job_id,pool,start,end,cu\nkept,etl,2026-03-20T00:00:00Z,2026-03-20T01:00:00Z,2"))
 		early := civil.Span{From: At("2026-02-01T00:00:00Z"), To: At("2026-02-01T01:00:00Z")}
 		testenv.Check(t, f.Update(ctx, func(tx *ledger.Tx) error {
-			return tx.Store.StageJobs("etl", []meter.Job{{Span: early, ID: "left", CU: 1000, Owner: &meter.Owner{}}}, 99)
+			_, err := tx.Store.StageJobs("etl", []meter.Job{{Span: early, ID: "left", CU: 1000, Owner: &meter.Owner{}}}, 99)
+			return err
 		}))
 		firstStart := func(tx *store.Tx) (civil.Instant, error) { return tx.FirstJobStart("etl") }
 		first := testenv.Must(ledger.ReadStore(ctx, f.Ledger, firstStart))

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +16,20 @@ import (
 	"poolmeter/meter"
 )
 
-// AddSpareJobs keeps versions of jobs that do not count. They must be in order.
-// A timer sends the same hours again and again, so an hour's jobs are stored once, with the imports that had them.
-func (t *Tx) AddSpareJobs(pool catalog.Key, jobs []meter.Job) error {
+// ArrivingImport stands for the number of an import that has none yet. It is later than any other.
+const ArrivingImport = math.MaxInt32
+
+// PackedJobs are spare versions of the jobs that start in one hour, all from one import.
+type PackedJobs struct {
+	hour   civil.Instant
+	number int32
+	packed []byte
+	digest [sha256.Size]byte
+}
+
+// PackSpareJobs prepares jobs, which must be in order, for AddSpareJobs.
+func PackSpareJobs(jobs []meter.Job) ([]PackedJobs, error) {
+	var rows []PackedJobs
 	for _, ofHour := range meter.JobsByStart(jobs, civil.Hour) {
 		hour := ofHour[0].From.Floor(civil.Hour)
 		byImport := map[int32][]meter.Job{}
@@ -27,13 +39,24 @@ func (t *Tx) AddSpareJobs(pool catalog.Key, jobs []meter.Job) error {
 		for _, number := range slices.Sorted(maps.Keys(byImport)) {
 			packed, err := stored.EncodeJobs(byImport[number])
 			if err != nil {
-				return err
+				return nil, err
 			}
-			digest := sha256.Sum256(packed)
-			err = t.exec("PutSpareJobs", pool, int64(hour), digest[:16], packed, fmt.Sprintf(" %d", number))
-			if err != nil {
-				return err
-			}
+			rows = append(rows, PackedJobs{hour: hour, number: number, packed: packed, digest: sha256.Sum256(packed)})
+		}
+	}
+	return rows, nil
+}
+
+// AddSpareJobs keeps versions of jobs that do not count. Those of ArrivingImport get the number given.
+// A timer sends the same hours again and again, so an hour's jobs are stored once, with the imports that had them.
+func (t *Tx) AddSpareJobs(pool catalog.Key, rows []PackedJobs, arriving int32) error {
+	for _, row := range rows {
+		if row.number == ArrivingImport {
+			row.number = arriving
+		}
+		err := t.exec("PutSpareJobs", pool, int64(row.hour), row.digest[:16], row.packed, fmt.Sprintf(" %d", row.number))
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -12,21 +12,21 @@ import (
 // The import has no number yet, so its rows have the negative of its origin in place of one.
 
 // StageJobs stores jobs, which are in order, where readers do not see them.
-// It does nothing if some job that counts starts among them.
-func (t *Tx) StageJobs(pool catalog.Key, jobs []meter.Job, origin meter.OriginID) error {
+// It does nothing, and is false, if some job that counts starts among them.
+func (t *Tx) StageJobs(pool catalog.Key, jobs []meter.Job, origin meter.OriginID) (bool, error) {
 	weight := int64(len(jobs))
 	staged := StagedRange{Pool: pool, Span: meter.StartsOf(jobs), Origin: origin, Weight: weight, kind: stagedJobs}
 	claimed, err := t.claimRange(staged)
 	if err != nil || !claimed {
-		return err
+		return false, err
 	}
 	for _, job := range jobs {
 		job.Import = -int32(origin)
 		if err := t.AddJob(pool, &job); err != nil {
-			return err
+			return false, err
 		}
 	}
-	return nil
+	return true, nil
 }
 
 // DropStagedJobs deletes the staged ranges that overlap a span, with their jobs. It must come before any AddJob.

@@ -60,6 +60,8 @@ type importRun struct {
 	origins   []meter.OriginID
 	// contested is nil unless the import is prepared on a snapshot, to be published.
 	contested contestedHours
+	// stagedBatches has the jobs that were stored before the first try.
+	stagedBatches map[batchID]bool
 	// draft and result are those of the last try.
 	draft  *store.Draft
 	result *meter.Imported
@@ -128,12 +130,18 @@ func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 	if err != nil {
 		return nil, err
 	}
+	if tx.Store.IsDrafting() {
+		if err := im.mergeJobsAhead(run.stagedBatches); err != nil {
+			return nil, err
+		}
+	}
 	run.draft.Discard()
 	run.draft = tx.Store.TakeDraft()
 	return func(tx *ledger.Tx, meanwhile store.Changes) error {
 		if im.hours.clashWith(meanwhile) {
 			return ledger.ErrOutdated
 		}
+		im.meanwhile = meanwhile
 		if err := im.publish(tx, run.draft); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
 )
 
@@ -15,6 +16,10 @@ type importer struct {
 	byFile map[string]*meter.Import
 	result *meter.Imported
 	hours  *draftedHours
+
+	mergedAhead map[batchID]*mergedJobs
+	// meanwhile is what others have changed between the snapshot and publishing.
+	meanwhile store.Changes
 }
 
 // begin checks all the facts, and merges the samples and readings into the stored ones.
@@ -26,6 +31,7 @@ func (run *importRun) begin(tx *ledger.Tx) (*importer, error) {
 	run.result = &meter.Imported{}
 	im := &importer{
 		writer: w, files: run.Files, author: run.Author, byFile: map[string]*meter.Import{}, result: run.result,
+		mergedAhead: map[batchID]*mergedJobs{},
 	}
 	if run.contested != nil && tx.Store.IsDrafting() {
 		im.hours = newDraftedHours(run.contested, tx.Now)

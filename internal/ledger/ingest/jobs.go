@@ -1,8 +1,6 @@
 package ingest
 
 import (
-	"slices"
-
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/store"
@@ -64,50 +62,8 @@ func (w *writer) noteNewJobs(pool *catalog.Timeline, jobs []meter.Job, by *meter
 		change.addJob(jobs[i].Span)
 	}
 	w.counts.New += int64(len(jobs))
+	w.noteJobsWritten(pool.StoredAs, meter.StartsOf(jobs))
 	return w.noteJobChange(pool.StoredAs, change)
-}
-
-// putJobs merges jobs that start on one day into the stored ones. Each version that does not stand is kept.
-func (w *writer) putJobs(pool *catalog.Timeline, arriving []meter.Job, by *meter.Import) error {
-	key := pool.StoredAs
-	starts := meter.StartsOf(arriving)
-	if err := w.Store.DropStagedJobs(key, starts); err != nil {
-		return err
-	}
-	stored, err := w.Store.JobsStarting(key, starts)
-	if err != nil {
-		return err
-	}
-	change := changedFacts{kind: meter.Jobs, origin: by.From.Origin}
-	var spare []meter.Job
-	for _, job := range arriving {
-		job.Import = int32(by.Number)
-		at, found := slices.BinarySearchFunc(stored, job, meter.CompareJobs)
-		switch {
-		case !found:
-			w.counts.New++
-			change.addJob(job.Span)
-			err = w.Store.AddJob(key, &job)
-		case job.Same(&stored[at]) || meter.CompareJobClaims(job, stored[at]) < 0:
-			w.counts.Repeated++
-			spare = append(spare, job)
-		default:
-			if err := checkOwnTime(w.Tx, pool, stored[at].Span); err != nil {
-				return err
-			}
-			w.counts.Corrected++
-			change.addJob(job.DiffersFrom(&stored[at]))
-			spare = append(spare, stored[at])
-			err = w.Store.ReplaceJob(key, &job)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := w.noteJobChange(key, change); err != nil {
-		return err
-	}
-	return w.Store.AddSpareJobs(key, spare)
 }
 
 // addJob counts a job whose use changes in a span.

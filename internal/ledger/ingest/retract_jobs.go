@@ -63,7 +63,12 @@ func (r *retractor) retractJobsOfDay(pool catalog.Key, day civil.Span) error {
 	if err := r.noteJobChange(pool, change); err != nil {
 		return err
 	}
-	return r.Store.AddSpareJobs(pool, jobs)
+	r.noteJobsWritten(pool, meter.StartsOf(jobs))
+	retracted, err := store.PackSpareJobs(jobs)
+	if err != nil {
+		return err
+	}
+	return r.Store.AddSpareJobs(pool, retracted, 0)
 }
 
 // successorsAmong returns, for each job, the spare version with the best claim that is not retracted.

@@ -48,6 +48,7 @@ func (run *importRun) stageJobs(ctx context.Context, l *ledger.Ledger) error {
 		file string
 		pool catalog.Key
 	}
+	run.stagedBatches = map[batchID]bool{}
 	seen := map[fileAndPool]bool{}
 	for _, file := range run.Files.Jobs() {
 		key := fileAndPool{file: file.From, pool: file.Pool}
@@ -58,7 +59,7 @@ func (run *importRun) stageJobs(ctx context.Context, l *ledger.Ledger) error {
 		origin := run.origins[slices.Index(run.fileNames, file.From)]
 		for waiting := batchesOf(file.Jobs); len(waiting) > 0; {
 			some := firstWriteOf(waiting)
-			if err := stageBatches(ctx, l, file.Pool, some, origin); err != nil {
+			if err := run.stageBatches(ctx, l, file.Pool, some, origin); err != nil {
 				return err
 			}
 			waiting = waiting[len(some):]
@@ -98,7 +99,7 @@ func lockingPools(keys ...catalog.Key) ledger.Locks {
 	return func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(poolsNamed(tx, keys)...) }
 }
 
-func stageBatches(
+func (run *importRun) stageBatches(
 	ctx context.Context, l *ledger.Ledger, key catalog.Key, batches [][]meter.Job, origin meter.OriginID,
 ) error {
 	return l.UpdatePart(ctx, lockingPools(key), func(tx *ledger.Tx) error {
@@ -107,7 +108,8 @@ func stageBatches(
 			return err
 		}
 		for _, batch := range batches {
-			if err := tx.Store.StageJobs(pool.StoredAs, batch, origin); err != nil {
+			run.stagedBatches[idOf(batch)], err = tx.Store.StageJobs(pool.StoredAs, batch, origin)
+			if err != nil {
 				return err
 			}
 		}

@@ -22,6 +22,8 @@ type writer struct {
 	changed map[*catalog.Timeline][]changedFacts
 	// changedScans has their times, by account.
 	changedScans map[catalog.Key][]changedFacts
+	// jobsWritten has the starts of the jobs that it has written, by the name that they are stored under.
+	jobsWritten map[catalog.Key]civil.Set
 	// originNames has what an adjustment calls the origins that write.
 	originNames map[meter.OriginID]string
 
@@ -60,7 +62,7 @@ func newWriter(tx *ledger.Tx, sources []*meter.Source) (*writer, error) {
 	return &writer{
 		Tx: tx, marker: invalidate.In(tx), ranks: ranks, queues: newQueueLimit(tx.Store),
 		changed: map[*catalog.Timeline][]changedFacts{}, changedScans: map[catalog.Key][]changedFacts{},
-		originNames: map[meter.OriginID]string{},
+		jobsWritten: map[catalog.Key]civil.Set{}, originNames: map[meter.OriginID]string{},
 		knownDamage: knownDamage,
 	}, nil
 }
