@@ -11,6 +11,7 @@ import (
 type Facts struct {
 	// Blocks loads the samples and readings in a span, by the hour and in order.
 	// It includes the earlier values that can stand in the span by a step of their own.
+	// The result is good only until the next call, for any pool.
 	Blocks func(span civil.Span) ([]meter.Block, error)
 	// Jobs loads the jobs that run in a span. It is nil for a pool without any.
 	Jobs func(span civil.Span) (meter.JobLog, error)

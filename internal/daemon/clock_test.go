@@ -14,6 +14,7 @@ import (
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/ledger/control"
+	"poolmeter/internal/ledger/ingest"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/revisions"
 	"poolmeter/internal/ledger/upkeep"
@@ -151,6 +152,17 @@ func TestAClockThatIsAheadLosesNoBacklogOfASourceThatForgets(t *testing.T) {
 		h.runAfter(10 * civil.Hour)
 		testenv.Equal(t, "missing minutes", h.Show("2026-03")[0].Coverage[0].MissingMinutes, 0)
 	})
+}
+
+func TestBackdatingDuringAJumpLeavesTheSourceFreeToCorrectLaterMinutes(t *testing.T) {
+	h := newHost(t, testenv.SQLite)
+	start := h.Now()
+	h.clockErrorSeconds = 2 * civil.Day
+	h.startDaemon()
+	testenv.Check(t, h.Update(t.Context(), func(tx *ledger.Tx) error { return ingest.FetchAgainFrom(tx, start) }))
+	h.clockErrorSeconds = 0
+	h.runAfter(civil.Minute)
+	testenv.Equal(t, "until when it only fills gaps", statusOf(t, h.Fixture).Feeds[0].RefetchUntil, start)
 }
 
 func TestADaemonThatWasOffForLongClosesAfterADay(t *testing.T) {

@@ -168,6 +168,39 @@ func TestALargeChangeThatCrashesOnceItIsPublishedCountsInFull(t *testing.T) {
 	})
 }
 
+func TestDamageIsLookedForInTheRowsThatCount(t *testing.T) {
+	for table, want := range map[string][]store.Damage{
+		"blocks":               nil,
+		"next_blocks":          {{Pool: "etl", Hour: changedDays.From, Part: store.DamagedSamples}},
+		"next_replaced_blocks": {{Pool: "etl", Hour: changedDays.From, Part: store.DamagedKept}},
+	} {
+		f := withMarchOver(t, testenv.SQLite)
+		f.MustImport(busyRows(2)...)
+		testenv.Check(t, largeChanges["correction"](t, crashingAt(t, f, publishedChanges)))
+		damaging := "UPDATE " + table + " SET packed = X'0102030405' WHERE hour = ?"
+		testenv.Must(f.DB().ExecContext(t.Context(), damaging, int64(changedDays.From)))
+		testenv.Check(t, f.View(t.Context(), func(tx *ledger.Tx) error {
+			found, _, err := tx.Store.FindDamage("etl", changedDays)
+			testenv.Equal(t, "damage with a bad row in "+table, found, want)
+			return err
+		}))
+	}
+}
+
+func TestALargeWriteFirstMovesWhatACrashHasLeft(t *testing.T) {
+	f := withMarchOver(t, testenv.SQLite)
+	f.MustImport(busyRows(2)...)
+	testenv.Check(t, retractImport(t, crashingAt(t, f, publishedChanges), 1))
+	rows, ofEachPool := stagedRows()
+	interrupted(t, f, func(int) {
+		if rowsIn(t, f, "staged_ranges WHERE holds = 'blocks'") != "0" {
+			testenv.Equal(t, "ranges to move once it stages", rowsIn(t, f, publishedChanges), "0")
+		}
+	}).MustImport(rows...)
+	testenv.Equal(t, "values", storedValues(t, f), ofEachPool)
+	nothingIsStaged(t, f)
+}
+
 func TestADraftThatComesBackToAnHourStoresItsLastValues(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
 		f := withMarchOver(t, flavor)

@@ -92,6 +92,7 @@ func (t *Tx) FirstFactHour(pool catalog.Key) (civil.Instant, error) {
 }
 
 // FactHours returns the starts of the hours that overlap span and in which a pool has facts, in order.
+// It may add hours that have only staged rows, or whose deletion is staged.
 func (t *Tx) FactHours(pool catalog.Key, span civil.Span) ([]civil.Instant, error) {
 	hours := span.Widen(civil.Hour)
 	starts, err := query(t, "FactRowStarts", func(scan scanner, start *civil.Instant) error {

@@ -72,8 +72,8 @@ func (t *Tx) FindDamage(pool catalog.Key, span civil.Span) (found []Damage, rowC
 		part  DamagedPart
 		read  func(scanner) (start civil.Instant, err error)
 	}{
-		{query: "Blocks", args: []any{pool, span.From, span.To, span.From}, part: DamagedSamples, read: checkFactRow},
-		{query: "KeptRows", args: []any{pool, span.From, span.To}, part: DamagedKept, read: checkKeptRow},
+		{query: "PublishedFactRows", args: []any{pool, span.From, span.To}, part: DamagedSamples, read: checkPackedRow},
+		{query: "KeptRows", args: []any{pool, span.From, span.To}, part: DamagedKept, read: checkPackedRow},
 		{query: "SpareJobs", args: []any{pool, int64(span.From), int64(span.To)}, part: DamagedKept, read: checkSpareJobRow},
 		{query: "RatedHours", args: []any{[]catalog.Key{pool}, span.From, span.To}, part: DamagedCosts, read: checkRatedHour},
 		{query: "DaySums", args: []any{[]catalog.Key{pool}, span.From, span.To}, part: DamagedCosts, read: checkDaySum},
@@ -99,18 +99,13 @@ func (t *Tx) FindDamage(pool catalog.Key, span civil.Span) (found []Damage, rowC
 	return slices.Compact(found), rowCount, nil
 }
 
-func checkFactRow(scan scanner) (civil.Instant, error) {
-	_, row, err := scanFactRow(scan)
-	return row.From, cmp.Or(err, checkBlock(row.packed))
-}
-
-func checkKeptRow(scan scanner) (civil.Instant, error) {
+func checkPackedRow(scan scanner) (civil.Instant, error) {
 	var row factRow
-	err := scanKeptRow(scan, &row)
+	err := scanPackedRow(scan, &row)
 	return row.From, cmp.Or(err, checkBlock(row.packed))
 }
 
-func scanKeptRow(scan scanner, row *factRow) error { return scan(&row.From, &row.packed) }
+func scanPackedRow(scan scanner, row *factRow) error { return scan(&row.From, &row.packed) }
 
 func checkRatedHour(scan scanner) (civil.Instant, error) {
 	_, hour, err := scanRatedHour(scan, false)
@@ -176,7 +171,7 @@ func (t *Tx) DiscardDamagedKept(pool catalog.Key, span civil.Span) error {
 	if err := t.discardDamagedSpareJobs(pool, span); err != nil {
 		return err
 	}
-	rows, err := query(t, "KeptRows", scanKeptRow, pool, span.From, span.To)
+	rows, err := query(t, "KeptRows", scanPackedRow, pool, span.From, span.To)
 	if err != nil {
 		return err
 	}

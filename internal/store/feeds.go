@@ -76,6 +76,11 @@ func (t *Tx) RewindFeed(source catalog.Key, kind meter.Kind, to civil.Instant) e
 	return t.exec("RewindFeed", source, kind, to)
 }
 
+// EndRefetchAt says from when on a feed that was rewound replaces what the source said before.
+func (t *Tx) EndRefetchAt(source catalog.Key, kind meter.Kind, at civil.Instant) error {
+	return t.exec("EndRefetchAt", source, kind, at)
+}
+
 // SetCursor moves a feed's cursor. Unlike after RewindFeeds, what is then fetched replaces what the source said before.
 func (t *Tx) SetCursor(source catalog.Key, kind meter.Kind, to civil.Instant) error {
 	return t.exec("SetCursor", source, kind, to)

@@ -54,6 +54,9 @@ func PoolSubjects(pools ...*catalog.Timeline) []Subject {
 	return subjects
 }
 
+// NameSubject returns the subject of a name that facts are stored under. No pool need have that name any more.
+func NameSubject(name catalog.Key) Subject { return poolSubject(name) }
+
 // SplitByLocks divides pools into at most count parts, whose current names share no lock.
 func SplitByLocks(pools []catalog.Key, count int) [][]catalog.Key {
 	parts := make([][]catalog.Key, count)

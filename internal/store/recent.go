@@ -30,8 +30,8 @@ type keptRows struct {
 	packedHours []civil.Instant
 }
 
-// KeepRecent has the process keep a pool's facts in a span of whole chunks, with what PutMinutes adds to them, once this
-// write has been committed. All of that span must have just been read, under the pool's lock.
+// KeepRecent has the process keep a pool's facts in a span of whole chunks, with what PutMinutes adds to them, once
+// this write has been committed. All of that span must have just been read, under the pool's lock.
 func (t *Tx) KeepRecent(read Facts, span civil.Span) error {
 	subject := poolSubject(read.pool)
 	if len(read.damaged) > 0 || t.recent == nil || t.mode == reading || !t.hasLocked(subject) {

@@ -38,6 +38,9 @@ type StagedRange struct {
 	kind stagedKind
 }
 
+// IsPublished reports whether its rows count already.
+func (r StagedRange) IsPublished() bool { return r.kind == publishedChanges }
+
 type stagedKey struct {
 	kind stagedKind
 	pool catalog.Key
@@ -84,7 +87,7 @@ func (t *Tx) claimRange(r StagedRange) (bool, error) {
 		_, taken, err = value[int64](t, "AnyJobStarting", r.Pool, int64(r.From), int64(r.To))
 	case stagedHours:
 		_, taken, err = value[civil.Instant](t, "AnyFactRow", r.Pool, r.From, r.To)
-	case stagedChanges, publishedChanges:
+	default:
 		err = t.ClearStaged(StagedRange{Pool: r.Pool, Span: r.Span, kind: publishedChanges})
 	}
 	if err != nil || taken {

@@ -9,9 +9,9 @@ import (
 
 // An hour that had no facts is staged in the table blocks, where its range hides it.
 //
-// A change to a stored hour is staged in next_blocks, and the values that it replaces in next_replaced_blocks. Once it is
-// published, readers see those rows in place of the stored ones. Its writer then moves them over, a range at a time.
-// After a crash they go on counting where they are, until a write to those hours or a repair moves them.
+// A change to a stored hour is staged in next_blocks, and the values that it replaces in next_replaced_blocks. Once it
+// is published, readers see those rows in place of the stored ones. Its writer then moves them over, a range at a time.
+// After a crash they go on counting where they are, until a large write, a write to those hours or a repair moves them.
 
 // clearStagedHours must come before any write of facts. For a draft that is when it is published.
 func (t *Tx) clearStagedHours(pool catalog.Key, span civil.Span) error {
@@ -49,7 +49,7 @@ func (t *Tx) showPublished(loaded *loadedRows) error {
 }
 
 func (t *Tx) showChanges(loaded *loadedRows, hours civil.Span) error {
-	changes, err := query(t, "NextBlocks", scanKeptRow, loaded.pool, hours.From, hours.To)
+	changes, err := query(t, "NextBlocks", scanPackedRow, loaded.pool, hours.From, hours.To)
 	if err != nil {
 		return err
 	}

@@ -42,5 +42,8 @@ UPDATE feeds
 SET fetch_from = $3, refetch_until = CASE WHEN refetch_until > fetch_from THEN refetch_until ELSE fetch_from END
 WHERE source = $1 AND kind = $2 AND fetch_from > $3;
 
+-- name: EndRefetchAt
+UPDATE feeds SET refetch_until = $3 WHERE source = $1 AND kind = $2;
+
 -- name: SetCursor
 UPDATE feeds SET fetch_from = $3 WHERE source = $1 AND kind = $2;

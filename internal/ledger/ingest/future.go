@@ -20,8 +20,14 @@ func RewindFutureCursors(tx *ledger.Tx, sources []*meter.Source, rightUntil civi
 	if err != nil {
 		return err
 	}
+	isFuture := func(t civil.Instant) bool { return t != civil.Never && t > tx.Now+ledger.ClockToleranceSeconds }
 	for _, feed := range feeds {
-		if feed.Cursor == civil.Never || feed.Cursor <= tx.Now+ledger.ClockToleranceSeconds {
+		if isFuture(feed.RefetchUntil) {
+			if err := tx.Store.EndRefetchAt(feed.Source.Key, feed.Kind, cursorAt(rightUntil)); err != nil {
+				return err
+			}
+		}
+		if !isFuture(feed.Cursor) {
 			continue
 		}
 		var source *meter.Source // nil if the daemon no longer has it

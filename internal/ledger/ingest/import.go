@@ -107,6 +107,9 @@ func (run *importRun) prepareSmall(tx *ledger.Tx) (_ ledger.Publish, err error) 
 }
 
 func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) (err error) {
+	if err := movePublished(ctx, l); err != nil {
+		return err
+	}
 	run.origins, err = reserveOrigins(ctx, l, len(run.fileNames))
 	if err != nil {
 		return err

@@ -7,8 +7,8 @@ import (
 	"poolmeter/meter"
 )
 
-// refetch is the time that a feed fetches once more, only for the sake of a backdated pool. Unlike a backfill, that
-// must change nothing else: the source may have thinned out its old data since, and some may have been retracted.
+// refetch is the time that a feed fetches once more, for a backdated pool or for what a wrong clock has skipped. Unlike
+// a backfill, that only fills gaps: the source may have thinned out its old data, and some may have been retracted.
 type refetch struct {
 	until  civil.Instant
 	source catalog.Key

@@ -47,10 +47,19 @@ func Retract(
 		})
 		return retracted, preview, err
 	}
+	retracted, err = storeRetraction(ctx, l, request)
+	return retracted, nil, err
+}
+
+func storeRetraction(ctx context.Context, l *ledger.Ledger, request RetractRequest) (*meter.Retracted, error) {
+	if err := movePublished(ctx, l); err != nil {
+		return nil, err
+	}
 	origins, err := reserveOrigins(ctx, l, 1)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	var retracted *meter.Retracted
 	var draft *store.Draft
 	defer func() {
 		draft.Discard()
@@ -69,7 +78,7 @@ func Retract(
 	}
 	// It locks the whole ledger, since retractions are numbered without a gap.
 	err = l.UpdateStaged(ctx, nil, prepare, func() error { return stageDraft(ctx, l, draft, origins[0]) })
-	return retracted, nil, err
+	return retracted, err
 }
 
 // retractor carries out one retraction.

@@ -96,7 +96,13 @@ func stageDraft(ctx context.Context, l *ledger.Ledger, draft *store.Draft, origi
 }
 
 func lockingPools(keys ...catalog.Key) ledger.Locks {
-	return func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(poolsNamed(tx, keys)...) }
+	return func(tx *ledger.Tx) []store.Subject {
+		subjects := store.PoolSubjects(poolsNamed(tx, keys)...)
+		for _, key := range keys {
+			subjects = append(subjects, store.NameSubject(key))
+		}
+		return subjects
+	}
 }
 
 func (run *importRun) stageBatches(
@@ -122,8 +128,13 @@ func ClearAllStaged(ctx context.Context, l *ledger.Ledger) error {
 	return clearStaged(ctx, l, func(store.StagedRange) bool { return true })
 }
 
-// clearOwnStaged ends a write that has staged rows, whether or not it was published. If this fails, the ledger reads
-// the same, and a repair or the next write of those times clears them.
+// movePublished begins a large write, which might otherwise have to move what a crash has left as it publishes.
+func movePublished(ctx context.Context, l *ledger.Ledger) error {
+	return clearStaged(ctx, l, store.StagedRange.IsPublished)
+}
+
+// clearOwnStaged ends a large write: it moves the changes that were published into place, and deletes other staged
+// rows. If this fails, the ledger reads the same, and a repair or the next write of those times does it.
 func clearOwnStaged(ctx context.Context, l *ledger.Ledger, origins []meter.OriginID) {
 	isOwn := func(staged store.StagedRange) bool { return slices.Contains(origins, staged.Origin) }
 	_ = clearStaged(context.WithoutCancel(ctx), l, isOwn)

@@ -18,7 +18,7 @@ const (
 	scanSecondsPerWrite = 7 * civil.Day
 )
 
-// Rebuild throws away all that is derived, and derives it again. It also deletes crashed imports' ranges.
+// Rebuild throws away all that is derived, and derives it again. It also clears what crashed writes have staged.
 func Rebuild(ctx context.Context, l *ledger.Ledger) error {
 	if err := ingest.ClearAllStaged(ctx, l); err != nil {
 		return err
