@@ -24,7 +24,10 @@ func (a *app) rateForViews(ctx context.Context, l *ledger.Ledger) {
 
 // rateTouched rates what an import or a retraction has changed.
 func (a *app) rateTouched(ctx context.Context, l *ledger.Ledger, touched meter.Touched) {
-	a.warnIfUnrated(ratecache.RateAhead(ctx, l, touched.Pools))
+	if err := ratecache.RateAhead(ctx, l, touched.Pools); err != nil {
+		a.warnIfUnrated(err)
+		return
+	}
 	a.rateForViews(ctx, l)
 }
 
@@ -43,6 +46,9 @@ func (a *app) rateForAWhile(ctx context.Context, l *ledger.Ledger) {
 // warnIfUnrated reports a failure to rate after a write.
 // The command still succeeds, because what stays unrated is rated when it is read.
 func (a *app) warnIfUnrated(err error) {
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted; the rest is rated when it is needed")
+	}
 	if err != nil {
 		a.tell("Warning: the facts are stored, but not all are rated yet: %v", err)
 	}
