@@ -90,7 +90,8 @@ func BenchmarkAMonthOfSixYearsAgo(b *testing.B) {
 	eachFleet(b, 100, func(b *testing.B, f anyFleet) {
 		base := newBaseline(b)
 		recentFile := usageFile(b, f, march)
-		oldFile := usageFile(b, f, longAgo)
+		recentRows := string(testenv.Must(os.ReadFile(recentFile)))
+		oldFile := testenv.WriteFile(b, "old.csv", strings.ReplaceAll(recentRows, "2026-03-", "2020-03-"))
 		base.eachLedger(func(b *testing.B, location string) {
 			used := map[civil.Span]int64{}
 			bill := func(span civil.Span, path string) time.Duration {
