@@ -12,7 +12,7 @@ import (
 // Writing the rows of a large import or retraction takes too long for one transaction. So it stages them: in short
 // writes it fills ranges of a pool's time, and readers skip the rows of those ranges. Publishing only changes the
 // ranges' entries. Any other write may clear a range that is in its way, and the import then stores those rows as it
-// publishes. So what a crash leaves behind is never seen, and is in nobody's way.
+// publishes. So what a crash leaves unpublished is never seen, and is in nobody's way.
 
 // stagedKind says what a range holds. Its values are stored.
 type stagedKind string

@@ -47,7 +47,7 @@ func (im *importer) mergeJobsAhead(staged map[batchID]bool) error {
 	return nil
 }
 
-// mergeJobs compares the batch of an import that has some number with the stored jobs. It writes nothing.
+// mergeJobs compares a batch with the stored jobs, and writes nothing. number is that of its import.
 func (w *writer) mergeJobs(pool *catalog.Timeline, batch []meter.Job, number int32) (*mergedJobs, error) {
 	stored, err := w.Store.JobsStarting(pool.StoredAs, meter.StartsOf(batch))
 	if err != nil {
