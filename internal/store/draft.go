@@ -131,6 +131,18 @@ func (t *Tx) Publish(draft *Draft) error {
 	return nil
 }
 
+func (t *Tx) runAll(draft *Draft) error {
+	for statements, err := range draft.batches() {
+		if err != nil {
+			return err
+		}
+		if err := t.runDrafted(draft, statements); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (t *Tx) runDrafted(draft *Draft, statements []draftedStatement) error {
 	for _, drafted := range statements {
 		args := slices.Clone(drafted.Args)

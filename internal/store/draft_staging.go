@@ -225,13 +225,16 @@ func (t *Tx) runUnstaged(d *Draft) error {
 	if err != nil {
 		return err
 	}
+	if d.staged == nil {
+		return t.runAll(d) // Cutting it into steps would only copy its statements, as in every live minute.
+	}
 	for step, err := range d.steps() {
 		if err != nil {
 			return err
 		}
 		isStaged := func(s draftedStatement) bool {
 			key, _ := s.rangeKey()
-			return slices.Contains(published[step.number], key) || d.staged != nil && s.addsRepeats()
+			return slices.Contains(published[step.number], key) || s.addsRepeats()
 		}
 		if err := t.runDrafted(d, slices.DeleteFunc(step.statements, isStaged)); err != nil {
 			return err

@@ -29,8 +29,8 @@ func (t *Tx) StageJobs(pool catalog.Key, jobs []meter.Job, origin meter.OriginID
 	return true, nil
 }
 
-// DropStagedJobs deletes the staged ranges that overlap a span, with their jobs. It must come before any AddJob.
-func (t *Tx) DropStagedJobs(pool catalog.Key, span civil.Span) error {
+// ClearStagedJobs deletes the staged ranges that overlap a span, with their jobs. It must come before any AddJob.
+func (t *Tx) ClearStagedJobs(pool catalog.Key, span civil.Span) error {
 	if t.trial != nil {
 		return nil
 	}

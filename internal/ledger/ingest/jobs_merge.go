@@ -84,7 +84,7 @@ func (w *writer) mergeJobs(pool *catalog.Timeline, batch []meter.Job, number int
 func (im *importer) putJobs(pool *catalog.Timeline, batch []meter.Job, by *meter.Import) (err error) {
 	key := pool.StoredAs
 	starts := meter.StartsOf(batch)
-	if err := im.Store.DropStagedJobs(key, starts); err != nil {
+	if err := im.Store.ClearStagedJobs(key, starts); err != nil {
 		return err
 	}
 	merged := im.mergedAhead[idOf(batch)]
