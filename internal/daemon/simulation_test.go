@@ -1,7 +1,6 @@
 package daemon_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -332,12 +331,10 @@ func simulate(t *testing.T, flavor testenv.Flavor, seeds int) {
 }
 
 func TestSimulationEndsAsIfUndisturbed(t *testing.T) {
-	seeds, _ := strconv.Atoi(os.Getenv("SEEDS"))
-	simulate(t, testenv.SQLite, cmp.Or(seeds, 2*platformCount))
+	simulate(t, testenv.SQLite, testenv.SeedCount("SEEDS", 2*platformCount))
 }
 
 func TestSimulationOnPostgreSQL(t *testing.T) {
-	seeds, _ := strconv.Atoi(os.Getenv("POSTGRES_SEEDS"))
 	const oneForEachRareEvent = 4
-	simulate(t, testenv.PostgreSQL, cmp.Or(seeds, oneForEachRareEvent))
+	simulate(t, testenv.PostgreSQL, testenv.SeedCount("POSTGRES_SEEDS", oneForEachRareEvent))
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"testing"
 
 	"poolmeter/catalog/civil"
@@ -21,10 +19,7 @@ func eachSeed(t *testing.T, property func(t *testing.T, flavor testenv.Flavor, r
 		if flavor == testenv.SQLite {
 			seeds = 5
 		}
-		if more, err := strconv.Atoi(os.Getenv("SEEDS")); err == nil {
-			seeds = more
-		}
-		for seed := range seeds {
+		for seed := range testenv.SeedCount("SEEDS", seeds) {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				// The flavor's length gives each database other worlds.
 				property(t, flavor, rand.New(rand.NewPCG(uint64(seed), uint64(len(flavor)))))

@@ -50,7 +50,7 @@ func SharedPostgres(t testing.TB, flavor Flavor) *Postgres {
 		shared.servers = map[Flavor]*Postgres{}
 	}
 	if shared.servers[flavor] == nil {
-		shared.servers[flavor] = newPostgres(t, flavor, "fsync=off")
+		shared.servers[flavor] = newPostgres(t, flavor, "fsync=off", "full_page_writes=off")
 	}
 	return shared.servers[flavor]
 }

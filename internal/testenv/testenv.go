@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -41,6 +42,18 @@ func SkipIfShort(t testing.TB, what string) {
 	if testing.Short() {
 		t.Skipf("%s is too slow for -short", what)
 	}
+}
+
+// SeedCount is how many seeds a property is tried on: as many as a variable of the environment says, or else all,
+// of which go test -short takes a third.
+func SeedCount(variable string, all int) int {
+	if asked, err := strconv.Atoi(os.Getenv(variable)); err == nil {
+		return asked
+	}
+	if testing.Short() {
+		return max(1, all/3)
+	}
+	return all
 }
 
 // SlowProgram is Program for a server or a browser.
