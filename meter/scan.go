@@ -67,6 +67,8 @@ func (s Scan) Priced(history *catalog.History) error {
 type ScanFile struct {
 	From  string
 	Scans []Scan
+	// Accounts has those of the scans, each once.
+	Accounts []catalog.Key
 	// Repeated counts the rows that said what another row did.
 	Repeated int64
 }

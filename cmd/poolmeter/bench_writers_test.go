@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,7 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 	path := small.file(b, march)
 	correctedPath := withThirdDecimal(b, path)
 	jobsPath, _ := writeJobLog(b, 500_000)
+	scansPath := writeScans(b, 500_000)
 	lastDays := civil.Span{From: march.To - 2*civil.Day, To: march.To}
 	base.eachLedger(func(b *testing.B, location string) {
 		small.apply(b, location, laterInApril, march.From)
@@ -52,6 +54,10 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 		waits.during("jobs", "import", jobsPath)
 		waits.during("jobs-again", "import", jobsPath)
 
+		waits.ledger.MustApply(withCluster+"\naccounts: [{name: default, scan_price: 5}]", march.From.String())
+		waits.during("scans", "import", scansPath)
+		waits.during("scans-again", "import", scansPath)
+
 		location = base.another(b, location)
 		large.apply(b, location, laterInApril, lastDays.From)
 		waits = newWaitMeter(b, location)
@@ -64,6 +70,18 @@ func BenchmarkWaitsDuringLongWork(b *testing.B) {
 func withThirdDecimal(b *testing.B, path string) string {
 	header, rows, _ := strings.Cut(string(testenv.Must(os.ReadFile(path))), "\n")
 	return testenv.WriteFile(b, "corrected.csv", header+"\n"+strings.ReplaceAll(rows, "\n", "5\n"))
+}
+
+// writeScans spreads them over March. Their jobs' IDs are in no order, as real ones are.
+func writeScans(b *testing.B, count int64) string {
+	var text strings.Builder
+	text.WriteString("time,job_id,bytes,status,team\n")
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range count {
+		at := march.From.Add(i * march.Seconds() / count)
+		fmt.Fprintf(&text, "%s,%016x,%d,succeeded,team-%d\n", at, random.Uint64(), random.Int64N(1<<34), i%20)
+	}
+	return testenv.WriteFile(b, "scans.csv", text.String())
 }
 
 type waitMeter struct {

@@ -119,7 +119,7 @@ var backupTables = []backupTable{
 		{"id", asNumber}, {"pool", asText}, {"hour", asTime}, {"replaced_at", asTime}, {"replaced_by", asNumber},
 		{"packed", asBlock},
 	}},
-	{name: "scans", orderBy: "account, job_id", columns: []backupColumn{
+	{name: "scans", readFrom: "published_scans", orderBy: "account, job_id", columns: []backupColumn{
 		{"account", asText}, {"job_id", asText}, {"ran_at", asTime}, {"bytes", asNumber}, {"status", asText},
 		{"team", asText}, {"origin", asNumber}, {"recorded_at", asTime},
 	}},
@@ -130,7 +130,7 @@ var backupTables = []backupTable{
 	{name: "spare_blocks", orderBy: "pool, hour, digest", columns: []backupColumn{
 		{"pool", asText}, {"hour", asTime}, {"digest", asBytes}, {"packed", asBlock}, {"repeated_by", asText},
 	}},
-	{name: "spare_scans", orderBy: "account, job_id, origin", columns: []backupColumn{
+	{name: "spare_scans", readFrom: "published_spare_scans", orderBy: "account, job_id, origin", columns: []backupColumn{
 		{"account", asText}, {"job_id", asText}, {"ran_at", asTime}, {"bytes", asNumber}, {"status", asText},
 		{"team", asText}, {"origin", asNumber}, {"recorded_at", asTime},
 	}},

@@ -49,7 +49,7 @@ func sqlArguments(args []any) error {
 			args[i] = int64(arg)
 		case []int64:
 			args[i] = appendVarints(make([]byte, 0, 4*len(arg)), arg...)
-		case []catalog.Key:
+		case []catalog.Key, []string:
 			list, err := json.Marshal(arg)
 			if err != nil {
 				return err

@@ -19,6 +19,7 @@ type stagedKind string
 
 const (
 	stagedJobs       stagedKind = "jobs"              // with start times that no other job has
+	stagedScans      stagedKind = "scans"             // of jobs that had none
 	stagedHours      stagedKind = "blocks"            // that had no facts
 	stagedChanges    stagedKind = "changes"           // to hours that have facts
 	publishedChanges stagedKind = "published changes" // which count, and have yet to be moved into place
@@ -27,8 +28,9 @@ const (
 // StagingWeightPerWrite is the weight of as many rows as take some tens of milliseconds to write. A job weighs 1.
 const StagingWeightPerWrite = 8000
 
-// StagedRange is the start times of some jobs, or hours of facts, for which rows have been staged.
+// StagedRange is the times of some jobs or scans, or hours of facts, for which rows have been staged.
 type StagedRange struct {
+	// Pool is the account, for scans.
 	Pool catalog.Key
 	civil.Span
 	Origin meter.OriginID
@@ -40,6 +42,9 @@ type StagedRange struct {
 
 // IsPublished reports whether its rows count already.
 func (r StagedRange) IsPublished() bool { return r.kind == publishedChanges }
+
+// HasScans reports whether its rows are an account's, and not a pool's.
+func (r StagedRange) HasScans() bool { return r.kind == stagedScans }
 
 type stagedKey struct {
 	kind stagedKind
@@ -120,9 +125,10 @@ func (t *Tx) ClearStaged(r StagedRange) error {
 	return nil
 }
 
-// clearingStatements take a pool and the ends of a range.
+// clearingStatements take a pool and the ends of a range, and for scans its origin.
 var clearingStatements = map[stagedKind][]string{
 	stagedJobs:    {"DeleteJobsStarting"},
+	stagedScans:   {"DeleteScansOfOrigin"},
 	stagedHours:   {"DeleteBlocks"},
 	stagedChanges: {"DeleteNextBlocks", "DeleteNextReplacedBlocks"},
 	publishedChanges: {
@@ -134,6 +140,9 @@ func (t *Tx) clearRowsOf(r StagedRange) error {
 	args := []any{r.Pool, r.From, r.To}
 	if r.kind == stagedJobs {
 		args = []any{r.Pool, int64(r.From), int64(r.To)}
+	}
+	if r.kind == stagedScans {
+		args = append(args, r.Origin)
 	}
 	for _, name := range clearingStatements[r.kind] {
 		// Counting sends it at once, ahead of the rows that take their place.

@@ -43,7 +43,7 @@ SELECT amount, team, reason, author, added_at FROM manual_lines WHERE account = 
 SELECT month FROM manual_lines WHERE account = $1 ORDER BY month LIMIT 1;
 
 -- name: TeamsOfScansAndManualLines
-SELECT team FROM scans WHERE account = $1 UNION SELECT team FROM manual_lines WHERE account = $1;
+SELECT team FROM published_scans WHERE account = $1 UNION SELECT team FROM manual_lines WHERE account = $1;
 
 -- name: AddManualLine
 INSERT INTO manual_lines (id, account, month, amount, team, reason, author, added_at)

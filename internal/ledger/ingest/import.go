@@ -37,11 +37,10 @@ func Import(ctx context.Context, l *ledger.Ledger, request ImportRequest) (*mete
 	}
 	var preview *impact.Preview
 	var err error
-	size := request.Files.Size()
 	switch {
 	case request.DryRun:
 		preview, err = billing.Preview(ctx, l, run.try)
-	case size.Blocks <= maxSmallImportBlocks && size.Values <= maxSmallImportValues && !run.hasManyJobs():
+	case run.isSmall():
 		err = l.UpdateAtOnce(ctx, run.locks(), run.prepareSmall)
 	default:
 		err = run.storeLarge(ctx, l)
@@ -62,9 +61,16 @@ type importRun struct {
 	contested contestedHours
 	// stagedBatches has the jobs that were stored before the first try.
 	stagedBatches map[batchID]bool
-	// draft and result are those of the last try.
-	draft  *store.Draft
-	result *meter.Imported
+	// importer, draft and result are those of the last try.
+	importer *importer
+	draft    *store.Draft
+	result   *meter.Imported
+}
+
+func (run *importRun) isSmall() bool {
+	size := run.Files.Size()
+	hasFewValues := size.Blocks <= maxSmallImportBlocks && size.Values <= maxSmallImportValues
+	return hasFewValues && !run.hasManyJobs() && !run.hasManyScans()
 }
 
 // locks takes the whole ledger for scans that come with pools' facts, which would otherwise lock accounts out of order.
@@ -75,8 +81,8 @@ func (run *importRun) locks() ledger.Locks {
 	}
 	accounts := map[store.Subject]bool{}
 	for _, file := range run.Files.Scans() {
-		for _, scan := range file.Scans {
-			accounts[store.AccountSubject(scan.Account)] = true
+		for _, account := range file.Accounts {
+			accounts[store.AccountSubject(account)] = true
 		}
 	}
 	if len(pools) > 0 && len(accounts) > 0 {
@@ -124,7 +130,12 @@ func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) (err err
 			return err
 		}
 	}
-	stage := func() error { return stageDraft(ctx, l, run.draft, run.origins[0]) }
+	stage := func() error {
+		if err := stageDraft(ctx, l, run.draft, run.origins[0]); err != nil || !run.hasManyScans() {
+			return err
+		}
+		return run.importer.stageScans(ctx, l)
+	}
 	return l.UpdateStaged(ctx, run.locks(), run.prepare, stage)
 }
 
@@ -138,6 +149,7 @@ func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 			return nil, err
 		}
 	}
+	run.importer = im
 	run.draft.Discard()
 	run.draft = tx.Store.TakeDraft()
 	return func(tx *ledger.Tx, meanwhile store.Changes) error {

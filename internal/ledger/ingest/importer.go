@@ -18,6 +18,8 @@ type importer struct {
 	hours  *draftedHours
 
 	mergedAhead map[batchID]*mergedJobs
+	// scanBatches has the staged scans that are not published yet, by file.
+	scanBatches map[string][]scanBatch
 	// meanwhile is what others have changed between the snapshot and publishing.
 	meanwhile store.Changes
 }
@@ -31,7 +33,7 @@ func (run *importRun) begin(tx *ledger.Tx) (*importer, error) {
 	run.result = &meter.Imported{}
 	im := &importer{
 		writer: w, files: run.Files, author: run.Author, byFile: map[string]*meter.Import{}, result: run.result,
-		mergedAhead: map[batchID]*mergedJobs{},
+		mergedAhead: map[batchID]*mergedJobs{}, scanBatches: map[string][]scanBatch{},
 	}
 	if run.contested != nil && tx.Store.IsDrafting() {
 		im.hours = newDraftedHours(run.contested, tx.Now)
@@ -59,7 +61,11 @@ func (im *importer) addFile(file string, origin meter.OriginID) error {
 	from := meter.Provenance{Origin: origin, Recorded: im.Now}
 	im.byFile[file] = &meter.Import{From: from, File: file, Author: im.author}
 	im.result.Imports = append(im.result.Imports, im.byFile[file])
-	return im.Store.AddOrigin(origin, fmt.Sprintf("import with origin %d", origin))
+	return addImportOrigin(im.Tx, origin)
+}
+
+func addImportOrigin(tx *ledger.Tx, origin meter.OriginID) error {
+	return tx.Store.AddOrigin(origin, fmt.Sprintf("import with origin %d", origin))
 }
 
 func (im *importer) checkScanFile(file meter.ScanFile) error {
@@ -125,7 +131,7 @@ func (im *importer) complete(numbers []int64) (err error) {
 		}
 	}
 	for _, file := range im.files.Scans() {
-		if err := im.putScans(file.Scans, im.byFile[file.From].From); err != nil {
+		if err := im.putScanFile(file); err != nil {
 			return err
 		}
 	}

@@ -59,23 +59,11 @@ func (im *importer) putJobFile(file meter.JobFile) error {
 func (w *writer) noteNewJobs(pool *catalog.Timeline, jobs []meter.Job, by *meter.Import) error {
 	change := changedFacts{kind: meter.Jobs, origin: by.From.Origin}
 	for i := range jobs {
-		change.addJob(jobs[i].Span)
+		change.add(jobs[i].Span)
 	}
 	w.counts.New += int64(len(jobs))
 	w.noteJobsWritten(pool.StoredAs, meter.StartsOf(jobs))
 	return w.noteJobChange(pool.StoredAs, change)
-}
-
-// addJob counts a job whose use changes in a span.
-func (c *changedFacts) addJob(span civil.Span) {
-	if span.Empty() {
-		return
-	}
-	if c.values > 0 {
-		span = span.Hull(c.span)
-	}
-	c.span = span
-	c.values++
 }
 
 // noteJobChange takes the name that the jobs are stored under. No revision need have that pool any more.

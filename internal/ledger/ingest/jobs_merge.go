@@ -60,7 +60,7 @@ func (w *writer) mergeJobs(pool *catalog.Timeline, batch []meter.Job, number int
 		at, found := slices.BinarySearchFunc(stored, job, meter.CompareJobs)
 		if !found {
 			merged.added = append(merged.added, &batch[i])
-			merged.change.addJob(job.Span)
+			merged.change.add(job.Span)
 			continue
 		}
 		standing := stored[at]
@@ -73,7 +73,7 @@ func (w *writer) mergeJobs(pool *catalog.Timeline, batch []meter.Job, number int
 			return nil, err
 		}
 		merged.corrected = append(merged.corrected, &batch[i])
-		merged.change.addJob(job.DiffersFrom(&standing))
+		merged.change.add(job.DiffersFrom(&standing))
 		spare = append(spare, standing)
 	}
 	merged.spare, err = store.PackSpareJobs(spare)

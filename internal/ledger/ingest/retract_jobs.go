@@ -50,10 +50,10 @@ func (r *retractor) retractJobsOfDay(pool catalog.Key, day civil.Span) error {
 		r.result.Values++
 		if at, found := slices.BinarySearchFunc(successors, job, meter.CompareJobs); found {
 			r.result.Restored++
-			change.addJob(job.DiffersFrom(&successors[at]))
+			change.add(job.DiffersFrom(&successors[at]))
 			err = r.Store.ReplaceJob(pool, &successors[at])
 		} else {
-			change.addJob(job.Span)
+			change.add(job.Span)
 			err = r.Store.DeleteJob(pool, &job)
 		}
 		if err != nil {

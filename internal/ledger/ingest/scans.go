@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
@@ -52,7 +53,15 @@ func (w *writer) outranks(a, b store.StoredScan) bool {
 	return w.ranks.Outranks(a.From.Origin, b.From.Origin)
 }
 
+// leavesStanding reports whether a scan that repeats the stored one changes neither its origin nor its spelling.
+func (w *writer) leavesStanding(stored, arriving store.StoredScan) bool {
+	return !w.outranks(arriving, stored) && stored.Team.Respell(arriving.Team) == stored.Team
+}
+
 func (w *writer) repeatScan(stored, arriving store.StoredScan) error {
+	if w.leavesStanding(stored, arriving) {
+		return w.keepSpareScan(stored, arriving)
+	}
 	standing, spare := stored, arriving
 	// The better origin takes the value over, so that a lesser one cannot replace it later.
 	if w.outranks(arriving, stored) {
@@ -62,9 +71,6 @@ func (w *writer) repeatScan(stored, arriving store.StoredScan) error {
 		return err
 	}
 	standing.Team = stored.Team.Respell(arriving.Team)
-	if standing == stored {
-		return nil
-	}
 	return w.storeScan(standing)
 }
 
@@ -78,17 +84,27 @@ func (w *writer) keepSpareScan(standing, spare store.StoredScan) error {
 
 // markScan notes that the cost at a scan's time changes. A job that moves to another time is counted at only one.
 func (w *writer) markScan(scan meter.Scan, by meter.OriginID, count int64) error {
-	second := civil.Span{From: scan.At, To: scan.At + 1}
-	change := changedFacts{kind: meter.Scans, span: second, values: count, origin: by}
-	w.changedScans[scan.Account] = append(w.changedScans[scan.Account], change)
-	w.Store.NoteAccountChange(scan.Account, second)
-	return w.marker.ClosedMonths(scan.Account, second)
+	return w.markScans(scan.Account, changedFacts{kind: meter.Scans, span: secondOf(scan), values: count, origin: by})
+}
+
+func (w *writer) markScans(account catalog.Key, change changedFacts) error {
+	w.changedScans[account] = append(w.changedScans[account], change)
+	w.Store.NoteAccountChange(account, change.span)
+	return w.marker.ClosedMonths(account, change.span)
 }
 
 func (w *writer) storeScan(scan store.StoredScan) error {
-	w.Store.NoteAccountChange(scan.Account, civil.Span{From: scan.At, To: scan.At + 1})
+	w.Store.NoteAccountChange(scan.Account, secondOf(scan.Scan))
+	w.scansWritten[idOfScan(scan.Scan)] = true
+	return w.writeScan(scan)
+}
+
+// writeScan tells no other write of it.
+func (w *writer) writeScan(scan store.StoredScan) error {
 	if err := w.Store.PutScan(scan); err != nil {
 		return err
 	}
 	return w.marker.ScanCost(w.History, scan.Scan)
 }
+
+func secondOf(scan meter.Scan) civil.Span { return civil.Span{From: scan.At, To: scan.At + 1} }

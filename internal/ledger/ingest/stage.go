@@ -148,11 +148,7 @@ func clearStaged(ctx context.Context, l *ledger.Ledger, wanted func(store.Staged
 	waiting = slices.DeleteFunc(waiting, func(staged store.StagedRange) bool { return !wanted(staged) })
 	for len(waiting) > 0 {
 		some := firstToClear(waiting)
-		pools := make([]catalog.Key, len(some))
-		for i, staged := range some {
-			pools[i] = staged.Pool
-		}
-		err := l.UpdatePart(ctx, lockingPools(pools...), func(tx *ledger.Tx) error {
+		err := l.UpdatePart(ctx, lockingRanges(some), func(tx *ledger.Tx) error {
 			for _, staged := range some {
 				if err := tx.Store.ClearStaged(staged); err != nil {
 					return err
@@ -167,6 +163,19 @@ func clearStaged(ctx context.Context, l *ledger.Ledger, wanted func(store.Staged
 		l.Store().GiveWay()
 	}
 	return nil
+}
+
+func lockingRanges(ranges []store.StagedRange) ledger.Locks {
+	var pools []catalog.Key
+	var accounts []store.Subject
+	for _, staged := range ranges {
+		if staged.HasScans() {
+			accounts = append(accounts, store.AccountSubject(staged.Pool))
+		} else {
+			pools = append(pools, staged.Pool)
+		}
+	}
+	return func(tx *ledger.Tx) []store.Subject { return append(lockingPools(pools...)(tx), accounts...) }
 }
 
 // firstToClear returns as many ranges as one short write can clear.

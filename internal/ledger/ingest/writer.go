@@ -24,6 +24,8 @@ type writer struct {
 	changedScans map[catalog.Key][]changedFacts
 	// jobsWritten has the starts of the jobs that it has written, by the name that they are stored under.
 	jobsWritten map[catalog.Key]civil.Set
+	// scansWritten has the jobs whose scans may differ from what was staged for them.
+	scansWritten map[scanID]bool
 	// originNames has what an adjustment calls the origins that write.
 	originNames map[meter.OriginID]string
 
@@ -38,6 +40,18 @@ type changedFacts struct {
 	span   civil.Span
 	values int64
 	origin meter.OriginID
+}
+
+// add counts a job or a scan whose cost changes in a span.
+func (c *changedFacts) add(span civil.Span) {
+	if span.Empty() {
+		return
+	}
+	if c.values > 0 {
+		span = span.Hull(c.span)
+	}
+	c.span = span
+	c.values++
 }
 
 // newWriter ranks the live sources in the order given, and those that are no longer listed after them.
@@ -63,7 +77,7 @@ func newWriter(tx *ledger.Tx, sources []*meter.Source) (*writer, error) {
 		Tx: tx, marker: invalidate.In(tx), ranks: ranks, queues: newQueueLimit(tx.Store),
 		changed: map[*catalog.Timeline][]changedFacts{}, changedScans: map[catalog.Key][]changedFacts{},
 		jobsWritten: map[catalog.Key]civil.Set{}, originNames: map[meter.OriginID]string{},
-		knownDamage: knownDamage,
+		scansWritten: map[scanID]bool{}, knownDamage: knownDamage,
 	}, nil
 }
 

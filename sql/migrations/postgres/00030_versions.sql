@@ -85,3 +85,38 @@ JOIN staged_hours s ON holds = 'published changes' AND s.pool = n.pool AND start
 
 CREATE OR REPLACE VIEW report.stored_jobs AS
 SELECT pool AS stored_as, job_id, starts, ends, millicu, queue, team, user_name, labels FROM published_jobs;
+
+CREATE VIEW published_scans AS
+SELECT account, job_id, ran_at, bytes, status, team, origin, recorded_at FROM scans
+WHERE origin NOT IN (SELECT origin FROM staged_ranges WHERE holds = 'scans');
+
+CREATE VIEW published_spare_scans AS
+SELECT account, job_id, ran_at, bytes, status, team, origin, recorded_at FROM spare_scans s
+WHERE EXISTS (SELECT 1 FROM origins o WHERE o.id = s.origin AND live)
+   OR EXISTS (SELECT 1 FROM imports i WHERE i.origin = s.origin AND i.recorded_at = s.recorded_at);
+
+CREATE OR REPLACE VIEW report.scans AS
+SELECT s.ran_at, a.name AS account, s.job_id, nullif(s.team, '') AS team, s.status, s.bytes, c.unit_price, c.cost, a.currency
+FROM published_scans s JOIN account_names a USING (account) LEFT JOIN scan_costs c USING (account, job_id);
+
+CREATE OR REPLACE VIEW report.costs AS
+SELECT c.hour AS incurred_at, c.day, account, a.timezone, c.pool, c.kind, c.cost, c.currency
+FROM report.pool_cost_by_hour c JOIN report.accounts a USING (account)
+UNION ALL
+SELECT s.ran_at, date_trunc('day', s.ran_at, a.timezone), a.name, a.timezone, NULL, 'scan', c.cost, a.currency
+FROM published_scans s JOIN account_names a USING (account) JOIN scan_costs c USING (account, job_id)
+WHERE c.billed;
+
+CREATE OR REPLACE VIEW report.chargeback AS
+SELECT c.hour AS incurred_at, c.day, account, a.timezone, c.pool, c.queue, c.team, c.cost, c.currency
+FROM report.queue_cost_by_hour c JOIN report.accounts a USING (account)
+UNION ALL
+SELECT s.ran_at, date_trunc('day', s.ran_at, a.timezone), a.name, a.timezone, NULL, c.queue, nullif(s.team, ''), c.cost, a.currency
+FROM published_scans s JOIN account_names a USING (account) JOIN scan_costs c USING (account, job_id)
+WHERE c.billed;
+
+CREATE OR REPLACE VIEW report.billed_scans AS
+SELECT s.ran_at, date_trunc('day', s.ran_at, a.timezone) AS day, a.name AS account, c.queue, nullif(s.team, '') AS team,
+       s.job_id, c.cost, a.currency
+FROM published_scans s JOIN account_names a USING (account) JOIN scan_costs c USING (account, job_id)
+WHERE c.billed;

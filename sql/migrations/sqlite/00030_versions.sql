@@ -15,8 +15,8 @@ INSERT INTO origin_ids VALUES (0);
 
 -- The times of the rows that an unfinished import or retraction has stored. internal/store/staged.go explains them.
 CREATE TABLE staged_ranges (
-    holds  TEXT NOT NULL, -- jobs, blocks, changes or published changes
-    pool   TEXT NOT NULL,
+    holds  TEXT NOT NULL, -- jobs, scans, blocks, changes or published changes
+    pool   TEXT NOT NULL, -- the account, for scans
     starts INTEGER NOT NULL,
     ends   INTEGER NOT NULL,
     origin INTEGER NOT NULL,
@@ -71,3 +71,14 @@ UNION ALL
 SELECT (SELECT coalesce(max(id), 0) FROM replaced_blocks) + id, n.pool, hour, replaced_at, replaced_by, packed
 FROM next_replaced_blocks n
 JOIN staged_hours s ON holds = 'published changes' AND s.pool = n.pool AND starts <= hour AND hour < ends;
+
+-- The scans that count. internal/store/staged_scans.go explains them.
+
+CREATE VIEW published_scans AS
+SELECT account, job_id, ran_at, bytes, status, team, origin, recorded_at FROM scans
+WHERE origin NOT IN (SELECT origin FROM staged_ranges WHERE holds = 'scans');
+
+CREATE VIEW published_spare_scans AS
+SELECT account, job_id, ran_at, bytes, status, team, origin, recorded_at FROM spare_scans s
+WHERE EXISTS (SELECT 1 FROM origins o WHERE o.id = s.origin AND live)
+   OR EXISTS (SELECT 1 FROM imports i WHERE i.origin = s.origin AND i.recorded_at = s.recorded_at);

@@ -79,3 +79,14 @@ INSERT INTO invoice_lines (number, line, pool, kind, quantity, unit_price, amoun
 SELECT $1, line, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7
 FROM jsonb_array_elements($2::text::jsonb) WITH ORDINALITY AS lines (value, line)
 WHERE (SELECT set_config('plan_cache_mode', 'auto', true)) IS NOT NULL;
+
+-- name: ScansOfJobs
+-- The table grows faster than its statistics, so OFFSET keeps the planner to one search for each job.
+SELECT s.* FROM unnest($2::text[]) AS wanted (job_id), LATERAL (
+    SELECT job_id, ran_at, bytes, status, team, origin, recorded_at FROM scans
+    WHERE account = $1 AND job_id = wanted.job_id OFFSET 0
+) AS s;
+
+-- name: DeleteScansOfOrigin
+WITH deleted AS (DELETE FROM scans WHERE account = $1 AND ran_at >= $2 AND ran_at < $3 AND origin = $4 RETURNING job_id)
+DELETE FROM scan_costs WHERE account = $1 AND job_id = ANY (ARRAY(SELECT job_id FROM deleted));

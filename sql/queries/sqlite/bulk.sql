@@ -39,3 +39,10 @@ ON CONFLICT (pool, starts) DO UPDATE SET
     assumed_minutes = excluded.assumed_minutes, above_range_minutes = excluded.above_range_minutes,
     unbilled_millicu_seconds = excluded.unbilled_millicu_seconds,
     charges = excluded.charges, shares = excluded.shares, checksum = excluded.checksum;
+
+-- name: ScansOfJobs
+SELECT job_id, ran_at, bytes, status, team, origin, recorded_at FROM scans
+WHERE account = $1 AND job_id IN (SELECT value FROM json_each($2));
+
+-- name: DeleteScansOfOrigin
+DELETE FROM scans INDEXED BY scans_by_time WHERE account = $1 AND ran_at >= $2 AND ran_at < $3 AND origin = $4;
