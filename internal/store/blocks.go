@@ -137,7 +137,7 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 	if err := t.clearStagedHours(read.pool, block.Bounds()); err != nil {
 		return err
 	}
-	toKeep := t.toKeep[poolSubject(read.pool)]
+	toKeep := t.toKeep[NameSubject(read.pool)]
 	kept, isKept := toKeep[read.pool]
 	t.noteWritten(read.pool, block.Bounds())
 	for from := changed.From.Floor(meter.ChunkSeconds); from < changed.To; from += meter.ChunkSeconds {
@@ -160,7 +160,7 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 
 func (t *Tx) noteWritten(pool catalog.Key, hour civil.Span) {
 	t.NotePoolChange(pool, hour)
-	delete(t.toKeep[poolSubject(pool)], pool)
+	delete(t.toKeep[NameSubject(pool)], pool)
 	if t.writtenFacts == nil {
 		t.writtenFacts = map[catalog.Key]civil.Span{}
 	}

@@ -68,10 +68,7 @@ func (t *Tx) FeedFailed(source catalog.Key, kind meter.Kind, cause string) error
 	return t.exec("FeedFailed", source, kind, cause)
 }
 
-// RewindFeeds moves back the cursors that are past an instant.
-func (t *Tx) RewindFeeds(to civil.Instant) error { return t.exec("RewindFeeds", to) }
-
-// RewindFeed is RewindFeeds for one feed.
+// RewindFeed moves back a cursor if it is past an instant.
 func (t *Tx) RewindFeed(source catalog.Key, kind meter.Kind, to civil.Instant) error {
 	return t.exec("RewindFeed", source, kind, to)
 }

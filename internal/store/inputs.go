@@ -9,7 +9,7 @@ import (
 // whole hours, and so cannot tell a new minute from a late one. The pool's lock covers both.
 const firstInputSubject = lastSubject + 1
 
-func inputSubject(pool catalog.Key) Subject { return firstInputSubject + poolSubject(pool) }
+func inputSubject(pool catalog.Key) Subject { return firstInputSubject + NameSubject(pool) }
 
 // NoteInputChange says that the transaction changes what a pool is rated from, at an instant and perhaps later.
 func (t *Tx) NoteInputChange(pool catalog.Key, from civil.Instant) {

@@ -35,7 +35,8 @@ const (
 	lastSubject                 = firstAccountSubject + accountSubjects - 1
 )
 
-func poolSubject(name catalog.Key) Subject { return hashOf(name) % poolSubjects }
+// NameSubject returns the subject of a name that facts are stored under. No pool need have that name any more.
+func NameSubject(name catalog.Key) Subject { return hashOf(name) % poolSubjects }
 
 func hashOf(name catalog.Key) Subject {
 	hash := fnv.New32a()
@@ -48,20 +49,17 @@ func PoolSubjects(pools ...*catalog.Timeline) []Subject {
 	var subjects []Subject
 	for _, pool := range pools {
 		for _, name := range pool.Names {
-			subjects = append(subjects, poolSubject(name.Key))
+			subjects = append(subjects, NameSubject(name.Key))
 		}
 	}
 	return subjects
 }
 
-// NameSubject returns the subject of a name that facts are stored under. No pool need have that name any more.
-func NameSubject(name catalog.Key) Subject { return poolSubject(name) }
-
 // SplitByLocks divides pools into at most count parts, whose current names share no lock.
 func SplitByLocks(pools []catalog.Key, count int) [][]catalog.Key {
 	parts := make([][]catalog.Key, count)
 	for _, pool := range pools {
-		part := int(poolSubject(pool)) * count / poolSubjects
+		part := int(NameSubject(pool)) * count / poolSubjects
 		parts[part] = append(parts[part], pool)
 	}
 	return slices.DeleteFunc(parts, func(part []catalog.Key) bool { return len(part) == 0 })

@@ -33,7 +33,7 @@ type keptRows struct {
 // KeepRecent has the process keep a pool's facts in a span of whole chunks, with what PutMinutes adds to them, once
 // this write has been committed. All of that span must have just been read, under the pool's lock.
 func (t *Tx) KeepRecent(read Facts, span civil.Span) error {
-	subject := poolSubject(read.pool)
+	subject := NameSubject(read.pool)
 	if len(read.damaged) > 0 || t.recent == nil || t.mode == reading || !t.hasLocked(subject) {
 		return nil
 	}
@@ -47,7 +47,7 @@ func (t *Tx) KeepRecent(read Facts, span civil.Span) error {
 
 // keepAcrossPacking packs an hour, which changes no fact. So what is kept of its pool stays good.
 func (t *Tx) keepAcrossPacking(pool catalog.Key, hour civil.Instant, pack func() error) error {
-	toKeep, err := t.toKeepOf(poolSubject(pool), hour)
+	toKeep, err := t.toKeepOf(NameSubject(pool), hour)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (t *Tx) keptOf(subject Subject) (map[catalog.Key]keptRows, error) {
 
 // recall returns all that is kept of a pool, if that covers a span.
 func (t *Tx) recall(pool catalog.Key, span civil.Span) (rows keptRows, found bool, err error) {
-	subject := poolSubject(pool)
+	subject := NameSubject(pool)
 	if t.recent == nil || t.recent[subject].Load() == nil || t.writtenFacts[pool].Overlaps(span) {
 		return keptRows{}, false, nil
 	}

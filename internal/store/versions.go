@@ -115,7 +115,7 @@ func (t *Tx) ChangesSince(seen Versions) (Changes, error) {
 }
 
 // Under returns the changed time under one of a pool's names.
-func (c Changes) Under(name catalog.Key) civil.Set { return c[poolSubject(name)] }
+func (c Changes) Under(name catalog.Key) civil.Set { return c[NameSubject(name)] }
 
 // OfPool returns the time in which a pool's facts or costs have changed.
 func (c Changes) OfPool(pool *catalog.Timeline) civil.Set {
@@ -137,7 +137,7 @@ func (c Changes) ReachCostsBefore(history *catalog.History, account catalog.Key,
 }
 
 // NotePoolChange says that the transaction changes a pool's facts or costs in a span.
-func (t *Tx) NotePoolChange(pool catalog.Key, span civil.Span) { t.noteChange(poolSubject(pool), span) }
+func (t *Tx) NotePoolChange(pool catalog.Key, span civil.Span) { t.noteChange(NameSubject(pool), span) }
 
 // NoteAccountChange says that the transaction changes what an account owes for a span, other than through a pool.
 func (t *Tx) NoteAccountChange(account catalog.Key, span civil.Span) {

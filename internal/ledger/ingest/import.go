@@ -54,16 +54,15 @@ func Import(ctx context.Context, l *ledger.Ledger, request ImportRequest) (*mete
 // importRun is a request through all its tries.
 type importRun struct {
 	ImportRequest
-	// fileNames has each name once, and origins an ID for each.
+	stagedWrite
+	// fileNames has each name once, in the order of their origins.
 	fileNames []string
-	origins   []meter.OriginID
 	// contested is nil unless the import is prepared on a snapshot, to be published.
 	contested contestedHours
 	// stagedBatches has the jobs that were stored before the first try.
 	stagedBatches map[batchID]bool
-	// importer, draft and result are those of the last try.
+	// importer and result are those of the last try.
 	importer *importer
-	draft    *store.Draft
 	result   *meter.Imported
 }
 
@@ -112,26 +111,19 @@ func (run *importRun) prepareSmall(tx *ledger.Tx) (_ ledger.Publish, err error) 
 	return run.prepare(tx)
 }
 
-func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) (err error) {
-	if err := movePublished(ctx, l); err != nil {
+func (run *importRun) storeLarge(ctx context.Context, l *ledger.Ledger) error {
+	if err := run.startStaging(ctx, l, len(run.fileNames)); err != nil {
 		return err
 	}
-	run.origins, err = reserveOrigins(ctx, l, len(run.fileNames))
-	if err != nil {
-		return err
-	}
+	defer run.endStaging(ctx, l)
 	run.contested = contestedHours{}
-	defer func() {
-		run.draft.Discard()
-		clearOwnStaged(ctx, l, run.origins)
-	}()
 	if run.hasManyJobs() {
 		if err := run.stageJobs(ctx, l); err != nil {
 			return err
 		}
 	}
 	stage := func() error {
-		if err := stageDraft(ctx, l, run.draft, run.origins[0]); err != nil || !run.hasManyScans() {
+		if err := run.stageDraft(ctx, l); err != nil || !run.hasManyScans() {
 			return err
 		}
 		return run.importer.stageScans(ctx, l)
@@ -150,8 +142,7 @@ func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 		}
 	}
 	run.importer = im
-	run.draft.Discard()
-	run.draft = tx.Store.TakeDraft()
+	run.takeDraft(tx)
 	return func(tx *ledger.Tx, meanwhile store.Changes) error {
 		if im.hours.clashWith(meanwhile) {
 			return ledger.ErrOutdated

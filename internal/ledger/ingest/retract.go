@@ -52,32 +52,24 @@ func Retract(
 }
 
 func storeRetraction(ctx context.Context, l *ledger.Ledger, request RetractRequest) (*meter.Retracted, error) {
-	if err := movePublished(ctx, l); err != nil {
+	var write stagedWrite
+	if err := write.startStaging(ctx, l, 1); err != nil {
 		return nil, err
 	}
-	origins, err := reserveOrigins(ctx, l, 1)
-	if err != nil {
-		return nil, err
-	}
+	defer write.endStaging(ctx, l)
 	var retracted *meter.Retracted
-	var draft *store.Draft
-	defer func() {
-		draft.Discard()
-		clearOwnStaged(ctx, l, origins)
-	}()
 	prepare := func(tx *ledger.Tx) (ledger.Publish, error) {
-		r, err := retract(tx, request, origins[0])
+		r, err := retract(tx, request, write.origins[0])
 		if err != nil {
 			return nil, err
 		}
 		retracted = r.result
-		draft.Discard()
-		draft = tx.Store.TakeDraft()
-		r.draft = draft
+		write.takeDraft(tx)
+		r.draft = write.draft
 		return r.publish, nil
 	}
 	// It locks the whole ledger, since retractions are numbered without a gap.
-	err = l.UpdateStaged(ctx, nil, prepare, func() error { return stageDraft(ctx, l, draft, origins[0]) })
+	err := l.UpdateStaged(ctx, nil, prepare, func() error { return write.stageDraft(ctx, l) })
 	return retracted, err
 }
 

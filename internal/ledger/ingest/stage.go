@@ -5,94 +5,55 @@ import (
 	"slices"
 
 	"poolmeter/catalog"
-	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
 )
 
-// These bound one write that stages jobs. internal/store/staged.go says how that works.
-const (
-	jobsPerWrite    = store.StagingWeightPerWrite
-	batchesPerWrite = 200
-)
-
-// batchesOf divides jobs, which are in order, into those that are stored together.
-// A batch lies within a day, and has all jobs that start in its seconds.
-func batchesOf(jobs []meter.Job) [][]meter.Job {
-	var batches [][]meter.Job
-	for _, ofDay := range meter.JobsByStart(jobs, civil.Day) {
-		for len(ofDay) > 0 {
-			count := min(len(ofDay), jobsPerWrite)
-			for count < len(ofDay) && ofDay[count].From == ofDay[count-1].From {
-				count++
-			}
-			batches = append(batches, ofDay[:count])
-			ofDay = ofDay[count:]
-		}
-	}
-	return batches
+// stagedWrite is an import or a retraction that may be too large for one transaction.
+// internal/store/staged.go says how that works.
+type stagedWrite struct {
+	origins []meter.OriginID
+	// draft is that of the last try, or nil.
+	draft *store.Draft
 }
 
-func (run *importRun) hasManyJobs() bool {
-	count := 0
-	for _, file := range run.Files.Jobs() {
-		count += len(file.Jobs)
+// startStaging first moves what a crash has left, which the write might otherwise have to do as it publishes.
+func (s *stagedWrite) startStaging(ctx context.Context, l *ledger.Ledger, originCount int) (err error) {
+	if err := clearStaged(ctx, l, store.StagedRange.IsPublished); err != nil {
+		return err
 	}
-	return count > jobsPerWrite
+	s.origins, err = reserveOrigins(ctx, l, originCount)
+	return err
 }
 
-// stageJobs takes only the first of a workbook's sheets for a pool, since those share an origin.
-func (run *importRun) stageJobs(ctx context.Context, l *ledger.Ledger) error {
-	type fileAndPool struct {
-		file string
-		pool catalog.Key
-	}
-	run.stagedBatches = map[batchID]bool{}
-	seen := map[fileAndPool]bool{}
-	for _, file := range run.Files.Jobs() {
-		key := fileAndPool{file: file.From, pool: file.Pool}
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
-		origin := run.origins[slices.Index(run.fileNames, file.From)]
-		for waiting := batchesOf(file.Jobs); len(waiting) > 0; {
-			some := firstWriteOf(waiting)
-			if err := run.stageBatches(ctx, l, file.Pool, some, origin); err != nil {
-				return err
-			}
-			waiting = waiting[len(some):]
-			l.Store().GiveWay()
-		}
-	}
-	return nil
+// takeDraft ends a try's work on its snapshot.
+func (s *stagedWrite) takeDraft(tx *ledger.Tx) {
+	s.draft.Discard()
+	s.draft = tx.Store.TakeDraft()
 }
 
-func firstWriteOf(batches [][]meter.Job) [][]meter.Job {
-	jobCount := 0
-	for i, batch := range batches {
-		jobCount += len(batch)
-		if i > 0 && (jobCount > jobsPerWrite || i == batchesPerWrite) {
-			return batches[:i]
-		}
-	}
-	return batches
-}
-
-// stageDraft stores most of a draft, which may be nil.
-func stageDraft(ctx context.Context, l *ledger.Ledger, draft *store.Draft, origin meter.OriginID) error {
-	for step, err := range draft.StagingSteps() {
+// stageDraft stores most of the draft.
+func (s *stagedWrite) stageDraft(ctx context.Context, l *ledger.Ledger) error {
+	for step, err := range s.draft.StagingSteps() {
 		if err != nil {
 			return err
 		}
-		stage := func(tx *ledger.Tx) error { return tx.Store.Stage(step, origin) }
+		stage := func(tx *ledger.Tx) error { return tx.Store.Stage(step, s.origins[0]) }
 		if err := l.UpdatePart(ctx, lockingPools(step.Pools...), stage); err != nil {
 			return err
 		}
 		l.Store().GiveWay()
 	}
 	return nil
+}
+
+// endStaging moves the changes that were published into place, and deletes the write's other staged rows.
+// If this fails, the ledger reads the same, and a repair or the next write of those times does it.
+func (s *stagedWrite) endStaging(ctx context.Context, l *ledger.Ledger) {
+	s.draft.Discard()
+	isOwn := func(staged store.StagedRange) bool { return slices.Contains(s.origins, staged.Origin) }
+	_ = clearStaged(context.WithoutCancel(ctx), l, isOwn)
 }
 
 func lockingPools(keys ...catalog.Key) ledger.Locks {
@@ -105,39 +66,9 @@ func lockingPools(keys ...catalog.Key) ledger.Locks {
 	}
 }
 
-func (run *importRun) stageBatches(
-	ctx context.Context, l *ledger.Ledger, key catalog.Key, batches [][]meter.Job, origin meter.OriginID,
-) error {
-	return l.UpdatePart(ctx, lockingPools(key), func(tx *ledger.Tx) error {
-		pool, err := tx.History.FindPool(string(key))
-		if err != nil {
-			return err
-		}
-		for _, batch := range batches {
-			run.stagedBatches[idOf(batch)], err = tx.Store.StageJobs(pool.StoredAs, batch, origin)
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
 // ClearAllStaged clears what crashed imports and retractions have left. One under way stores its rows anew.
 func ClearAllStaged(ctx context.Context, l *ledger.Ledger) error {
 	return clearStaged(ctx, l, func(store.StagedRange) bool { return true })
-}
-
-// movePublished begins a large write, which might otherwise have to move what a crash has left as it publishes.
-func movePublished(ctx context.Context, l *ledger.Ledger) error {
-	return clearStaged(ctx, l, store.StagedRange.IsPublished)
-}
-
-// clearOwnStaged ends a large write: it moves the changes that were published into place, and deletes other staged
-// rows. If this fails, the ledger reads the same, and a repair or the next write of those times does it.
-func clearOwnStaged(ctx context.Context, l *ledger.Ledger, origins []meter.OriginID) {
-	isOwn := func(staged store.StagedRange) bool { return slices.Contains(origins, staged.Origin) }
-	_ = clearStaged(context.WithoutCancel(ctx), l, isOwn)
 }
 
 func clearStaged(ctx context.Context, l *ledger.Ledger, wanted func(store.StagedRange) bool) error {
