@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"poolmeter/catalog/civil"
+	"poolmeter/internal/daemon"
 	"poolmeter/internal/ledger/control"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/store"
@@ -218,9 +220,15 @@ func BenchmarkMemoryOverThirtyDays(b *testing.B) {
 	l := New(b, testenv.SQLite, march.From.String())
 	l.MustApply(f.catalog(57), march.From.String())
 	jobs := leaderJobs(b.Context(), l.Ledger, config)
+	// That job reads all of so small a ledger each time.
+	withoutChecksums := slices.DeleteFunc(slices.Clone(jobs), func(job daemon.Job) bool { return job.Name == "checksums" })
 	for now := march.From; now <= march.From+30*civil.Day; now += 10 * civil.Minute {
 		l.Clock.Set(now)
-		runPass(b.Context(), jobs)
+		if now%civil.Day == 0 {
+			runPass(b.Context(), jobs)
+		} else {
+			runPass(b.Context(), withoutChecksums)
+		}
 		if day := (now - march.From) / civil.Day; now%civil.Day == 0 && (day == 2 || day == 30) {
 			var stats runtime.MemStats
 			runtime.GC()

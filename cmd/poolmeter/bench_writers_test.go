@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
@@ -162,8 +164,34 @@ func BenchmarkEightClientsPushing(b *testing.B) {
 		one = max(one, pushesPerSecond(1))
 		all = max(all, pushesPerSecond(clients))
 	}
+	stopLooking := lookForLockWaits(b, location)
+	pushesPerSecond(clients)
+	b.ReportMetric(stopLooking(), "lock-wait-percent")
 	b.ReportMetric(one, "one-client-pushes/s")
 	b.ReportMetric(all/one, "x-one-client")
+}
+
+// lookForLockWaits samples the server's open transactions. stop returns the share of them that waited for another's.
+func lookForLockWaits(b *testing.B, location string) (stop func() (percent float64)) {
+	conn := testenv.Must(pgx.Connect(b.Context(), location))
+	var stopped atomic.Bool
+	var looking sync.WaitGroup
+	var allWaiting, allOpen int64
+	looking.Go(func() {
+		for ; !stopped.Load(); time.Sleep(2 * time.Millisecond) {
+			var waiting, open int64
+			testenv.Check(b, conn.QueryRow(b.Context(), `SELECT count(*) FILTER (WHERE wait_event_type = 'Lock'), count(*)
+				FROM pg_stat_activity WHERE xact_start IS NOT NULL AND pid <> pg_backend_pid()`).Scan(&waiting, &open))
+			allWaiting += waiting
+			allOpen += open
+		}
+	})
+	return func() float64 {
+		stopped.Store(true)
+		looking.Wait()
+		testenv.Check(b, conn.Close(b.Context()))
+		return 100 * float64(allWaiting) / float64(allOpen)
+	}
 }
 
 // minuteOfPool has a row for each of a pool's queues.

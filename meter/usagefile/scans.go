@@ -3,9 +3,7 @@ package usagefile
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -75,11 +73,6 @@ func (r *scanReader) read(next row) error {
 }
 
 func (r *scanReader) finish() error {
-	accounts := map[catalog.Key]bool{}
-	for _, scan := range r.file.Scans {
-		accounts[scan.Account] = true
-	}
-	r.file.Accounts = slices.Sorted(maps.Keys(accounts))
 	r.im.scans = append(r.im.scans, r.file)
 	return nil
 }
