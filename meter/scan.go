@@ -2,6 +2,8 @@ package meter
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"poolmeter/catalog"
@@ -67,10 +69,17 @@ func (s Scan) Priced(history *catalog.History) error {
 type ScanFile struct {
 	From  string
 	Scans []Scan
-	// Accounts has those of the scans, each once.
-	Accounts []catalog.Key
 	// Repeated counts the rows that said what another row did.
 	Repeated int64
+}
+
+// Accounts returns those of its scans, each once.
+func (f ScanFile) Accounts() []catalog.Key {
+	accounts := map[catalog.Key]bool{}
+	for i := range f.Scans {
+		accounts[f.Scans[i].Account] = true
+	}
+	return slices.Sorted(maps.Keys(accounts))
 }
 
 // ReplacedScan is what was on record for a job before a correction, with where and when it came from.

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"context"
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"poolmeter/exporter/report"
@@ -39,6 +42,9 @@ func (a *app) importFiles() *cobra.Command {
 		defer files.Close()
 		request := ingest.ImportRequest{Files: files, Author: a.author, DryRun: *dryRun}
 		imported, preview, err := ingest.Import(ctx, l, request)
+		if errors.Is(err, context.Canceled) {
+			return nil, errors.New("interrupted; the import counts whole or not at all, and it is safe to run again")
+		}
 		if err != nil {
 			return nil, err
 		}

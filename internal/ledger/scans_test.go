@@ -50,6 +50,8 @@ func TestScans(t *testing.T) {
 		testenv.Check(t, importScans(f, "2026-04-02,j1,1,succeeded,bi"))
 		testenv.Equal(t, "April, after a job moved there", summary(f.Show("2026-04")[0]),
 			[]string{"scan 20.00", "adjustment for 2026-03 -10.00", "tax 0.00"})
+		const reason = "changed 1 scan from 2026-03-02 00:00"
+		testenv.Equal(t, "whether its reason counts the job", strings.Contains(f.JSON("2026-04"), reason), true)
 
 		f.MustApply("{currency: USD, timezone: UTC}", "2026-03-20T00:00:00Z")
 		april := f.Show("2026-04")[0]

@@ -8,11 +8,13 @@ import (
 
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/ledger/ingest"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/upkeep"
 	"poolmeter/internal/store"
 	"poolmeter/internal/testenv"
 	"poolmeter/meter"
+	"poolmeter/meter/usagefile"
 )
 
 const stagedScans = "staged_ranges WHERE holds = 'scans'"
@@ -98,6 +100,7 @@ func TestStagedScansShowAllAtOnceWhateverIsWrittenMeanwhile(t *testing.T) {
 						meanwhile(t, f)
 					}
 				}), rows)
+				testenv.Equal(t, "whether it staged any", isDisturbed, true)
 				meanwhile(t, inTurn)
 				testenv.Equal(t, "counts", counts, countsInSmallImports(t, inTurn, rows))
 				testenv.Equal(t, "scans and costs", scansAndCosts(t, f), scansAndCosts(t, inTurn))
@@ -164,4 +167,66 @@ func TestStagedRepeatsOfScansStandOnceTheFirstImportIsRetracted(t *testing.T) {
 	countsInSmallImports(t, inTurn, rows)
 	testenv.Check(t, retractImport(t, f, 1))
 	testenv.Equal(t, "scans and costs", scansAndCosts(t, f), scansAndCosts(t, inTurn))
+}
+
+func TestStagedScansOfAnHourThatTheClockRepeatsInTheMonthBefore(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-04-25T00:00:00Z")
+	f.MustApply(strings.Replace(scansAt(1024), "UTC", "America/St_Johns", 1), "2009-10-01T00:00:00Z")
+	rows := manyScans(store.ScansPerWrite)
+	for i := range 5 {
+		rows = append(rows, fmt.Sprintf("2009-11-01T03:00:00Z,old%d,1,succeeded,", i))
+	}
+	testenv.Equal(t, "counts", countsOfScans(t, f, rows), meter.Counts{New: store.ScansPerWrite + 5})
+	testenv.Equal(t, "stored scans", rowsIn(t, f, "published_scans"), fmt.Sprint(len(rows)))
+}
+
+func TestAnImportStartsAgainIfManyScansMayHaveChanged(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-07-01T00:00:00Z")
+	f.MustApply(scansAt(1024), "2026-03-01T00:00:00Z")
+	rows := manyScans(5 * store.ScansPerWrite)
+	countsOfScans(t, f, rows)
+	var isStaging []bool
+	counts := countsOfScans(t, interrupted(t, f, func(int) {
+		if rowsIn(t, f, stagedScans) == "0" {
+			isStaging = append(isStaging, false)
+			return
+		}
+		if !slices.Contains(isStaging, true) {
+			countsOfScans(t, f, []string{"2026-03-01,first,1,succeeded,", "2026-06-30,last,1,succeeded,"})
+		}
+		isStaging = append(isStaging, true)
+	}), rows)
+	testenv.Equal(t, "whether it was staging", slices.Compact(isStaging), []bool{false, true, false, true, false})
+	testenv.Equal(t, "counts", counts, meter.Counts{Repeated: int64(len(rows))})
+}
+
+func TestStagedScansOfSeveralAccountsAndFilesCountInTheirOrder(t *testing.T) {
+	const accounts = "{currency: USD, timezone: UTC, accounts: [{name: default, scan_price: 5}, {name: b, scan_price: 7}]}"
+	const header = "account,time,job_id,bytes,status,team\n"
+	var earlier strings.Builder
+	for _, row := range manyScans(store.ScansPerWrite * 3 / 4) {
+		earlier.WriteString("default," + row + "\nb," + row + "\n")
+	}
+	later := "default,2026-04-24,j3,1,succeeded,ml\n" + "b,2026-03-26T01:00:00Z,j3,1,succeeded,ml\n"
+	importFiles := func(t *testing.T, f *Fixture, texts ...string) meter.Counts {
+		files := usagefile.New(testenv.Must(f.Catalog(t.Context())), f.Now(), usagefile.Options{})
+		defer files.Close()
+		for i, text := range texts {
+			testenv.Check(t, files.Read(fmt.Sprint(i, ".csv"), strings.NewReader(header+text)))
+		}
+		imported, _, err := ingest.Import(t.Context(), f.Ledger, ingest.ImportRequest{Files: files, Author: "test"})
+		testenv.Check(t, err)
+		return imported.Counts
+	}
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		f, inTurn := New(t, flavor, "2026-04-25T00:00:00Z"), New(t, testenv.SQLite, "2026-04-25T00:00:00Z")
+		f.MustApply(accounts, "2026-03-01T00:00:00Z")
+		inTurn.MustApply(accounts, "2026-03-01T00:00:00Z")
+		want := importFiles(t, inTurn, earlier.String())
+		want.Add(importFiles(t, inTurn, later))
+		testenv.Equal(t, "corrections", want.Corrected, 2)
+		testenv.Equal(t, "counts", importFiles(t, f, earlier.String(), later), want)
+		testenv.Equal(t, "invoices", f.JSON("2026-03", "2026-04"), inTurn.JSON("2026-03", "2026-04"))
+		nothingIsStaged(t, f)
+	})
 }

@@ -22,7 +22,7 @@ var ErrNeedsLock = errors.New("the write cannot be prepared on a snapshot")
 var draftable = map[string]bool{
 	"AddBlock": true, "ReplaceBlock": true, "DeleteBlock": true, "DeleteChunks": true,
 	"AddReplacedBlock": true, "PutSpareBlock": true,
-	"DeleteUnlistedQueues": true, "AddOrigin": true,
+	"DeleteUnlistedQueues": true, "AddOrigin": true, "AddImportOrigin": true,
 
 	"DeleteRatedHours": true, "DeleteDaySums": true, "DeleteMinutes": true, "DeleteJobHours": true, "DeleteRuns": true,
 	"AddRatedHour": true, "AddDaySum": true, "AddMinutes": true, "AddJobHour": true, "PutRun": true,

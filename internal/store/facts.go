@@ -1,6 +1,8 @@
 package store
 
 import (
+	"fmt"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
@@ -53,6 +55,12 @@ func (t *Tx) NewOriginID() (meter.OriginID, error) {
 // AddOrigin stores the origin of an import or a retraction, under a name that no other has.
 func (t *Tx) AddOrigin(id meter.OriginID, name string) error {
 	return t.exec("AddOrigin", id, false, name)
+}
+
+// AddImportOrigin is AddOrigin for a file, whose staged scans may have needed it earlier.
+// People know it by the import's record, not by its name.
+func (t *Tx) AddImportOrigin(id meter.OriginID) error {
+	return t.exec("AddImportOrigin", id, fmt.Sprintf("import with origin %d", id))
 }
 
 // ReplacedBlock is the values of one hour that one write corrected or retracted.

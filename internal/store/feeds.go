@@ -78,7 +78,7 @@ func (t *Tx) EndRefetchAt(source catalog.Key, kind meter.Kind, at civil.Instant)
 	return t.exec("EndRefetchAt", source, kind, at)
 }
 
-// SetCursor moves a feed's cursor. Unlike after RewindFeeds, what is then fetched replaces what the source said before.
+// SetCursor moves a feed's cursor. Unlike after RewindFeed, what is then fetched replaces what the source said before.
 func (t *Tx) SetCursor(source catalog.Key, kind meter.Kind, to civil.Instant) error {
 	return t.exec("SetCursor", source, kind, to)
 }

@@ -130,10 +130,10 @@ func (t *Tx) Lock(subjects ...Subject) error {
 		return errLockOrder
 	}
 	t.locked = append(t.locked, wanted...)
+	// Others may have written to these pools and accounts until now.
+	t.staged = nil
 	if wanted[0] < poolSubjects {
-		// Others may have written to these pools until now.
 		t.forgetRecent()
-		t.staged = nil
 	}
 	if !t.dialect.hasRowLocks {
 		return nil

@@ -46,6 +46,11 @@ func (r StagedRange) IsPublished() bool { return r.kind == publishedChanges }
 // HasScans reports whether its rows are an account's, and not a pool's.
 func (r StagedRange) HasScans() bool { return r.kind == stagedScans }
 
+// Meets reports whether claiming it would clear another range.
+func (r StagedRange) Meets(other StagedRange) bool {
+	return r.key() == other.key() && r.Overlaps(other.Span)
+}
+
 type stagedKey struct {
 	kind stagedKind
 	pool catalog.Key

@@ -8,8 +8,10 @@ SELECT id, name FROM origins WHERE live = true;
 SELECT id FROM origins WHERE live = $1 AND name = $2;
 
 -- name: AddOrigin
--- An import that stages scans has added its own already.
-INSERT INTO origins (id, live, name) VALUES ($1, $2, $3) ON CONFLICT (id) DO NOTHING;
+INSERT INTO origins (id, live, name) VALUES ($1, $2, $3);
+
+-- name: AddImportOrigin
+INSERT INTO origins (id, live, name) VALUES ($1, false, $2) ON CONFLICT (id) DO NOTHING;
 
 -- name: Blocks
 SELECT pool, hour, 3600, packed FROM blocks WHERE pool = $1 AND hour >= $2 AND hour < $3

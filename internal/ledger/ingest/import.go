@@ -80,7 +80,7 @@ func (run *importRun) locks() ledger.Locks {
 	}
 	accounts := map[store.Subject]bool{}
 	for _, file := range run.Files.Scans() {
-		for _, account := range file.Accounts {
+		for _, account := range file.Accounts() {
 			accounts[store.AccountSubject(account)] = true
 		}
 	}
@@ -148,6 +148,9 @@ func (run *importRun) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 			return ledger.ErrOutdated
 		}
 		im.meanwhile = meanwhile
+		if err := im.findScansWrittenMeanwhile(tx.Store); err != nil {
+			return err
+		}
 		if err := im.publish(tx, run.draft); err != nil {
 			return err
 		}

@@ -1,8 +1,6 @@
 package ingest
 
 import (
-	"fmt"
-
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
@@ -19,7 +17,7 @@ type importer struct {
 
 	mergedAhead map[batchID]*mergedJobs
 	// scanBatches has the staged scans that are not published yet, by file.
-	scanBatches map[string][]scanBatch
+	scanBatches map[string][]*scanBatch
 	// meanwhile is what others have changed between the snapshot and publishing.
 	meanwhile store.Changes
 }
@@ -33,7 +31,7 @@ func (run *importRun) begin(tx *ledger.Tx) (*importer, error) {
 	run.result = &meter.Imported{}
 	im := &importer{
 		writer: w, files: run.Files, author: run.Author, byFile: map[string]*meter.Import{}, result: run.result,
-		mergedAhead: map[batchID]*mergedJobs{}, scanBatches: map[string][]scanBatch{},
+		mergedAhead: map[batchID]*mergedJobs{}, scanBatches: map[string][]*scanBatch{},
 	}
 	if run.contested != nil && tx.Store.IsDrafting() {
 		im.hours = newDraftedHours(run.contested, tx.Now)
@@ -56,16 +54,12 @@ func (run *importRun) begin(tx *ledger.Tx) (*importer, error) {
 	return im, run.Files.Blocks(im.receive)
 }
 
-// addFile gives a file an origin of its own. People know that by the import's record, not by its name.
+// addFile gives a file an origin of its own.
 func (im *importer) addFile(file string, origin meter.OriginID) error {
 	from := meter.Provenance{Origin: origin, Recorded: im.Now}
 	im.byFile[file] = &meter.Import{From: from, File: file, Author: im.author}
 	im.result.Imports = append(im.result.Imports, im.byFile[file])
-	return addImportOrigin(im.Tx, origin)
-}
-
-func addImportOrigin(tx *ledger.Tx, origin meter.OriginID) error {
-	return tx.Store.AddOrigin(origin, fmt.Sprintf("import with origin %d", origin))
+	return im.Store.AddImportOrigin(origin)
 }
 
 func (im *importer) checkScanFile(file meter.ScanFile) error {

@@ -119,7 +119,7 @@ func (r *retractor) retractScan(scan store.StoredScan) error {
 	if err := r.Store.KeepReplacedScan(scan.Account, scan.JobID); err != nil {
 		return err
 	}
-	if err := r.markScan(scan.Scan, by, 1); err != nil {
+	if err := r.markScan(scan.Scan, by); err != nil {
 		return err
 	}
 	if len(candidates) == 0 {
@@ -127,7 +127,7 @@ func (r *retractor) retractScan(scan store.StoredScan) error {
 	}
 	r.result.Restored++
 	restored := candidates[len(candidates)-1]
-	if err := r.markScan(restored.Scan, by, 0); err != nil {
+	if err := r.markOtherVersion(restored.Scan, scan.Scan, by); err != nil {
 		return err
 	}
 	return r.storeScan(restored)

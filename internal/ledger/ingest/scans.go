@@ -39,11 +39,11 @@ func (w *writer) putScan(arriving store.StoredScan) error {
 		if err := w.Store.KeepReplacedScan(stored.Account, stored.JobID); err != nil {
 			return err
 		}
-		if err := w.markScan(stored.Scan, arriving.From.Origin, 0); err != nil {
+		if err := w.markOtherVersion(stored.Scan, arriving.Scan, arriving.From.Origin); err != nil {
 			return err
 		}
 	}
-	if err := w.markScan(arriving.Scan, arriving.From.Origin, 1); err != nil {
+	if err := w.markScan(arriving.Scan, arriving.From.Origin); err != nil {
 		return err
 	}
 	return w.storeScan(arriving)
@@ -82,12 +82,33 @@ func (w *writer) keepSpareScan(standing, spare store.StoredScan) error {
 	return w.Store.PutSpareScan(spare)
 }
 
-// markScan notes that the cost at a scan's time changes. A job that moves to another time is counted at only one.
-func (w *writer) markScan(scan meter.Scan, by meter.OriginID, count int64) error {
-	return w.markScans(scan.Account, changedFacts{kind: meter.Scans, span: secondOf(scan), values: count, origin: by})
+// markScan notes that the cost at a scan's time changes.
+func (w *writer) markScan(scan meter.Scan, by meter.OriginID) error {
+	return w.markScanChange(scan.Account, changedFacts{kind: meter.Scans, span: secondOf(scan), values: 1, origin: by})
 }
 
-func (w *writer) markScans(account catalog.Key, change changedFacts) error {
+// markOtherVersion is markScan for a job of which one version is marked already. Each month counts the job once.
+func (w *writer) markOtherVersion(other, marked meter.Scan, by meter.OriginID) error {
+	if w.endOfMonth(other) != w.endOfMonth(marked) {
+		return w.markScan(other, by)
+	}
+	return w.markScanChange(other.Account, changedFacts{kind: meter.Scans, span: secondOf(other), origin: by})
+}
+
+// endOfMonth is later than the scan, even where the clock goes back into a month that has ended.
+func (w *writer) endOfMonth(scan meter.Scan) civil.Instant {
+	if !w.History.HasAccount(scan.Account) {
+		return civil.Never // A retraction can meet an account that no revision has any more.
+	}
+	zone := w.History.Account(scan.Account, scan.At).Zone
+	month := zone.Date(scan.At).Month()
+	if end := zone.Month(month).To; end > scan.At {
+		return end
+	}
+	return zone.Month(month + 1).To
+}
+
+func (w *writer) markScanChange(account catalog.Key, change changedFacts) error {
 	w.changedScans[account] = append(w.changedScans[account], change)
 	w.Store.NoteAccountChange(account, change.span)
 	return w.marker.ClosedMonths(account, change.span)
@@ -95,12 +116,12 @@ func (w *writer) markScans(account catalog.Key, change changedFacts) error {
 
 func (w *writer) storeScan(scan store.StoredScan) error {
 	w.Store.NoteAccountChange(scan.Account, secondOf(scan.Scan))
-	w.scansWritten[idOfScan(scan.Scan)] = true
-	return w.writeScan(scan)
+	w.disturbedScans[idOfScan(scan.Scan)] = true
+	return w.putScanRows(scan)
 }
 
-// writeScan tells no other write of it.
-func (w *writer) writeScan(scan store.StoredScan) error {
+// putScanRows stores a scan with its cost, and marks nothing.
+func (w *writer) putScanRows(scan store.StoredScan) error {
 	if err := w.Store.PutScan(scan); err != nil {
 		return err
 	}

@@ -11,15 +11,13 @@ import (
 	"poolmeter/meter"
 )
 
-// A large import stages the scans that are new, and those that only repeat an earlier import's. Under the locks it
-// writes the rest, and the batches whose jobs others have written since.
+// A large import stages the scans that are new, and those that only repeat an earlier import's.
 
-// scanBatch is as many of a file's scans as one short write stages. They are of one account and month, and in order.
+// scanBatch is some of a file's scans that are staged together. They are of one account and month, and in order.
 type scanBatch struct {
-	scans []meter.Scan
-	// claimed is empty until it is staged.
+	scans   []meter.Scan
 	claimed store.StagedRange
-	// added spans the new scans.
+	// These are set as it is staged. added spans the new scans.
 	added         changedFacts
 	repeatedCount int64
 	unstaged      []meter.Scan
@@ -41,26 +39,26 @@ func (run *importRun) hasManyScans() bool {
 	return count > store.ScansPerWrite
 }
 
-// scanBatchesOf keeps the scans of one second together, since the batches' ranges must not overlap.
-func (im *importer) scanBatchesOf(file meter.ScanFile) []scanBatch {
+// scanBatchesOf keeps the scans of one second together, however many, since the batches' ranges must not overlap.
+func (im *importer) scanBatchesOf(file meter.ScanFile) []*scanBatch {
 	waiting := file.Scans
 	slices.SortStableFunc(waiting, func(a, b meter.Scan) int {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.At, b.At))
 	})
-	var batches []scanBatch
+	var batches []*scanBatch
 	for len(waiting) > 0 {
 		first := waiting[0]
-		zone := im.History.Account(first.Account, first.At).Zone
-		month := zone.Month(zone.Date(first.At).Month())
+		monthEnd := im.endOfMonth(first)
 		count := 1
 		for ; count < len(waiting); count++ {
 			next := waiting[count]
 			isFull := count >= store.ScansPerWrite && next.At != waiting[count-1].At
-			if isFull || next.Account != first.Account || !month.Contains(next.At) {
+			if isFull || next.Account != first.Account || next.At >= monthEnd {
 				break
 			}
 		}
-		batches = append(batches, scanBatch{scans: waiting[:count]})
+		claimed := store.RangeOfScans(waiting[:count], im.byFile[file.From].From.Origin)
+		batches = append(batches, &scanBatch{scans: waiting[:count], claimed: claimed})
 		waiting = waiting[count:]
 	}
 	return batches
@@ -74,32 +72,55 @@ func (im *importer) stageScans(ctx context.Context, l *ledger.Ledger) error {
 		}
 		batches := im.scanBatchesOf(file)
 		im.scanBatches[file.From] = batches
-		for i := range batches {
-			batch := &batches[i]
-			locks := func(*ledger.Tx) []store.Subject { return []store.Subject{store.AccountSubject(batch.account())} }
-			stage := func(tx *ledger.Tx) error { return batch.stage(tx, im.byFile[file.From].From) }
-			if err := l.UpdatePart(ctx, locks, stage); err != nil {
-				return err
-			}
-			l.Store().GiveWay()
+		// Claiming would clear these too, but all in one write.
+		isInTheWay := func(staged store.StagedRange) bool {
+			return slices.ContainsFunc(batches, func(batch *scanBatch) bool { return batch.claimed.Meets(staged) })
+		}
+		if err := clearStaged(ctx, l, isInTheWay); err != nil {
+			return err
+		}
+		if err := stageScanBatches(ctx, l, batches, im.byFile[file.From].From); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (b *scanBatch) account() catalog.Key { return b.scans[0].Account }
+func stageScanBatches(ctx context.Context, l *ledger.Ledger, batches []*scanBatch, from meter.Provenance) error {
+	ranges := make([]store.StagedRange, len(batches))
+	for i, batch := range batches {
+		ranges[i] = batch.claimed
+	}
+	for len(batches) > 0 {
+		count := len(firstForOneWrite(ranges))
+		err := l.UpdatePart(ctx, lockingRanges(ranges[:count]), func(tx *ledger.Tx) error {
+			w, err := newWriter(tx, nil)
+			if err != nil {
+				return err
+			}
+			if err := tx.Store.AddImportOrigin(from.Origin); err != nil {
+				return err
+			}
+			for _, batch := range batches[:count] {
+				if err := batch.stage(w, from); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		batches = batches[count:]
+		ranges = ranges[count:]
+		l.Store().GiveWay()
+	}
+	return nil
+}
 
-func (b *scanBatch) stage(tx *ledger.Tx, from meter.Provenance) error {
-	*b = scanBatch{scans: b.scans, claimed: store.RangeOfScans(b.scans, from.Origin)}
-	b.added = changedFacts{kind: meter.Scans, origin: from.Origin}
-	w, err := newWriter(tx, nil)
-	if err != nil {
-		return err
-	}
-	if err := addImportOrigin(tx, from.Origin); err != nil {
-		return err
-	}
-	onRecord, err := tx.Store.ClaimScans(b.claimed, b.scans)
+func (b *scanBatch) stage(w *writer, from meter.Provenance) error {
+	*b = scanBatch{scans: b.scans, claimed: b.claimed, added: changedFacts{kind: meter.Scans, origin: from.Origin}}
+	onRecord, err := w.Store.ClaimScans(b.claimed, b.scans)
 	if err != nil {
 		return err
 	}
@@ -109,7 +130,7 @@ func (b *scanBatch) stage(tx *ledger.Tx, from meter.Provenance) error {
 		switch {
 		case !found:
 			b.added.add(secondOf(scan))
-			err = w.writeScan(arriving)
+			err = w.putScanRows(arriving)
 		case !stored.IsStaged && stored.Same(scan) && w.leavesStanding(stored.StoredScan, arriving):
 			b.repeatedCount++
 			err = w.repeatScan(stored.StoredScan, arriving)
@@ -121,93 +142,4 @@ func (b *scanBatch) stage(tx *ledger.Tx, from meter.Provenance) error {
 		}
 	}
 	return nil
-}
-
-// putScanFile publishes what is staged of a file, and stores the rest.
-func (im *importer) putScanFile(file meter.ScanFile) error {
-	from := im.byFile[file.From].From
-	batches := im.scanBatches[file.From]
-	delete(im.scanBatches, file.From)
-	standing, err := im.standingRanges(file, batches)
-	if err != nil {
-		return err
-	}
-	if batches == nil {
-		return im.putScans(file.Scans, from)
-	}
-	if err := im.noteScansWrittenMeanwhile(file); err != nil {
-		return err
-	}
-	wasWritten := func(scan meter.Scan) bool { return im.scansWritten[idOfScan(scan)] }
-	for _, batch := range batches {
-		if slices.Contains(standing, batch.claimed) && !slices.ContainsFunc(batch.scans, wasWritten) {
-			err = im.putRestOf(batch, from)
-		} else {
-			// Its staged rows are still hidden, and so are written over like any that are not there.
-			err = im.putScans(batch.scans, from)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for _, staged := range standing {
-		if err := im.Store.PublishScans(staged); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// standingRanges returns those of the batches that nobody has cleared. It clears what an earlier try has left.
-func (im *importer) standingRanges(file meter.ScanFile, batches []scanBatch) ([]store.StagedRange, error) {
-	var standing []store.StagedRange
-	for _, account := range file.Accounts {
-		own, err := im.Store.StagedScansOf(account, im.byFile[file.From].From.Origin)
-		if err != nil {
-			return nil, err
-		}
-		for _, staged := range own {
-			if slices.ContainsFunc(batches, func(batch scanBatch) bool { return batch.claimed == staged }) {
-				standing = append(standing, staged)
-			} else if err := im.Store.ClearStaged(staged); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return standing, nil
-}
-
-// noteScansWrittenMeanwhile finds them in the time that has changed, where each stands or has been replaced.
-func (im *importer) noteScansWrittenMeanwhile(file meter.ScanFile) error {
-	note := func(scan meter.Scan) error {
-		im.scansWritten[idOfScan(scan)] = true
-		return nil
-	}
-	for _, account := range file.Accounts {
-		for _, changed := range im.meanwhile.OfAccount(account) {
-			if err := im.Store.Scans(account, changed, note); err != nil {
-				return err
-			}
-			replaced, err := im.Store.ReplacedScans(account, changed)
-			if err != nil {
-				return err
-			}
-			for _, scan := range replaced {
-				im.scansWritten[idOfScan(scan.Scan)] = true
-			}
-		}
-	}
-	return nil
-}
-
-// putRestOf counts and marks a batch's staged scans, and stores the others.
-func (im *importer) putRestOf(batch scanBatch, from meter.Provenance) error {
-	im.counts.New += batch.added.values
-	im.counts.Repeated += batch.repeatedCount
-	if batch.added.values > 0 {
-		if err := im.markScans(batch.account(), batch.added); err != nil {
-			return err
-		}
-	}
-	return im.putScans(batch.unstaged, from)
 }

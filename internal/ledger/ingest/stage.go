@@ -78,7 +78,7 @@ func clearStaged(ctx context.Context, l *ledger.Ledger, wanted func(store.Staged
 	}
 	waiting = slices.DeleteFunc(waiting, func(staged store.StagedRange) bool { return !wanted(staged) })
 	for len(waiting) > 0 {
-		some := firstToClear(waiting)
+		some := firstForOneWrite(waiting)
 		err := l.UpdatePart(ctx, lockingRanges(some), func(tx *ledger.Tx) error {
 			for _, staged := range some {
 				if err := tx.Store.ClearStaged(staged); err != nil {
@@ -109,8 +109,8 @@ func lockingRanges(ranges []store.StagedRange) ledger.Locks {
 	return func(tx *ledger.Tx) []store.Subject { return append(lockingPools(pools...)(tx), accounts...) }
 }
 
-// firstToClear returns as many ranges as one short write can clear.
-func firstToClear(ranges []store.StagedRange) []store.StagedRange {
+// firstForOneWrite returns as many ranges as one short write can fill or clear.
+func firstForOneWrite(ranges []store.StagedRange) []store.StagedRange {
 	const weightOfFinding = 40
 	var weight int64
 	for i, staged := range ranges {

@@ -24,8 +24,8 @@ type writer struct {
 	changedScans map[catalog.Key][]changedFacts
 	// jobsWritten has the starts of the jobs that it has written, by the name that they are stored under.
 	jobsWritten map[catalog.Key]civil.Set
-	// scansWritten has the jobs whose scans may differ from what was staged for them.
-	scansWritten map[scanID]bool
+	// disturbedScans has the jobs that this write or another may have written since they were staged.
+	disturbedScans map[scanID]bool
 	// originNames has what an adjustment calls the origins that write.
 	originNames map[meter.OriginID]string
 
@@ -77,7 +77,7 @@ func newWriter(tx *ledger.Tx, sources []*meter.Source) (*writer, error) {
 		Tx: tx, marker: invalidate.In(tx), ranks: ranks, queues: newQueueLimit(tx.Store),
 		changed: map[*catalog.Timeline][]changedFacts{}, changedScans: map[catalog.Key][]changedFacts{},
 		jobsWritten: map[catalog.Key]civil.Set{}, originNames: map[meter.OriginID]string{},
-		scansWritten: map[scanID]bool{}, knownDamage: knownDamage,
+		disturbedScans: map[scanID]bool{}, knownDamage: knownDamage,
 	}, nil
 }
 
