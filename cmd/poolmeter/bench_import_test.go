@@ -103,8 +103,12 @@ func BenchmarkAMonthOfSixYearsAgo(b *testing.B) {
 					used[span] = importAndInvoice(b, location, path, span.From.Time().Format("2006-01"))
 				})
 			}
-			recent := fastestOf(func() time.Duration { return bill(march, recentFile) })
-			old := fastestOf(func() time.Duration { return bill(longAgo, oldFile) })
+			// They take turns, so that noise hits them alike.
+			recent, old := bill(march, recentFile), bill(longAgo, oldFile)
+			for range 6 {
+				recent = min(recent, bill(march, recentFile))
+				old = min(old, bill(longAgo, oldFile))
+			}
 			testenv.Equal(b, "the total", used[longAgo], used[march])
 			b.ReportMetric(old.Seconds(), "s")
 			b.ReportMetric(ratio(old, recent), "x-last-month")
