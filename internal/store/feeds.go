@@ -68,7 +68,10 @@ func (t *Tx) FeedFailed(source catalog.Key, kind meter.Kind, cause string) error
 	return t.exec("FeedFailed", source, kind, cause)
 }
 
-// RewindFeed moves back a cursor if it is past an instant.
+// RewindFeeds moves back the cursors that are past an instant, also those of sources that have left the config.
+func (t *Tx) RewindFeeds(to civil.Instant) error { return t.exec("RewindFeeds", to) }
+
+// RewindFeed is RewindFeeds for one feed.
 func (t *Tx) RewindFeed(source catalog.Key, kind meter.Kind, to civil.Instant) error {
 	return t.exec("RewindFeed", source, kind, to)
 }
@@ -78,7 +81,7 @@ func (t *Tx) EndRefetchAt(source catalog.Key, kind meter.Kind, at civil.Instant)
 	return t.exec("EndRefetchAt", source, kind, at)
 }
 
-// SetCursor moves a feed's cursor. Unlike after RewindFeed, what is then fetched replaces what the source said before.
+// SetCursor moves a feed's cursor. Unlike after RewindFeeds, what is then fetched replaces what the source said before.
 func (t *Tx) SetCursor(source catalog.Key, kind meter.Kind, to civil.Instant) error {
 	return t.exec("SetCursor", source, kind, to)
 }

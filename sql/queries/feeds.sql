@@ -32,6 +32,11 @@ UPDATE feeds SET last_poll = $3 WHERE source = $1 AND kind = $2;
 -- name: FeedFailed
 UPDATE feeds SET error = $3 WHERE source = $1 AND kind = $2;
 
+-- name: RewindFeeds
+UPDATE feeds
+SET fetch_from = $1, refetch_until = CASE WHEN refetch_until > fetch_from THEN refetch_until ELSE fetch_from END
+WHERE fetch_from > $1;
+
 -- name: RewindFeed
 UPDATE feeds
 SET fetch_from = $3, refetch_until = CASE WHEN refetch_until > fetch_from THEN refetch_until ELSE fetch_from END

@@ -63,16 +63,7 @@ func cursorAt(t civil.Instant) civil.Instant { return max(t, civil.Earliest).Flo
 
 // FetchAgainFrom moves back the cursors that are past an instant.
 func FetchAgainFrom(tx *ledger.Tx, from civil.Instant) error {
-	feeds, err := tx.Store.Feeds()
-	if err != nil {
-		return err
-	}
-	for _, feed := range feeds {
-		if err := tx.Store.RewindFeed(feed.Source.Key, feed.Kind, cursorAt(from)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return tx.Store.RewindFeeds(cursorAt(from))
 }
 
 // RecordFailure notes why a feed could not be fetched, for status to show.
