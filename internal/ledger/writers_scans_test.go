@@ -208,25 +208,28 @@ func TestStagedScansOfSeveralAccountsAndFilesCountInTheirOrder(t *testing.T) {
 		earlier.WriteString("default," + row + "\nb," + row + "\n")
 	}
 	later := "default,2026-04-24,j3,1,succeeded,ml\n" + "b,2026-03-26T01:00:00Z,j3,1,succeeded,ml\n"
-	importFiles := func(t *testing.T, f *Fixture, texts ...string) meter.Counts {
+	importFiles := func(t *testing.T, f *Fixture, names []string, texts ...string) meter.Counts {
 		files := usagefile.New(testenv.Must(f.Catalog(t.Context())), f.Now(), usagefile.Options{})
 		defer files.Close()
 		for i, text := range texts {
-			testenv.Check(t, files.Read(fmt.Sprint(i, ".csv"), strings.NewReader(header+text)))
+			testenv.Check(t, files.Read(names[i], strings.NewReader(header+text)))
 		}
 		imported, _, err := ingest.Import(t.Context(), f.Ledger, ingest.ImportRequest{Files: files, Author: "test"})
 		testenv.Check(t, err)
 		return imported.Counts
 	}
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
-		f, inTurn := New(t, flavor, "2026-04-25T00:00:00Z"), New(t, testenv.SQLite, "2026-04-25T00:00:00Z")
-		f.MustApply(accounts, "2026-03-01T00:00:00Z")
-		inTurn.MustApply(accounts, "2026-03-01T00:00:00Z")
-		want := importFiles(t, inTurn, earlier.String())
-		want.Add(importFiles(t, inTurn, later))
-		testenv.Equal(t, "corrections", want.Corrected, 2)
-		testenv.Equal(t, "counts", importFiles(t, f, earlier.String(), later), want)
-		testenv.Equal(t, "invoices", f.JSON("2026-03", "2026-04"), inTurn.JSON("2026-03", "2026-04"))
-		nothingIsStaged(t, f)
+		// Two of one name share an origin, as a workbook's sheets do.
+		for _, names := range [][]string{{"a.csv", "b.csv"}, {"a.csv", "a.csv"}} {
+			f, inTurn := New(t, flavor, "2026-04-25T00:00:00Z"), New(t, testenv.SQLite, "2026-04-25T00:00:00Z")
+			f.MustApply(accounts, "2026-03-01T00:00:00Z")
+			inTurn.MustApply(accounts, "2026-03-01T00:00:00Z")
+			want := importFiles(t, inTurn, names, earlier.String())
+			want.Add(importFiles(t, inTurn, names, later))
+			testenv.Equal(t, "corrections", want.Corrected, 2)
+			testenv.Equal(t, "counts", importFiles(t, f, names, earlier.String(), later), want)
+			testenv.Equal(t, "invoices", f.JSON("2026-03", "2026-04"), inTurn.JSON("2026-03", "2026-04"))
+			nothingIsStaged(t, f)
+		}
 	})
 }
