@@ -116,3 +116,18 @@ func TestZonesThatDependOnTheHostAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryInstantLiesInItsDateEvenIfTheClockGoesBackPastMidnight(t *testing.T) {
+	for name, change := range map[string]string{
+		"America/St_Johns":  "2009-11-01T02:31:00Z", // from 00:01 to 23:01
+		"Antarctica/Casey":  "2010-03-04T15:00:00Z", // from 02:00 to 23:00
+		"America/Sao_Paulo": "2018-02-18T02:00:00Z", // from 24:00 to 23:00
+	} {
+		zone := must(LoadZone(name))
+		for at := instant(change) - Day; at < instant(change)+Day; at += Minute {
+			if date := zone.Date(at); !zone.Dates(date, date).Contains(at) {
+				t.Fatalf("%s: %s is not in its date, %s", name, at, date)
+			}
+		}
+	}
+}

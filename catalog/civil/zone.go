@@ -74,10 +74,18 @@ func (z *Zone) offsetAt(t Instant) (offset, until Instant) {
 	return Instant(seconds), FromTime(end)
 }
 
-// Date returns the date on this clock at t.
+// longestSetback bounds how far before midnight a clock that is set back can land.
+const longestSetback = 4 * Hour
+
+// Date returns the date whose day has t. A day that has begun goes on even if the clock is set back past midnight.
 func (z *Zone) Date(t Instant) Date {
 	offset, _ := z.offsetAt(t)
-	return dateOfWallTime(t + offset)
+	date := dateOfWallTime(t + offset)
+	isLate := (date+1).midnight()-(t+offset) <= longestSetback
+	if isLate && z.At(date+1, 0) <= t {
+		return date + 1
+	}
+	return date
 }
 
 // At returns the first instant at which the clock shows that many seconds after the date's midnight, or later.

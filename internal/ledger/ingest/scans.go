@@ -95,17 +95,12 @@ func (w *writer) markOtherVersion(other, marked meter.Scan, by meter.OriginID) e
 	return w.markScanChange(other.Account, changedFacts{kind: meter.Scans, span: secondOf(other), origin: by})
 }
 
-// endOfMonth is later than the scan, even where the clock goes back into a month that has ended.
 func (w *writer) endOfMonth(scan meter.Scan) civil.Instant {
 	if !w.History.HasAccount(scan.Account) {
 		return civil.Never // A retraction can meet an account that no revision has any more.
 	}
 	zone := w.History.Account(scan.Account, scan.At).Zone
-	month := zone.Date(scan.At).Month()
-	if end := zone.Month(month).To; end > scan.At {
-		return end
-	}
-	return zone.Month(month + 1).To
+	return zone.Month(zone.Date(scan.At).Month()).To
 }
 
 func (w *writer) markScanChange(account catalog.Key, change changedFacts) error {
