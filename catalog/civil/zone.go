@@ -145,6 +145,9 @@ func (z *Zone) Dates(first, last Date) Span {
 // Month returns the time that a month lasts.
 func (z *Zone) Month(m Month) Span { return z.Dates(m.First(), m.Last()) }
 
+// MonthAt returns the time of the month that has t.
+func (z *Zone) MonthAt(t Instant) Span { return z.Month(z.Date(t).Month()) }
+
 // Days yields each whole day that overlaps span.
 func (z *Zone) Days(span Span) iter.Seq2[Date, Span] {
 	return func(yield func(Date, Span) bool) {

@@ -65,7 +65,7 @@ func FromFacts(plan scheduler.Plan, facts rating.Facts, span civil.Span, now civ
 // Planned prices a span within one month and account as if the pool held its planned CUs. It has no shares.
 func Planned(plan scheduler.Plan, span civil.Span) Period {
 	tenure := plan.Tenure(span.From)
-	month := tenure.Zone.Month(tenure.Zone.Date(span.From).Month())
+	month := tenure.Zone.MonthAt(span.From)
 	period := Period{Span: span, Account: tenure.Account, MonthSeconds: month.Seconds()}
 	for _, quantity := range rating.Planned(plan, span) {
 		period.addCharge(ChargeFor(quantity))

@@ -100,7 +100,7 @@ func (w *writer) endOfMonth(scan meter.Scan) civil.Instant {
 		return civil.Never // A retraction can meet an account that no revision has any more.
 	}
 	zone := w.History.Account(scan.Account, scan.At).Zone
-	return zone.Month(zone.Date(scan.At).Month()).To
+	return zone.MonthAt(scan.At).To
 }
 
 func (w *writer) markScanChange(account catalog.Key, change changedFacts) error {

@@ -88,34 +88,26 @@ func (im *importer) stageScans(ctx context.Context, l *ledger.Ledger) error {
 
 func stageScanBatches(ctx context.Context, l *ledger.Ledger, batches []*scanBatch, from meter.Provenance) error {
 	ranges := make([]store.StagedRange, len(batches))
+	byRange := make(map[store.StagedRange]*scanBatch, len(batches))
 	for i, batch := range batches {
 		ranges[i] = batch.claimed
+		byRange[batch.claimed] = batch
 	}
-	for len(batches) > 0 {
-		count := len(firstForOneWrite(ranges))
-		err := l.UpdatePart(ctx, lockingRanges(ranges[:count]), func(tx *ledger.Tx) error {
-			w, err := newWriter(tx, nil)
-			if err != nil {
-				return err
-			}
-			if err := tx.Store.AddImportOrigin(from.Origin); err != nil {
-				return err
-			}
-			for _, batch := range batches[:count] {
-				if err := batch.stage(w, from); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+	return inShortWrites(ctx, l, ranges, func(tx *ledger.Tx, some []store.StagedRange) error {
+		w, err := newWriter(tx, nil)
 		if err != nil {
 			return err
 		}
-		batches = batches[count:]
-		ranges = ranges[count:]
-		l.Store().GiveWay()
-	}
-	return nil
+		if err := tx.Store.AddImportOrigin(from.Origin); err != nil {
+			return err
+		}
+		for _, claimed := range some {
+			if err := byRange[claimed].stage(w, from); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (b *scanBatch) stage(w *writer, from meter.Provenance) error {
@@ -133,7 +125,7 @@ func (b *scanBatch) stage(w *writer, from meter.Provenance) error {
 			err = w.putScanRows(arriving)
 		case !stored.IsStaged && stored.Same(scan) && w.leavesStanding(stored.StoredScan, arriving):
 			b.repeatedCount++
-			err = w.repeatScan(stored.StoredScan, arriving)
+			err = w.keepSpareScan(stored.StoredScan, arriving)
 		default:
 			b.unstaged = append(b.unstaged, scan)
 		}

@@ -77,16 +77,23 @@ func clearStaged(ctx context.Context, l *ledger.Ledger, wanted func(store.Staged
 		return err
 	}
 	waiting = slices.DeleteFunc(waiting, func(staged store.StagedRange) bool { return !wanted(staged) })
+	return inShortWrites(ctx, l, waiting, func(tx *ledger.Tx, some []store.StagedRange) error {
+		for _, staged := range some {
+			if err := tx.Store.ClearStaged(staged); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// inShortWrites fills or clears ranges in their order, a few in each write, under their locks.
+func inShortWrites(
+	ctx context.Context, l *ledger.Ledger, waiting []store.StagedRange, write func(*ledger.Tx, []store.StagedRange) error,
+) error {
 	for len(waiting) > 0 {
 		some := firstForOneWrite(waiting)
-		err := l.UpdatePart(ctx, lockingRanges(some), func(tx *ledger.Tx) error {
-			for _, staged := range some {
-				if err := tx.Store.ClearStaged(staged); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		err := l.UpdatePart(ctx, lockingRanges(some), func(tx *ledger.Tx) error { return write(tx, some) })
 		if err != nil {
 			return err
 		}

@@ -171,7 +171,7 @@ func (m *Marker) mayReachSettledMonth(account catalog.Key, span civil.Span) bool
 		return false
 	}
 	zone := history.Account(account, m.tx.Now).Zone
-	return span.From < zone.Month(zone.Date(m.tx.Now).Month()).From
+	return span.From < zone.MonthAt(m.tx.Now).From
 }
 
 // MayReachClosedMonth reports whether any account has a closed month that ends after an instant.
