@@ -186,7 +186,7 @@ func (s *simulation) leadersState() string {
 func (s *simulation) storedState() string {
 	current := statusOf(s.t, s.observer)
 	closed := testenv.Must(ledger.ReadStore(s.t.Context(), s.observer.Ledger, (*store.Tx).InvoiceSummaries))
-	stale := testenv.Must(ledger.ReadStore(s.t.Context(), s.observer.Ledger, (*store.Tx).AllStale))
+	stale := testenv.Must(ledger.Read(s.t.Context(), s.observer.Ledger, (*ledger.Tx).AllStale))
 	return fmt.Sprint(s.currentLease(), current.Feeds, current.Drift, len(closed), stale)
 }
 

@@ -28,7 +28,7 @@ func storedHoursAreRight(t *testing.T, f *Fixture) {
 	testenv.Check(t, f.View(t.Context(), func(tx *ledger.Tx) error {
 		for _, pool := range tx.History.Pools() {
 			day := civil.Span{From: pool.Tenure(tx.Now).Zone.HourStart(tx.Now - civil.Day), To: tx.Now}
-			stored := testenv.Must(tx.Store.Periods(pool.Name.Key, pricing.Hourly, day))
+			stored := testenv.Must(ratecache.NewStoredReader(tx).Periods(pricing.Hourly)(pool, day))
 			afresh := testenv.Must(pricing.FromFacts(tx.Plan(pool), tx.Facts(pool), day, tx.Now))
 			if got, want := fmt.Sprintf("%+v", stored), fmt.Sprintf("%+v", afresh); got != want {
 				t.Fatalf("at %s, pool %s has\n%s\nbut the facts give\n%s", tx.Now, pool.Name, got, want)
@@ -38,11 +38,14 @@ func storedHoursAreRight(t *testing.T, f *Fixture) {
 	}))
 }
 
-func reportedMinutesAndRuns(t *testing.T, db *sql.DB) []string {
+func reportedRows(t *testing.T, db *sql.DB) []string {
 	return slices.Concat(
 		lines(t, db, "SELECT m::text FROM report.pool_by_minute('2026-10-01', '2026-12-01') m ORDER BY 1"),
 		lines(t, db, "SELECT m::text FROM report.queue_by_minute('2026-10-01', '2026-12-01') m ORDER BY 1"),
-		lines(t, db, "SELECT r::text FROM report.runs r ORDER BY 1"))
+		lines(t, db, "SELECT r::text FROM report.runs r ORDER BY 1"),
+		lines(t, db, "SELECT c::text FROM report.pool_cost_by_hour c ORDER BY 1"),
+		lines(t, db, "SELECT c::text FROM report.queue_cost_by_hour c ORDER BY 1"),
+		lines(t, db, "SELECT c::text FROM report.coverage_by_hour c ORDER BY 1"))
 }
 
 // minuteOfFacts returns rows for most of the series.
@@ -106,10 +109,10 @@ func TestTheLeadersCheckpointsGiveWhatRatingAfreshGives(t *testing.T) {
 		if flavor == testenv.SQLite {
 			return
 		}
-		fromCheckpoints := reportedMinutesAndRuns(t, f.DB())
-		testenv.Check(t, f.SQL(`UPDATE stale SET spans = '\xfff9d3ba1080f0ebffdf0e'`)) // All of time.
+		fromCheckpoints := reportedRows(t, f.DB())
+		testenv.Check(t, f.SQL("DELETE FROM stale_times")) // All time is then stale.
 		f.MustRate()
-		testenv.Equal(t, "the views", fromCheckpoints, reportedMinutesAndRuns(t, f.DB()))
+		testenv.Equal(t, "the views", fromCheckpoints, reportedRows(t, f.DB()))
 	})
 }
 

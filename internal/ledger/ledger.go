@@ -169,6 +169,16 @@ func (l *Ledger) Plan(ctx context.Context, pool string) (scheduler.Plan, error) 
 	return Read(ctx, l, func(tx *Tx) (scheduler.Plan, error) { return tx.FindPlan(pool) })
 }
 
+// AllStale returns the stale time of every pool.
+func (tx *Tx) AllStale() (store.StaleTimes, error) {
+	pools := tx.History.Pools()
+	keys := make([]catalog.Key, len(pools))
+	for i, pool := range pools {
+		keys[i] = pool.Name.Key
+	}
+	return tx.Store.Stale(keys...)
+}
+
 // FactSource is a transaction's store, or a batch of it.
 type FactSource interface {
 	Facts(pool catalog.Key, span civil.Span) (store.Facts, error)

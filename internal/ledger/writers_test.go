@@ -200,7 +200,7 @@ func TestNoRatingIsTakenAsGoodAfterItsFactsHaveChanged(t *testing.T) {
 			pushReading(64)
 			testenv.Check(t, ratecache.Rate(t.Context(), interrupted(t, f, rival).Ledger, wanted))
 			f.MustVerify()
-			stale := testenv.Must(ledger.ReadStore(t.Context(), f.Ledger, (*store.Tx).AllStale))
+			stale := testenv.Must(ledger.Read(t.Context(), f.Ledger, (*ledger.Tx).AllStale))
 			stillStale := stale["etl"].Overlaps(civil.Span{From: At("2026-03-02T10:00:00Z"), To: At("2026-03-02T11:00:00Z")})
 			testenv.Equal(t, "the busy hour is left unrated, beside "+name, stillStale, false)
 		}

@@ -26,7 +26,7 @@ var draftable = map[string]bool{
 
 	"DeleteRatedHours": true, "DeleteDaySums": true, "DeleteMinutes": true, "DeleteJobHours": true, "DeleteRuns": true,
 	"AddRatedHour": true, "AddDaySum": true, "AddMinutes": true, "AddJobHour": true, "PutRun": true,
-	"DeleteMonthSums": true, "AddMonthSum": true, "PutRatedHour": true,
+	"DeleteMonthSums": true, "AddMonthSum": true,
 
 	"AddInvoice": true, "AddInvoiceLines": true, "ClearCauses": true, "ClearAdjustmentMark": true,
 }
@@ -40,6 +40,7 @@ type Draft struct {
 	spilled    []draftedBytes
 	statements []draftedStatement
 	changed    map[Subject]civil.Span
+	running    []runningChange
 	longSteps  map[catalog.Key]meter.LongSteps
 	// written spans the hours of facts that it writes, for each pool.
 	written map[catalog.Key]civil.Span
@@ -51,9 +52,8 @@ type Draft struct {
 	hours map[poolHour]draftedBytes
 	// spilledHours spans, for each pool, those that were taken out of hours as their statements were spilled.
 	spilledHours map[catalog.Key]civil.Span
-	// forTrial is true if it will not be published, and so keeps only what reads need: those hours, and stale time.
+	// forTrial is true if it will not be published, and so keeps only those hours, which reads need.
 	forTrial bool
-	stale    StaleTimes
 
 	bytesInMemory int
 	file          *os.File
@@ -96,7 +96,9 @@ func (t *Tx) TakeDraft() *Draft {
 	if taken != nil {
 		taken.changed = t.changed
 		taken.written = t.writtenFacts
+		taken.running = t.runningChanges
 		t.changed = nil
+		t.runningChanges = nil
 		t.draft = &Draft{}
 	}
 	return taken
@@ -124,6 +126,7 @@ func (t *Tx) Publish(draft *Draft) error {
 	for subject, span := range draft.changed {
 		t.noteExactChange(subject, span)
 	}
+	t.runningChanges = append(t.runningChanges, draft.running...)
 	t.readAhead = nil
 	t.longSteps = nil
 	t.forgetRecent()

@@ -21,15 +21,11 @@ type InputChanges struct{ logs map[Subject]changeLog }
 
 // InputChanges returns those of some pools, or of all if none is named. It must be asked about no other.
 func (t *Tx) InputChanges(pools ...catalog.Key) (InputChanges, error) {
-	from, to := firstInputSubject, firstInputSubject+poolSubjects-1
+	from, to := Subject(0), Subject(poolSubjects-1)
 	if len(pools) > 0 {
-		from, to = to, from
+		from, to = subjectRange(pools)
 	}
-	for _, pool := range pools {
-		from = min(from, inputSubject(pool))
-		to = max(to, inputSubject(pool))
-	}
-	logs, err := t.changeLogs(from, to)
+	logs, err := t.changeLogs(firstInputSubject+from, firstInputSubject+to)
 	return InputChanges{logs: logs}, err
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/hex"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,41 +19,46 @@ import (
 var scratchBytes = sync.Pool{New: func() any { return new([]byte) }}
 
 type lineWriter struct {
-	text []byte
-	room *[]byte
+	written []byte
+	room    *[]byte
 }
 
 func newLineWriter() lineWriter {
 	room := scratchBytes.Get().(*[]byte)
-	return lineWriter{text: (*room)[:0], room: room}
+	return lineWriter{written: (*room)[:0], room: room}
 }
 
-func (w *lineWriter) name(name catalog.Name) {
-	w.text = append(append(w.text, name.Text...), '\t')
+// text takes a name or a key.
+func (w *lineWriter) text(text string) {
+	w.written = append(append(w.written, text...), '\t')
+}
+
+func (w *lineWriter) hex(data []byte) {
+	w.written = append(hex.AppendEncode(w.written, data), '\t')
 }
 
 func (w *lineWriter) numbers(numbers ...int64) {
 	for _, number := range numbers {
-		w.text = append(strconv.AppendInt(w.text, number, 10), '\t')
+		w.written = append(strconv.AppendInt(w.written, number, 10), '\t')
 	}
 }
 
 func (w *lineWriter) cost(cost money.Cost) {
 	if cost.Hi == 0 {
-		w.text = strconv.AppendUint(w.text, cost.Lo, 10)
+		w.written = strconv.AppendUint(w.written, cost.Lo, 10)
 	} else {
-		w.text = append(w.text, cost.String()...)
+		w.written = append(w.written, cost.String()...)
 	}
-	w.text = append(w.text, '\t')
+	w.written = append(w.written, '\t')
 }
 
 // endLine follows at least one field, and takes the place of its tab.
-func (w *lineWriter) endLine() { w.text[len(w.text)-1] = '\n' }
+func (w *lineWriter) endLine() { w.written[len(w.written)-1] = '\n' }
 
 // finish returns the text. The writer cannot be used after that.
 func (w *lineWriter) finish() string {
-	text := strings.TrimSuffix(string(w.text), "\n")
-	*w.room = w.text
+	text := strings.TrimSuffix(string(w.written), "\n")
+	*w.room = w.written
 	scratchBytes.Put(w.room)
 	return text
 }

@@ -55,6 +55,26 @@ func PoolSubjects(pools ...*catalog.Timeline) []Subject {
 	return subjects
 }
 
+// subjectRange returns the first and the last subject of some names.
+func subjectRange(names []catalog.Key) (from, to Subject) {
+	from = poolSubjects
+	for _, name := range names {
+		subject := NameSubject(name)
+		from = min(from, subject)
+		to = max(to, subject)
+	}
+	return from, to
+}
+
+func bySubject(names []catalog.Key) map[Subject][]catalog.Key {
+	groups := map[Subject][]catalog.Key{}
+	for _, name := range names {
+		subject := NameSubject(name)
+		groups[subject] = append(groups[subject], name)
+	}
+	return groups
+}
+
 // SplitByLocks divides pools into at most count parts, whose current names share no lock.
 func SplitByLocks(pools []catalog.Key, count int) [][]catalog.Key {
 	parts := make([][]catalog.Key, count)

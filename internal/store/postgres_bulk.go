@@ -24,8 +24,6 @@ type bulkStatement struct {
 	// stage orders a pool's rows. One of an earlier stage than its last must wait until those have been sent.
 	// Statements share a stage if their order does not matter.
 	stage int
-	// once is true for an upsert, which the server refuses to do twice for one pool.
-	once bool
 }
 
 // bulkStatements are sent in this order.
@@ -46,7 +44,6 @@ var bulkStatements = []bulkStatement{
 	{name: "AddJobHour", method: byCopy, stage: 5},
 	{name: "AddDaySum", method: byCopy, stage: 5},
 	{name: "AddMonthSum", method: byCopy, stage: 5},
-	{name: "PutStale", method: byArrays, stage: 6, once: true},
 }
 
 var bulkPositions = func() map[string]int {
@@ -70,9 +67,7 @@ type bulk struct {
 
 // takes reports whether a row can join those that wait.
 func (b *bulk) takes(position int, args []any) bool {
-	statement := bulkStatements[position]
-	last := b.stages[args[0].(string)]
-	inOrder := statement.stage > last || statement.stage == last && !statement.once
+	inOrder := bulkStatements[position].stage >= b.stages[args[0].(string)]
 	return inOrder && b.bytes < maxBulkBytes
 }
 

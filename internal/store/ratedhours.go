@@ -19,6 +19,7 @@ const (
 
 // DeleteRated removes a pool's rated hours and sums that overlap span, and what the report schema has of that time.
 func (t *Tx) DeleteRated(pool catalog.Key, span civil.Span) error {
+	t.deleteRunningHour(pool, span)
 	if err := t.deleteReported(pool, span); err != nil {
 		return err
 	}
@@ -31,38 +32,17 @@ func (t *Tx) DeleteRated(pool catalog.Key, span civil.Span) error {
 	return t.exec("DeleteDaySums", pool, span.From, span.To, span.From-longestDay)
 }
 
-// PutRunningHour replaces an hour that was rated from a checkpoint, and the report schema's minutes since that.
-func (t *Tx) PutRunningHour(pool catalog.Key, rated *rating.RatedDay, hour pricing.Period) error {
-	if !t.HasReports() {
-		return t.writeRatedHour("PutRatedHour", pool, rated.Day, hour)
-	}
-	// On PostgreSQL it is quicker to delete all rows and copy them in than to update each.
-	if err := t.exec("DeleteRatedHours", pool, hour.From, hour.To, hour.From-1); err != nil {
-		return err
-	}
-	if err := t.exec("DeleteMinutes", pool, rated.FirstMeasured(), hour.To); err != nil {
-		return err
-	}
-	if err := t.AddRatedHour(pool, rated.Day, hour); err != nil {
-		return err
-	}
-	return t.ReportMinutes(pool, rated)
-}
-
 // AddRatedHour stores one of a day's hours.
 func (t *Tx) AddRatedHour(pool catalog.Key, day rating.Day, hour pricing.Period) error {
-	return t.writeRatedHour("AddRatedHour", pool, day, hour)
-}
-
-func (t *Tx) writeRatedHour(statement string, pool catalog.Key, day rating.Day, hour pricing.Period) error {
 	charges := chargeLines(hour)
 	shares := shareLines(hour.Shares)
-	midnight := day.Zone.At(day.Zone.Date(day.From), 0)
-	return t.exec(statement,
-		pool, midnight, int32(hour.MonthSeconds), hour.From, hour.To, hour.RatedUntil, hour.Account,
+	return t.exec("AddRatedHour",
+		pool, midnightOf(day), int32(hour.MonthSeconds), hour.From, hour.To, hour.RatedUntil, hour.Account,
 		int16(hour.Minutes), int16(hour.MissingMinutes), int16(hour.AssumedMinutes), int16(hour.AboveRangeMinutes),
 		int64(hour.Unbilled), charges, shares, hourChecksum(hour, charges, shares))
 }
+
+func midnightOf(day rating.Day) civil.Instant { return day.Zone.At(day.Zone.Date(day.From), 0) }
 
 func chargeLines(hour pricing.Period) string {
 	lines := newLineWriter()
@@ -78,8 +58,8 @@ func shareLines(shares []pricing.Share) string {
 	lines := newLineWriter()
 	for i := range shares {
 		share := &shares[i]
-		lines.name(share.Queue)
-		lines.name(share.Team)
+		lines.text(share.Queue.Text)
+		lines.text(share.Team.Text)
 		lines.numbers(int64(share.Used))
 		lines.cost(share.Cost)
 		lines.endLine()
@@ -108,30 +88,41 @@ func (t *Tx) HasHourWithReading(pool catalog.Key, span civil.Span) (bool, error)
 	return found, err
 }
 
+// storedHour is an hour whose charges and shares are still text.
+type storedHour struct {
+	pricing.Period
+	charges, shares string
+	checksum        int64
+}
+
 func scanRatedHour(scan scanner, withoutShares bool) (catalog.Key, pricing.Period, error) {
 	var pool catalog.Key
-	var hour pricing.Period
-	var charges, shares string
-	var checksum int64
-	err := scan(&pool, &hour.MonthSeconds, &hour.From, &hour.To, &hour.RatedUntil, &hour.Account,
-		&hour.Minutes, &hour.MissingMinutes, &hour.AssumedMinutes, &hour.AboveRangeMinutes, &hour.Unbilled,
-		&charges, &shares, &checksum)
+	var s storedHour
+	err := scan(&pool, &s.MonthSeconds, &s.From, &s.To, &s.RatedUntil, &s.Account,
+		&s.Minutes, &s.MissingMinutes, &s.AssumedMinutes, &s.AboveRangeMinutes, &s.Unbilled,
+		&s.charges, &s.shares, &s.checksum)
 	if err != nil {
-		return pool, hour, err
+		return pool, s.Period, err
 	}
-	if checksum != int64(hourChecksum(hour, charges, shares)) {
-		return pool, hour, errDamaged
+	hour, err := s.parse(withoutShares)
+	return pool, hour, err
+}
+
+func (s *storedHour) parse(withoutShares bool) (hour pricing.Period, err error) {
+	hour = s.Period
+	if s.checksum != int64(hourChecksum(hour, s.charges, s.shares)) {
+		return hour, errDamaged
 	}
-	hour.Charges, err = parseCharges(charges)
+	hour.Charges, err = parseCharges(s.charges)
 	if err != nil || withoutShares {
-		return pool, hour, err
+		return hour, err
 	}
-	hour.Shares, err = parseShares(shares)
+	hour.Shares, err = parseShares(s.shares)
 	if err != nil {
-		return pool, hour, err
+		return hour, err
 	}
 	hour.DivideByCharge()
-	return pool, hour, nil
+	return hour, nil
 }
 
 func parseCharges(lines string) ([]pricing.Charge, error) {

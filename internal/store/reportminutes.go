@@ -14,27 +14,36 @@ import (
 // ReportMinutes gives the report schema the minutes of rated hours.
 func (t *Tx) ReportMinutes(pool catalog.Key, rated *rating.RatedDay) error {
 	for _, hour := range rated.Hours {
-		for _, span := range minuteRowSpans(rated, hour) {
-			row := newMinutesRow(rated, span, t.minutesRoom)
-			t.minutesRoom = row.queueUsed
-			own, borrowed := row.packQueues(t.blockAtHand(pool, span))
-			if err := t.exec("AddMinutes", row.arguments(pool, own, borrowed)...); err != nil {
-				return err
-			}
+		if err := t.addMinutes(pool, rated, minuteRowSpans(rated, hour)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tx) addMinutes(pool catalog.Key, rated *rating.RatedDay, rowSpans []civil.Span) error {
+	for _, span := range rowSpans {
+		row := t.newMinutesRow(rated, span)
+		own, borrowed := row.packQueues(t.blockAtHand(pool, span))
+		if err := t.exec("AddMinutes", row.arguments(pool, own, borrowed)...); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 // minuteRowSpans returns the minutes that start in an hour, cut where a block ends. Those of a running hour are cut
-// into chunks, so that a live minute rewrites only the last.
+// into chunks, so that a live minute need not rewrite the earlier ones.
 func minuteRowSpans(rated *rating.RatedDay, hour rating.Hour) []civil.Span {
-	rest := civil.Span{From: max(hour.From, rated.FirstMeasured()), To: hour.RatedUntil}
-	rest = civil.Span{From: rest.From.Ceil(civil.Minute), To: rest.To.Ceil(civil.Minute)}
-	rowSeconds := int64(civil.Hour)
+	minutes := civil.Span{From: hour.From.Ceil(civil.Minute), To: hour.RatedUntil.Ceil(civil.Minute)}
 	if hour.RatedUntil < hour.To {
-		rowSeconds = meter.ChunkSeconds
+		return cutInto(minutes, meter.ChunkSeconds)
 	}
+	return cutInto(minutes, civil.Hour)
+}
+
+// cutInto cuts a span at each multiple of some seconds.
+func cutInto(rest civil.Span, rowSeconds int64) []civil.Span {
 	var spans []civil.Span
 	for !rest.Empty() {
 		span := rest.Clip(civil.Until(rest.From.Floor(rowSeconds).Add(rowSeconds)))
@@ -47,7 +56,7 @@ func minuteRowSpans(rated *rating.RatedDay, hour rating.Hour) []civil.Span {
 // HasReportedMinutes reports whether the report schema has exactly the minutes of a rated hour.
 func (t *Tx) HasReportedMinutes(pool catalog.Key, rated *rating.RatedDay, hour rating.Hour) (bool, error) {
 	for _, span := range minuteRowSpans(rated, hour) {
-		row := newMinutesRow(rated, span, nil)
+		row := t.newMinutesRow(rated, span)
 		arguments := row.arguments(pool, packNumbers(row.queueUsed), span.From.Floor(civil.Hour))
 		same, _, err := value[bool](t, "SameMinutes", arguments...)
 		if !same || err != nil {
@@ -68,8 +77,8 @@ type minutesRow struct {
 	queueUsed []catalog.MilliCU
 }
 
-// newMinutesRow takes a span of whole minutes. It puts queueUsed in room, which may be nil.
-func newMinutesRow(rated *rating.RatedDay, span civil.Span, room []catalog.MilliCU) minutesRow {
+// newMinutesRow takes a span of whole minutes. The row is good until the next call.
+func (t *Tx) newMinutesRow(rated *rating.RatedDay, span civil.Span) minutesRow {
 	measured := rated.Measured
 	row := minutesRow{Span: span, account: rated.Day.Account, capacity: capacityStretches(rated, span)}
 	row.used = make([]catalog.MilliCU, 0, row.count())
@@ -77,13 +86,14 @@ func newMinutesRow(rated *rating.RatedDay, span civil.Span, room []catalog.Milli
 		row.used = append(row.used, measured.UsedAt(minute))
 	}
 	row.queues = make([]string, 0, len(measured.Queues))
-	row.queueUsed = room[:0]
+	row.queueUsed = t.minutesRoom[:0]
 	for i := range measured.Queues {
 		if queue := &measured.Queues[i]; queue.Used.Overlaps(span) {
 			row.queues = append(row.queues, queue.Name.Text)
 			row.queueUsed = queue.Used.AppendMinutes(row.queueUsed, span)
 		}
 	}
+	t.minutesRoom = row.queueUsed
 	return row
 }
 

@@ -236,7 +236,7 @@ func (s *Store) runTimed(ctx context.Context, mode txMode, timed func(func() err
 	if err := fn(tx); err != nil {
 		return err
 	}
-	if err := tx.raiseVersions(); err != nil {
+	if err := tx.finishWrites(); err != nil {
 		return err
 	}
 	if err := tx.injectFault(); err != nil {

@@ -24,6 +24,9 @@ type Tx struct {
 	// locked is in order.
 	locked  []Subject
 	changed map[Subject]civil.Span
+	// newStale and runningChanges go to rows that many pools share, and so are written as the transaction ends.
+	newStale       StaleTimes
+	runningChanges []runningChange
 	// draft takes the writes of a transaction on a snapshot.
 	draft *Draft
 	// trial is nil outside a dry run.
@@ -53,6 +56,20 @@ func (t *Tx) injectFault() error {
 		return nil
 	}
 	return failed("injected fault", t.fault())
+}
+
+// finishWrites makes those that were put off until the commit.
+func (t *Tx) finishWrites() error {
+	if t.mode == reading {
+		return nil
+	}
+	if err := t.storeStale(); err != nil {
+		return err
+	}
+	if err := t.storeRunningHours(); err != nil {
+		return err
+	}
+	return t.raiseVersions()
 }
 
 // orNull is a time that is stored as NULL if it is civil.Never.

@@ -158,9 +158,6 @@ func (t *Tx) noteExactChange(subject Subject, span civil.Span) {
 
 // raiseVersions is the last step of every write.
 func (t *Tx) raiseVersions() error {
-	if len(t.changed) == 0 || t.mode == reading {
-		return nil
-	}
 	subjects := slices.Sorted(maps.Keys(t.changed))
 	firstInput, _ := slices.BinarySearch(subjects, firstInputSubject)
 	if err := t.raiseVersionsOf(subjects[:firstInput]); err != nil {

@@ -1,5 +1,8 @@
--- name: PutStale
-INSERT INTO stale (pool, spans) VALUES ($1, $2) ON CONFLICT (pool) DO UPDATE SET spans = excluded.spans;
+-- name: StaleTimes
+SELECT subject, pools FROM stale_times WHERE subject >= $1 AND subject <= $2;
+
+-- name: PutStaleTimes
+INSERT INTO stale_times (subject, pools) VALUES ($1, $2) ON CONFLICT (subject) DO UPDATE SET pools = excluded.pools;
 
 -- name: AddRatedHour
 INSERT INTO rated_hours (pool, day, month_seconds,
@@ -24,8 +27,21 @@ DELETE FROM day_sums WHERE pool = $1 AND ends > $2 AND starts < $3 AND starts > 
 -- name: DeleteMonthSums
 DELETE FROM month_sums WHERE pool = $1 AND ends > $2 AND starts < $3 AND starts > $4;
 
--- name: AllStale
-SELECT pool, spans FROM stale;
-
 -- name: HourWithReading
 SELECT starts FROM rated_hours WHERE pool = $1 AND starts >= $2 AND starts < $3 AND assumed_minutes < minutes LIMIT 1;
+
+-- name: RunningPools
+SELECT subject, pools FROM running_hours WHERE subject >= $1 AND subject <= $2;
+
+-- name: RunningRecords
+SELECT hours, minutes FROM running_hours WHERE subject = $1;
+
+-- name: RunningHours
+SELECT hours FROM running_hours;
+
+-- name: PutRunningHours
+INSERT INTO running_hours (subject, pools, hours, minutes) VALUES ($1, $2, $3, $4)
+ON CONFLICT (subject) DO UPDATE SET pools = excluded.pools, hours = excluded.hours, minutes = excluded.minutes;
+
+-- name: DeleteRunningHours
+DELETE FROM running_hours WHERE subject = $1;

@@ -24,6 +24,8 @@ type Reader struct {
 	// stale is read when it is first needed.
 	stale      store.StaleTimes
 	storedOnly bool
+	// running is read when it is first needed, which is only if storedOnly.
+	running *store.RunningHours
 	// runningFacts is made when it is first needed.
 	runningFacts *store.FactBatch
 }
@@ -114,7 +116,11 @@ func (r *Reader) read(
 		if err != nil {
 			return nil, err
 		}
-		periods = append(periods, hours...)
+		running, err := r.runningHour(pool, gap)
+		if err != nil {
+			return nil, err
+		}
+		periods = append(append(periods, hours...), running...)
 	}
 	toRate, err := withoutEmptyDays(r.tx, pool, stale.Clip(span))
 	if err != nil {
@@ -131,6 +137,21 @@ func (r *Reader) read(
 		slices.SortFunc(periods, func(a, b pricing.Period) int { return cmp.Compare(a.From, b.From) })
 	}
 	return periods, nil
+}
+
+// runningHour returns what the leader has stored of the hour that is running, if that starts in span.
+// Any reader that may rate has no use for it, since it is stale.
+func (r *Reader) runningHour(pool *catalog.Timeline, span civil.Span) (_ []pricing.Period, err error) {
+	if !r.storedOnly {
+		return nil, nil
+	}
+	if r.running == nil {
+		r.running, err = r.tx.Store.RunningHours()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return r.running.Of(pool.Name.Key, span)
 }
 
 // factsOf reads the running hour of many pools at once for the leader, whose review goes through them all.
@@ -157,7 +178,7 @@ func (r *Reader) staleHours(pool *catalog.Timeline, span civil.Span) (civil.Set,
 		return nil, nil
 	}
 	if r.stale == nil {
-		stale, err := r.tx.Store.AllStale()
+		stale, err := r.tx.AllStale()
 		if err != nil {
 			return nil, err
 		}

@@ -24,6 +24,27 @@ CREATE TABLE compact_hours (
     CONSTRAINT rated_hours_pkey PRIMARY KEY (pool, starts)
 );
 
+-- The running hours of the pools that share a lock, as the leader last rated them.
+CREATE TABLE running_hours (
+    subject integer PRIMARY KEY,
+    -- The embedded database's migration describes these two.
+    pools   text NOT NULL,
+    hours   text NOT NULL,
+    -- Records as in hours, each for a row of the table minutes. They have two parts: a line, and the queues. The line has
+    -- pool, account, starts and count, and then capacity, used and queue_used in hexadecimal.
+    minutes text NOT NULL
+);
+
+CREATE VIEW all_hours AS
+SELECT pool, account, starts, day, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds, charges, shares
+FROM compact_hours
+UNION ALL
+SELECT f[1] COLLATE "C", f[2] COLLATE "C", to_timestamp(f[3]::bigint), to_timestamp(f[6]::bigint),
+       f[8]::smallint, f[9]::smallint, f[10]::smallint, f[12]::bigint,
+       split_part(record, E'\x1f', 2), split_part(record, E'\x1f', 3)
+FROM running_hours, unnest(string_to_array(hours, E'\x1e')) AS record,
+     string_to_array(split_part(record, E'\x1f', 1), E'\t') AS f;
+
 -- +goose StatementBegin
 CREATE FUNCTION charges_in(charges text) RETURNS TABLE (kind integer, price numeric, billed bigint, cost numeric)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE BEGIN ATOMIC
@@ -44,7 +65,7 @@ END;
 
 CREATE OR REPLACE VIEW report.pool_cost_by_hour AS
 SELECT t.starts AS hour, t.day, a.name AS account, p.name AS pool, c.kind, c.cu_hours, c.unit_price, c.cost, a.currency
-FROM compact_hours t JOIN pool_names p USING (pool) JOIN account_names a USING (account)
+FROM all_hours t JOIN pool_names p USING (pool) JOIN account_names a USING (account)
      LEFT JOIN pool_rates r ON r.pool = t.pool AND r.account = t.account AND t.starts >= r.starts AND t.starts < r.ends,
      LATERAL (
          SELECT (ARRAY['subscription', 'on-demand', 'elastic', 'scale-in', NULL, NULL, NULL, 'usage'])[kind + 1] AS kind,
@@ -74,7 +95,7 @@ SELECT t.starts AS hour, t.day, a.name AS account, p.name AS pool, s.queue, s.te
        trim_scale(round(s.used / 3600000.0, 10)) AS used_cu_hours,
        trim_scale(CASE WHEN mix.factor IS NULL THEN s.cost ELSE round(s.cost * mix.factor, 10) END) AS cost,
        a.currency
-FROM compact_hours t JOIN pool_names p USING (pool) JOIN account_names a USING (account)
+FROM all_hours t JOIN pool_names p USING (pool) JOIN account_names a USING (account)
      LEFT JOIN pool_rates r ON r.pool = t.pool AND r.account = t.account AND t.starts >= r.starts AND t.starts < r.ends,
      LATERAL (
          SELECT sum(cost * CASE kind WHEN 0 THEN r.subscription_factor ELSE r.hourly_factor END)
@@ -91,7 +112,7 @@ CREATE OR REPLACE VIEW report.coverage_by_hour AS
 SELECT t.starts AS hour, t.day, a.name AS account, p.name AS pool,
        t.minutes::integer, t.missing_minutes::integer, t.assumed_minutes::integer,
        trim_scale(round(t.unbilled_millicu_seconds / 3600000.0, 10)) AS unbilled_cu_hours
-FROM compact_hours t JOIN pool_names p USING (pool) JOIN account_names a USING (account);
+FROM all_hours t JOIN pool_names p USING (pool) JOIN account_names a USING (account);
 
 DROP TABLE rated_hours;
 ALTER TABLE compact_hours RENAME TO rated_hours;
@@ -122,6 +143,14 @@ CREATE TABLE minutes (
     borrowed   bytea NOT NULL,
     PRIMARY KEY (pool, starts)
 );
+
+CREATE VIEW all_minutes AS
+SELECT pool, account, starts, count, capacity, used, queue_used, queues, borrowed FROM minutes
+UNION ALL
+SELECT f[1] COLLATE "C", f[2] COLLATE "C", to_timestamp(f[3]::bigint), f[4]::smallint,
+       decode(f[5], 'hex'), decode(f[6], 'hex'), decode(f[7], 'hex'), split_part(record, E'\x1f', 2), ''::bytea
+FROM running_hours, unnest(string_to_array(minutes, E'\x1e')) AS record,
+     string_to_array(split_part(record, E'\x1f', 1), E'\t') AS f;
 
 -- Each number is written as a block writes a steady series: as a signed varint of twice its change from the one before.
 -- +goose StatementBegin
@@ -186,7 +215,7 @@ CREATE TRIGGER copy_borrowed_pieces AFTER UPDATE OR DELETE ON blocks FOR EACH RO
 CREATE VIEW report.packed_minutes AS
 SELECT m.starts, a.name AS account, p.name AS pool, m.pool AS stored_as, m.count::integer,
        m.capacity, m.used, m.queues, m.queue_used, m.borrowed
-FROM minutes m JOIN pool_names p USING (pool) JOIN account_names a USING (account);
+FROM all_minutes m JOIN pool_names p USING (pool) JOIN account_names a USING (account);
 
 CREATE VIEW report.packed_blocks AS SELECT pool AS stored_as, hour, packed FROM blocks;
 
@@ -240,6 +269,8 @@ BEGIN
     BEGIN
         ALTER TABLE minutes ALTER queues SET COMPRESSION lz4, ALTER queue_used SET COMPRESSION lz4;
         ALTER TABLE rated_hours ALTER shares SET COMPRESSION lz4;
+        ALTER TABLE running_hours ALTER pools SET COMPRESSION lz4, ALTER hours SET COMPRESSION lz4,
+                                  ALTER minutes SET COMPRESSION lz4;
     EXCEPTION WHEN feature_not_supported THEN
         NULL; -- A server built without lz4 compresses more slowly.
     END;
@@ -275,7 +306,13 @@ END
 $$;
 -- +goose StatementEnd
 
+-- The stale time of the pools that share a lock. internal/store/stale.go has the format.
+DROP TABLE stale;
+CREATE TABLE stale_times (
+    subject integer PRIMARY KEY,
+    pools   bytea NOT NULL
+) WITH (fillfactor = 50);
+
 -- All time is stale, and no pass has rated it.
 TRUNCATE day_sums;
-UPDATE stale SET spans = '\xfff9d3ba1080f0ebffdf0e';
 UPDATE lease SET last_pass = NULL;

@@ -37,7 +37,25 @@ CREATE TABLE month_sums (
     PRIMARY KEY (pool, starts)
 ) STRICT;
 
+-- The running hours of the pools that share a lock, as the leader last rated them.
+CREATE TABLE running_hours (
+    subject INTEGER PRIMARY KEY,
+    -- A line for each pool: its name, and the hour's start and end, with tabs between.
+    pools   TEXT NOT NULL,
+    -- A record for each pool. The byte 1E stands between records, and 1F between their three parts: a line, the charges
+    -- and the shares. The line has these columns of rated_hours, with tabs between: pool, account, starts, ends,
+    -- rated_until, day, month_seconds, the four counts of minutes, unbilled_millicu_seconds and checksum.
+    hours   TEXT NOT NULL,
+    minutes TEXT NOT NULL -- Only PostgreSQL's views need any.
+) STRICT;
+
+-- The stale time of the pools that share a lock. internal/store/stale.go has the format.
+DROP TABLE stale;
+CREATE TABLE stale_times (
+    subject INTEGER PRIMARY KEY,
+    pools   BLOB NOT NULL
+) STRICT;
+
 -- All time is stale, and no pass has rated it.
 DELETE FROM day_sums;
-UPDATE stale SET spans = X'fff9d3ba1080f0ebffdf0e';
 UPDATE lease SET last_pass = NULL;

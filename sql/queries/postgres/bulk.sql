@@ -17,9 +17,6 @@ WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
 SELECT pool, starts, ends, names, numbers FROM month_sums
 WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
 
--- name: StaleOfPools
-SELECT pool, spans FROM stale WHERE pool = ANY ($1);
-
 -- name: DeleteChunksInBulk
 DELETE FROM heads WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3;
 
@@ -60,9 +57,6 @@ FROM STDIN (FORMAT binary);
 
 -- name: AddMinutesInBulk
 COPY minutes (pool, starts, account, count, capacity, used, queues, queue_used, borrowed) FROM STDIN (FORMAT binary);
-
--- name: PutStaleInBulk
-INSERT INTO stale (pool, spans) SELECT * FROM unnest($1::text[], $2::bytea[]) ON CONFLICT (pool) DO UPDATE SET spans = excluded.spans;
 
 -- name: PutSpareBlockInBulk
 -- Two files of one import can repeat the same values.

@@ -1,0 +1,211 @@
+package store
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/meter"
+	"poolmeter/rating"
+	"poolmeter/rating/pricing"
+)
+
+// The leader rates each pool's running hour every minute. Rows for each pool would cost more than all the rest of
+// that minute's writes. So the pools of one lock share a row of the table running_hours, which a write replaces as
+// it ends. What is in such a row is in neither rated_hours nor minutes.
+
+// runningEntry is a pool's part of a row. running_format.go makes its two records.
+type runningEntry struct {
+	span civil.Span
+	hour string
+	// minutes is empty on the embedded database, and at the start of a chunk.
+	minutes string
+}
+
+// runningChange takes a pool's entry out if that overlaps the span, and puts another in if it has one.
+type runningChange struct {
+	pool  catalog.Key
+	span  civil.Span
+	entry *runningEntry
+	// lastChunk is where the entry's minutes start.
+	lastChunk civil.Instant
+}
+
+// PutRunningHour replaces an hour that was rated from a checkpoint, and the report schema's minutes since that.
+func (t *Tx) PutRunningHour(pool catalog.Key, rated *rating.RatedDay, hour pricing.Period) error {
+	entry := &runningEntry{span: hour.Span, hour: hourRecord(pool, rated.Day, hour)}
+	lastChunk := hour.RatedUntil.Floor(meter.ChunkSeconds)
+	t.runningChanges = append(t.runningChanges, runningChange{pool: pool, entry: entry, lastChunk: lastChunk})
+	if !t.HasReports() {
+		return nil
+	}
+	if lastChunk < hour.RatedUntil {
+		row := t.newMinutesRow(rated, civil.Span{From: lastChunk, To: hour.RatedUntil})
+		entry.minutes = minutesRecord(pool, row)
+	}
+	wholeChunks := civil.Span{From: rated.FirstMeasured(), To: lastChunk}
+	if wholeChunks.Empty() {
+		return nil
+	}
+	if err := t.exec("DeleteMinutes", pool, wholeChunks.From, wholeChunks.To); err != nil {
+		return err
+	}
+	return t.addMinutes(pool, rated, cutInto(wholeChunks, meter.ChunkSeconds))
+}
+
+func (t *Tx) deleteRunningHour(pool catalog.Key, span civil.Span) {
+	t.runningChanges = append(t.runningChanges, runningChange{pool: pool, span: span})
+}
+
+// storeRunningHours makes the changes that the write has gathered.
+func (t *Tx) storeRunningHours() error {
+	if len(t.runningChanges) == 0 {
+		return nil
+	}
+	changesOf := make(map[catalog.Key][]runningChange, len(t.runningChanges))
+	for _, change := range t.runningChanges {
+		changesOf[change.pool] = append(changesOf[change.pool], change)
+	}
+	pools := slices.Collect(maps.Keys(changesOf))
+	rows, err := t.runningRows(subjectRange(pools))
+	if err != nil {
+		return err
+	}
+	for subject, changed := range bySubject(pools) {
+		if !t.hasLocked(subject) {
+			return errNotLocked
+		}
+		var changes []runningChange
+		for _, pool := range changed {
+			changes = append(changes, changesOf[pool]...)
+		}
+		if err := t.changeRunningRow(subject, rows[subject], changes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runningRow has a row's entries. Their records are read only if they are needed, and are empty until then.
+type runningRow map[catalog.Key]runningEntry
+
+func (t *Tx) changeRunningRow(subject Subject, stored runningRow, changes []runningChange) error {
+	row := make(runningRow, len(stored))
+	maps.Copy(row, stored)
+	for _, change := range changes {
+		old, hasOld := row[change.pool]
+		if change.entry == nil {
+			if hasOld && old.span.Overlaps(change.span) {
+				delete(row, change.pool)
+			}
+			continue
+		}
+		if old.span != change.entry.span {
+			if err := t.deleteOwnRows(change); err != nil {
+				return err
+			}
+		}
+		row[change.pool] = *change.entry
+	}
+	switch {
+	case maps.Equal(row, stored):
+		return nil
+	case len(row) == 0:
+		return t.exec("DeleteRunningHours", int64(subject))
+	}
+	if err := t.readMissingRecords(subject, row); err != nil {
+		return err
+	}
+	pools, hours, minutes := row.columns()
+	return t.exec("PutRunningHours", int64(subject), pools, hours, minutes)
+}
+
+// deleteOwnRows deletes what a rating from the facts has stored of the time that an entry now has.
+func (t *Tx) deleteOwnRows(change runningChange) error {
+	hour := change.entry.span
+	if t.HasReports() {
+		if err := t.exec("DeleteMinutes", change.pool, change.lastChunk, hour.To); err != nil {
+			return err
+		}
+	}
+	return t.exec("DeleteRatedHours", change.pool, hour.From, hour.To, hour.From-1)
+}
+
+// readMissingRecords completes the entries that the write leaves as they were. A live minute leaves none.
+func (t *Tx) readMissingRecords(subject Subject, row runningRow) error {
+	isMissing := func(entry runningEntry) bool { return entry.hour == "" }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(row)), isMissing) {
+		return nil
+	}
+	var hourColumn, minutesColumn string
+	err := t.each("RunningRecords", func(scan scanner) error { return scan(&hourColumn, &minutesColumn) }, int64(subject))
+	if err != nil {
+		return err
+	}
+	hours, minutes := recordsByPool(hourColumn), recordsByPool(minutesColumn)
+	for pool, entry := range row {
+		if isMissing(entry) {
+			row[pool] = runningEntry{span: entry.span, hour: hours[pool], minutes: minutes[pool]}
+		}
+	}
+	return nil
+}
+
+// runningRows reads only which pools and hours the rows have.
+func (t *Tx) runningRows(from, to Subject) (map[Subject]runningRow, error) {
+	rows := map[Subject]runningRow{}
+	err := t.each("RunningPools", func(scan scanner) error {
+		var subject int64
+		var pools string
+		err := scan(&subject, &pools)
+		rows[Subject(subject)] = parseRunningPools(pools)
+		return err
+	}, int64(from), int64(to))
+	return rows, err
+}
+
+// RunningHours has the hours that PutRunningHour has stored. Tx.Periods leaves them out, since they are always stale.
+type RunningHours struct{ records map[catalog.Key]string }
+
+// RunningHours returns those of all pools.
+func (t *Tx) RunningHours() (*RunningHours, error) {
+	running := &RunningHours{records: map[catalog.Key]string{}}
+	err := t.each("RunningHours", func(scan scanner) error {
+		var hours string
+		err := scan(&hours)
+		maps.Copy(running.records, recordsByPool(hours))
+		return err
+	})
+	return running, err
+}
+
+// Of returns a pool's running hour, if it has one that starts in span.
+func (r *RunningHours) Of(pool catalog.Key, span civil.Span) ([]pricing.Period, error) {
+	record, found := r.records[pool]
+	if !found {
+		return nil, nil
+	}
+	hour, err := parseHourRecord(record)
+	if err != nil || !span.Contains(hour.From) {
+		return nil, failed("reading a running hour", err)
+	}
+	return []pricing.Period{hour}, nil
+}
+
+func (row runningRow) columns() (pools, hours, minutes string) {
+	lines := newLineWriter()
+	hourRecords := make([]string, 0, len(row))
+	minuteRecords := make([]string, 0, len(row))
+	for pool, entry := range row {
+		lines.text(string(pool))
+		lines.numbers(int64(entry.span.From), int64(entry.span.To))
+		lines.endLine()
+		hourRecords = append(hourRecords, entry.hour)
+		if entry.minutes != "" {
+			minuteRecords = append(minuteRecords, entry.minutes)
+		}
+	}
+	return lines.finish(), strings.Join(hourRecords, betweenRecords), strings.Join(minuteRecords, betweenRecords)
+}

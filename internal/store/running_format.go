@@ -1,0 +1,88 @@
+package store
+
+import (
+	"strings"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/rating"
+	"poolmeter/rating/pricing"
+)
+
+// A record has the columns of one row of rated_hours or minutes, as the migration of running_hours describes.
+// It begins with its pool.
+const (
+	betweenRecords = "\x1e"
+	betweenParts   = "\x1f"
+)
+
+func hourRecord(pool catalog.Key, day rating.Day, hour pricing.Period) string {
+	charges := chargeLines(hour)
+	shares := shareLines(hour.Shares)
+	line := newLineWriter()
+	line.text(string(pool))
+	line.text(string(hour.Account))
+	line.numbers(int64(hour.From), int64(hour.To), int64(hour.RatedUntil), int64(midnightOf(day)), hour.MonthSeconds,
+		hour.Minutes, hour.MissingMinutes, hour.AssumedMinutes, hour.AboveRangeMinutes, int64(hour.Unbilled),
+		int64(hourChecksum(hour, charges, shares)))
+	line.endLine()
+	return line.finish() + betweenParts + charges + betweenParts + shares
+}
+
+func parseHourRecord(record string) (pricing.Period, error) {
+	var stored storedHour
+	line, rest, _ := strings.Cut(record, betweenParts)
+	stored.charges, stored.shares, _ = strings.Cut(rest, betweenParts)
+	in := lineReader{line: line}
+	in.field() // the pool
+	stored.Account = catalog.Key(in.field())
+	stored.Span = secondsSpan(in.number(), in.number())
+	stored.RatedUntil = civil.Instant(in.number())
+	in.field() // the day
+	stored.MonthSeconds = in.number()
+	stored.Minutes = in.number()
+	stored.MissingMinutes = in.number()
+	stored.AssumedMinutes = in.number()
+	stored.AboveRangeMinutes = in.number()
+	stored.Unbilled = rating.MilliCUSeconds(in.number())
+	stored.checksum = in.number()
+	if in.err != nil {
+		return pricing.Period{}, in.err
+	}
+	return stored.parse(false)
+}
+
+func minutesRecord(pool catalog.Key, row minutesRow) string {
+	line := newLineWriter()
+	line.text(string(pool))
+	line.text(string(row.account))
+	line.numbers(int64(row.From), int64(row.count()))
+	line.hex(packNumbers(row.capacity))
+	line.hex(packNumbers(row.used))
+	line.hex(packNumbers(row.queueUsed))
+	line.endLine()
+	return line.finish() + betweenParts + strings.Join(row.queues, "\n")
+}
+
+func recordsByPool(column string) map[catalog.Key]string {
+	records := map[catalog.Key]string{}
+	for record := range strings.SplitSeq(column, betweenRecords) {
+		pool, _, _ := strings.Cut(record, "\t")
+		records[catalog.Key(pool)] = record
+	}
+	return records
+}
+
+// parseRunningPools finds no pool in a column that cannot be read. The next pass then writes their hours anew.
+func parseRunningPools(column string) runningRow {
+	row := make(runningRow, strings.Count(column, "\n")+1)
+	in := lineReader{rest: column}
+	for in.nextLine() {
+		pool := catalog.Key(in.field())
+		row[pool] = runningEntry{span: secondsSpan(in.number(), in.number())}
+	}
+	if in.err != nil {
+		return nil
+	}
+	return row
+}
