@@ -23,15 +23,17 @@ func (b *Batch) zeroWhenAbsent() bool { return b.Source.AbsentIsZero && b.Kind =
 type PoolAnswer struct {
 	batch *Batch
 	pool  *catalog.Timeline
+	room  *Room
 	// series have the values for the batch's span, which can be Unusable.
 	series     seriesByQueue
 	valueCount int
 }
 
-// Of returns what the batch says of a pool.
-func (b *Batch) Of(pool *catalog.Timeline) PoolAnswer {
+// Of returns what the batch says of a pool. That, and its facts, take the memory of a room, which may be nil.
+func (b *Batch) Of(pool *catalog.Timeline, room *Room) PoolAnswer {
+	room = room.orNew()
 	answered := b.pools[pool.Name.Key]
-	answer := PoolAnswer{batch: b, pool: pool, series: make(seriesByQueue, 0, len(answered)+1)}
+	answer := PoolAnswer{batch: b, pool: pool, room: room, series: take(&room.answered, len(answered)+1)}
 	if b.zeroWhenAbsent() && !answered.has("") {
 		answer.series = append(answer.series, answeredSeries{})
 	}
@@ -39,10 +41,10 @@ func (b *Batch) Of(pool *catalog.Timeline) PoolAnswer {
 	for _, series := range answered {
 		rawCount += len(series.raw)
 	}
-	room := make([]RawPoint, 0, rawCount/max(1, b.pointsPerMinute))
+	unfilled := take(&room.rawPoints, rawCount/max(1, b.pointsPerMinute))
 	for _, series := range answered {
-		series.raw = b.appendPoints(room, series.raw)
-		room = series.raw[len(series.raw):]
+		series.raw = b.appendPoints(unfilled, series.raw)
+		unfilled = series.raw[len(series.raw):]
 		answer.series = append(answer.series, series)
 		answer.valueCount += len(series.raw)
 	}
@@ -65,9 +67,9 @@ func (a PoolAnswer) Hours() civil.Span {
 // The stored blocks must cover the Reach of the batch's span. It can be called once.
 func (a PoolAnswer) Facts(stored []Block, from Provenance) []Block {
 	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, poolAnswered: a.answeredMinutes()}
-	filler.points = make([]Point, 0, a.valueCount)
+	filler.points = a.room.Points(a.valueCount)
 	all := a.withStoredSeries(stored)
-	facts := make([]Series, len(all))
+	facts := a.room.Series(len(all))[:len(all)]
 	for i, answered := range all {
 		facts[i] = Series{Kind: a.batch.Kind, Queue: answered.Queue}
 		filler.start(stored, facts[i], answered.raw)

@@ -92,17 +92,22 @@ func findQueue(queues []QueueMeasured, name catalog.Name) (index int, found bool
 
 // Measure works out which facts are valid in span. The blocks must be in order, and have all that can be.
 func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured {
-	all := underCurrentNames(pool, Join(blocks))
-	m := &Measured{Span: span.Widen(civil.Minute), Queues: make([]QueueMeasured, 0, len(all))}
+	return MeasureIn(nil, pool, blocks, span)
+}
+
+// MeasureIn is Measure with the memory of a room.
+func MeasureIn(room *Room, pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured {
+	all := underCurrentNames(pool, JoinIn(room, blocks))
+	m := &Measured{Span: span.Widen(civil.Minute), Queues: take(&room.orNew().queues, len(all))}
 	m.Used = Usage{}.ByMinute(m.Span)
 	m.Unassigned = make([]catalog.MilliCU, len(m.Used))
-	room := newUsageRoom(all, m.Span)
+	usages := newUsageRoom(room, all, m.Span)
 	var poolSamples []Point
 	var queueReadings []Series
 	for _, series := range all {
 		switch {
 		case series.Queue.Key != "" && series.Kind == Used:
-			m.addQueueUsage(series.Queue, room.usageIn(pool, series.Points, m.Span))
+			m.addQueueUsage(series.Queue, usages.usageIn(pool, series.Points, m.Span))
 		case series.Queue.Key != "":
 			queueReadings = append(queueReadings, series)
 		case series.Kind == Used:

@@ -1,35 +1,47 @@
 package meter
 
+import "poolmeter/catalog"
+
 // sparePoints lets Merge add a live answer's minutes to a series where it is.
 const sparePoints = 2
 
-// Room is memory for blocks that are needed only briefly, as when a large fleet is gone through pool by pool.
+// Room is memory for what is needed only briefly, as when a large fleet is gone through pool by pool.
 // The zero value is ready for use. A nil Room hands out new memory.
 type Room struct {
-	series []Series
-	points []Point
+	series    []Series
+	points    []Point
+	answered  []answeredSeries
+	rawPoints []RawPoint
+	queues    []QueueMeasured
+	stretches []Stretch
+	values    []catalog.MilliCU
 }
 
 // Reset takes back all that has been handed out.
 func (r *Room) Reset() {
+	if r == nil {
+		return
+	}
 	r.series = r.series[:0]
 	r.points = r.points[:0]
+	r.answered = r.answered[:0]
+	r.rawPoints = r.rawPoints[:0]
+	r.queues = r.queues[:0]
+	r.stretches = r.stretches[:0]
+	r.values = r.values[:0]
 }
 
 // Series returns an empty list that can take count of them.
-func (r *Room) Series(count int) []Series {
-	if r == nil {
-		return make([]Series, 0, count)
-	}
-	return take(&r.series, count)
-}
+func (r *Room) Series(count int) []Series { return take(&r.orNew().series, count) }
 
 // Points returns an empty list that can take count of them.
-func (r *Room) Points(count int) []Point {
+func (r *Room) Points(count int) []Point { return take(&r.orNew().points, count) }
+
+func (r *Room) orNew() *Room {
 	if r == nil {
-		return make([]Point, 0, count)
+		return new(Room)
 	}
-	return take(&r.points, count)
+	return r
 }
 
 func take[T any](handedOut *[]T, count int) []T {

@@ -128,12 +128,13 @@ type usageRoom struct {
 }
 
 // newUsageRoom has enough for series with a sample in every minute of a span.
-func newUsageRoom(all []Series, span civil.Span) usageRoom {
+func newUsageRoom(room *Room, all []Series, span civil.Span) usageRoom {
 	valueCount := 0
 	for i := range all {
 		valueCount += min(len(all[i].Points)+spareMinutes, int(span.Seconds()/civil.Minute))
 	}
-	return usageRoom{stretches: make([]Stretch, 0, len(all)), values: make([]catalog.MilliCU, 0, valueCount)}
+	room = room.orNew()
+	return usageRoom{stretches: take(&room.stretches, len(all)), values: take(&room.values, valueCount)}
 }
 
 // usageIn applies the holds to a series' samples, within a span of whole minutes.

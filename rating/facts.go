@@ -15,6 +15,9 @@ type Facts struct {
 	Blocks func(span civil.Span) ([]meter.Block, error)
 	// Jobs loads the jobs that run in a span. It is nil for a pool without any.
 	Jobs func(span civil.Span) (meter.JobLog, error)
+
+	// room is nil unless each Measured takes the memory of the one before.
+	room *meter.Room
 }
 
 // Inputs returns what a pool is rated from.
@@ -36,13 +39,20 @@ func (f Facts) WithJobs(log meter.JobLog) Facts {
 	return f
 }
 
+// Reusing returns facts whose Measured is good only until the next that is made in the same room.
+func (f Facts) Reusing(room *meter.Room) Facts {
+	f.room = room
+	return f
+}
+
 // Measure loads the facts that can be valid in span, and says which are.
 func (f Facts) Measure(pool *catalog.Timeline, span civil.Span) (*meter.Measured, error) {
 	blocks, err := f.Blocks(meter.Reach(pool, span))
 	if err != nil {
 		return nil, err
 	}
-	measured := meter.Measure(pool, blocks, span)
+	f.room.Reset()
+	measured := meter.MeasureIn(f.room, pool, blocks, span)
 	if f.Jobs == nil {
 		return measured, nil
 	}

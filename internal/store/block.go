@@ -92,7 +92,7 @@ func unpackBlock(hour civil.Instant, packed []byte) (meter.Block, error) {
 }
 
 func unpackBlockIn(room *meter.Room, hour civil.Instant, packed []byte) (meter.Block, error) {
-	in := varintReader{rest: checkedContent(packed)}
+	in := varintReader{packed: checkedContent(packed)}
 	seriesCount, pointCount := in.count(), in.count()
 	block := meter.Block{Hour: hour, Series: room.Series(seriesCount)[:seriesCount]}
 	unfilled := room.Points(pointCount)[:pointCount]
@@ -142,7 +142,7 @@ func readPoints(in *varintReader, format byte, hour civil.Instant, into []meter.
 	for i := range into {
 		change := in.next()
 		if change&1 == 1 {
-			last = readStride(in, format)
+			last.read(in, format)
 		}
 		cu += change >> 1
 		at += last.at
@@ -161,10 +161,12 @@ func readPoints(in *varintReader, format byte, hour civil.Instant, into []meter.
 	}
 }
 
-func readStride(in *varintReader, format byte) stride {
-	read := stride{at: in.next(), origin: in.next(), rank: in.next(), recorded: in.next()}
+func (s *stride) read(in *varintReader, format byte) {
+	s.at = in.next()
+	s.origin = in.next()
+	s.rank = in.next()
+	s.recorded = in.next()
 	if format == formatWithSteps {
-		read.step = in.next()
+		s.step = in.next()
 	}
-	return read
 }

@@ -16,6 +16,9 @@ import (
 // minPieceBytes is about twice what it takes to point to a piece.
 const minPieceBytes = 12
 
+// formatBytes come before the varints of a packed block.
+const formatBytes = 1
+
 // piece is some consecutive values of a row's queueUsed, and where the same bytes are in a block.
 type piece struct {
 	from, to             int
@@ -63,8 +66,8 @@ func (r minutesRow) piecesIn(block []byte) []piece {
 	for i, queue := range r.queues {
 		firstValues[queue] = i * r.count()
 	}
-	finder := pieceFinder{row: r, format: block[0], contentEnd: len(block) - crc32.Size}
-	finder.in = varintReader{rest: block[1:finder.contentEnd]}
+	finder := pieceFinder{row: r, format: block[0]}
+	finder.in = varintReader{packed: block[formatBytes : len(block)-crc32.Size]}
 	seriesCount := finder.in.count()
 	finder.in.next() // The count of all points.
 	for range seriesCount {
@@ -76,10 +79,9 @@ func (r minutesRow) piecesIn(block []byte) []piece {
 }
 
 type pieceFinder struct {
-	row        minutesRow
-	format     byte
-	in         varintReader
-	contentEnd int
+	row    minutesRow
+	format byte
+	in     varintReader
 
 	pieces []piece
 	// growing is the piece that the next point may extend.
@@ -87,7 +89,7 @@ type pieceFinder struct {
 }
 
 // offset is the place in the block that is read next.
-func (f *pieceFinder) offset() int { return f.contentEnd - len(f.in.rest) }
+func (f *pieceFinder) offset() int { return formatBytes + f.in.offset }
 
 // walkSeries reads a series' points. If the row has that series, its minutes begin at firstValue.
 func (f *pieceFinder) walkSeries(firstValue int, inRow bool) {
@@ -98,7 +100,7 @@ func (f *pieceFinder) walkSeries(firstValue int, inRow bool) {
 		start := f.offset()
 		change := f.in.next()
 		if change&1 == 1 {
-			last = readStride(&f.in, f.format)
+			last.read(&f.in, f.format)
 		}
 		at = at.Add(last.at)
 		index := firstValue + int((at-f.row.From)/civil.Minute)

@@ -81,7 +81,7 @@ func (s *daySumScanner) scan(scan scanner) (catalog.Key, pricing.Period, error) 
 	}
 	day.Account = s.account
 
-	in := varintReader{rest: numbers[:end]}
+	in := varintReader{packed: numbers[:end]}
 	day.RatedUntil = civil.Instant(in.next())
 	day.MonthSeconds = in.next()
 	day.Minutes = in.next()
@@ -98,7 +98,7 @@ func (s *daySumScanner) scan(scan scanner) (catalog.Key, pricing.Period, error) 
 		day.Charges[i] = charge
 	}
 	day.Profile = in.bytes()
-	if day.MonthSeconds <= 0 || len(s.bearers)*len(day.Charges) > len(in.rest) {
+	if day.MonthSeconds <= 0 || len(s.bearers)*len(day.Charges) > in.bytesLeft() {
 		return "", day, errDamaged
 	}
 	if s.withoutShares && !in.damaged {

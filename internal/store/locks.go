@@ -75,6 +75,11 @@ func bySubject(names []catalog.Key) map[Subject][]catalog.Key {
 	return groups
 }
 
+// InOrderOfLocks puts the pools that share a lock together, and otherwise keeps their order.
+func InOrderOfLocks(pools []catalog.Key) []catalog.Key {
+	return slices.Concat(SplitByLocks(pools, poolSubjects)...)
+}
+
 // SplitByLocks divides pools into at most count parts, whose current names share no lock.
 func SplitByLocks(pools []catalog.Key, count int) [][]catalog.Key {
 	parts := make([][]catalog.Key, count)

@@ -17,7 +17,8 @@ const (
 	byTimes                    // as an array of the pools whose other arguments, all times, are the same
 )
 
-// bulkStatement has a pool as its first argument, and a twin in the query files whose name ends in InBulk.
+// bulkStatement has a twin in the query files whose name ends in InBulk. Its first argument is a pool, or else a
+// subject that a transaction writes once, as it ends.
 type bulkStatement struct {
 	name   string
 	method bulkMethod
@@ -44,6 +45,9 @@ var bulkStatements = []bulkStatement{
 	{name: "AddJobHour", method: byCopy, stage: 5},
 	{name: "AddDaySum", method: byCopy, stage: 5},
 	{name: "AddMonthSum", method: byCopy, stage: 5},
+	{name: "PutStaleTimes", method: byArrays, stage: 6},
+	{name: "PutRunningHours", method: byArrays, stage: 6},
+	{name: "PutChangeLog", method: byArrays, stage: 6},
 }
 
 var bulkPositions = func() map[string]int {
@@ -67,7 +71,7 @@ type bulk struct {
 
 // takes reports whether a row can join those that wait.
 func (b *bulk) takes(position int, args []any) bool {
-	inOrder := bulkStatements[position].stage >= b.stages[args[0].(string)]
+	inOrder := bulkStatements[position].stage >= b.stages[poolOf(args)]
 	return inOrder && b.bytes < maxBulkBytes
 }
 
@@ -77,8 +81,14 @@ func (b *bulk) add(position int, args []any) {
 		b.stages = map[string]int{}
 	}
 	b.rows[position] = append(b.rows[position], args)
-	b.stages[args[0].(string)] = bulkStatements[position].stage
+	b.stages[poolOf(args)] = bulkStatements[position].stage
 	b.bytes += rowBytes(args)
+}
+
+// poolOf returns "" for a subject's row.
+func poolOf(row []any) string {
+	pool, _ := row[0].(string)
+	return pool
 }
 
 // rowBytes is about what a row takes, in memory and on the wire.

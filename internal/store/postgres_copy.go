@@ -52,7 +52,7 @@ func appendRow(data []byte, row []any) []byte {
 	return data
 }
 
-// columnsOf returns an array for each column, which must hold text, times or bytes.
+// columnsOf returns an array for each column, which must hold text, times, bigints or bytes.
 func columnsOf(rows [][]any) [][]byte {
 	columns := make([][]byte, len(rows[0]))
 	for i, first := range rows[0] {
@@ -74,6 +74,8 @@ func typeOf(value any) uint32 {
 		return pgtype.TextOID
 	case civil.Instant:
 		return pgtype.TimestamptzOID
+	case int64:
+		return pgtype.Int8OID
 	}
 	return pgtype.ByteaOID
 }

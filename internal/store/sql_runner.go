@@ -121,7 +121,7 @@ type varintsColumn []int64
 
 func (c *varintsColumn) Scan(source any) error {
 	packed, _ := source.([]byte) // The driver returns an empty BLOB as nil.
-	in := varintReader{rest: packed}
+	in := varintReader{packed: packed}
 	*c = make([]int64, 0, len(packed)/2)
 	for in.more() {
 		*c = append(*c, in.next())

@@ -108,7 +108,7 @@ func packStale(stale StaleTimes) []byte {
 func unpackStale(packed []byte) StaleTimes {
 	const usualBytesPerPool = 20
 	stale := make(StaleTimes, len(packed)/usualBytesPerPool)
-	in := varintReader{rest: packed}
+	in := varintReader{packed: packed}
 	for in.more() {
 		pool := catalog.Key(in.text())
 		set := make(civil.Set, in.count())

@@ -11,30 +11,35 @@ func appendVarints(packed []byte, numbers ...int64) []byte {
 
 // varintReader reads what appendVarints wrote. After bad input it returns zeros, and finish fails.
 type varintReader struct {
-	rest    []byte
+	packed []byte
+	// offset is the place that is read next. Moving it is quicker than cutting the slice.
+	offset  int
 	damaged bool
 }
 
-func (r *varintReader) more() bool { return len(r.rest) > 0 }
+func (r *varintReader) bytesLeft() int { return len(r.packed) - r.offset }
+
+func (r *varintReader) more() bool { return r.bytesLeft() > 0 }
 
 func (r *varintReader) next() int64 {
 	var zigzag uint64
+	rest := r.packed[r.offset:]
 	// Most numbers take one byte or two.
 	switch {
-	case len(r.rest) > 0 && r.rest[0] < 0x80:
-		zigzag = uint64(r.rest[0])
-		r.rest = r.rest[1:]
-	case len(r.rest) > 1 && r.rest[1] < 0x80:
-		zigzag = uint64(r.rest[0]&0x7f) | uint64(r.rest[1])<<7
-		r.rest = r.rest[2:]
+	case len(rest) > 0 && rest[0] < 0x80:
+		zigzag = uint64(rest[0])
+		r.offset++
+	case len(rest) > 1 && rest[1] < 0x80:
+		zigzag = uint64(rest[0]&0x7f) | uint64(rest[1])<<7
+		r.offset += 2
 	default:
 		var size int
-		zigzag, size = binary.Uvarint(r.rest)
+		zigzag, size = binary.Uvarint(rest)
 		if size <= 0 {
 			r.fail()
 			return 0
 		}
-		r.rest = r.rest[size:]
+		r.offset += size
 	}
 	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
@@ -43,7 +48,7 @@ func (r *varintReader) next() int64 {
 // A restored file can hold anything, so a count is not trusted just because its checksum fits.
 func (r *varintReader) count() int {
 	count := r.next()
-	if count < 0 || count > int64(len(r.rest)) {
+	if count < 0 || count > int64(r.bytesLeft()) {
 		r.fail()
 		return 0
 	}
@@ -56,16 +61,16 @@ func (r *varintReader) bytes() []byte {
 	if length == 0 {
 		return nil
 	}
-	read := r.rest[:length:length]
-	r.rest = r.rest[length:]
-	return read
+	start := r.offset
+	r.offset += length
+	return r.packed[start:r.offset:r.offset]
 }
 
 func (r *varintReader) text() string { return string(r.bytes()) }
 
 func (r *varintReader) fail() {
 	r.damaged = true
-	r.rest = nil
+	r.offset = len(r.packed)
 }
 
 // finish fails unless all input has been read, and was sound.

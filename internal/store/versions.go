@@ -71,7 +71,7 @@ func (t *Tx) changeLogs(from, to Subject) (map[Subject]changeLog, error) {
 		}
 		const leastBytesPerChange = 11
 		log := make(changeLog, 0, len(packed)/leastBytesPerChange)
-		in := varintReader{rest: packed}
+		in := varintReader{packed: packed}
 		for in.more() {
 			log = append(log, change{version: in.next(), span: secondsSpan(in.next(), in.next())})
 		}

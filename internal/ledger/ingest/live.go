@@ -133,8 +133,10 @@ func (w *writer) putPools(
 	hadQueues := make(map[catalog.Key]bool, len(pools))
 	span, isLive := spanToRead(batch.Span, w.Now)
 	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return span })
+	var room meter.Room
 	for _, pool := range pools {
-		answer := batch.Of(pool)
+		room.Reset()
+		answer := batch.Of(pool, &room)
 		answered := answer.Hours()
 		reach := meter.Reach(pool, span)
 		stored, err := w.readToWrite(facts, pool, reach, answered)

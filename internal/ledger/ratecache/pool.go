@@ -6,6 +6,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
+	"poolmeter/meter"
 	"poolmeter/rating"
 	"poolmeter/rating/pricing"
 	"poolmeter/scheduler"
@@ -21,6 +22,8 @@ type poolRater struct {
 	facts  rating.Facts
 	stale  civil.Set
 	budget *budget
+	// room serves the running hour of one pool after the other.
+	room *meter.Room
 	// unsettled stays stale, whatever is rated.
 	unsettled civil.Span
 	// last is nil unless the pool has a checkpoint that can be used.

@@ -79,7 +79,7 @@ func (f *failureList) isFull() bool {
 func ratePart(
 	ctx context.Context, l *ledger.Ledger, wanted Wanted, checkpoints *Checkpoints, failures *failureList,
 ) error {
-	waiting := slices.Sorted(maps.Keys(wanted))
+	waiting := store.InOrderOfLocks(slices.Sorted(maps.Keys(wanted))) // So few steps write to the same rows.
 	// A write's error can surface with a later pool. So after a failure, pools go singly until the cause is found.
 	singly := false
 	for len(waiting) > 0 && !failures.isFull() {

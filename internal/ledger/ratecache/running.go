@@ -54,7 +54,7 @@ func (r *poolRater) resume(wanted civil.Set) (done bool, err error) {
 	if r.last == nil || len(due) == 0 {
 		return false, nil
 	}
-	resumed, err := r.last.checkpoint.Resume(r.plan, r.facts, r.tx.Now)
+	resumed, err := r.last.checkpoint.Resume(r.plan, r.facts.Reusing(r.room), r.tx.Now)
 	if err != nil {
 		return false, err
 	}
@@ -71,7 +71,7 @@ func (r *poolRater) resume(wanted civil.Set) (done bool, err error) {
 func (r *poolRater) storeRunningHour(rated *rating.RatedDay) error {
 	key := r.plan.Name.Key
 	hours := pricing.HoursToStore(rated)
-	r.budget.spend(hours)
+	r.budget.spendOnRunningHour(hours[0])
 	r.latest = rated
 	r.alsoRead = append(r.alsoRead, rated.Day.Span)
 	if err := r.tx.Store.PutRunningHour(key, rated, hours[0]); err != nil {

@@ -9,6 +9,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
+	"poolmeter/meter"
 	"poolmeter/rating/pricing"
 )
 
@@ -29,6 +30,9 @@ func (b *budget) spend(hours []pricing.Period) {
 		b.workLeft -= workPerHour + len(hour.Shares)
 	}
 }
+
+// spendOnRunningHour counts only the shares, since the hour has no row of its own.
+func (b *budget) spendOnRunningHour(hour pricing.Period) { b.workLeft -= len(hour.Shares) }
 
 // step rates some pools in turn, until its budget is spent.
 type step struct {
@@ -131,12 +135,13 @@ func (s *step) newRaters(tx *ledger.Tx, valid *validCheckpoints) ([]poolRater, e
 		return nil, err
 	}
 	work := &budget{workLeft: workPerStep}
+	room := &meter.Room{}
 	raters := make([]poolRater, 0, len(s.keys))
 	var pools []*catalog.Timeline
 	needs := make(map[*catalog.Timeline]civil.Span, len(s.keys))
 	for _, pool := range tx.PoolsNamed(s.keys) {
 		key := pool.Name.Key
-		rater := poolRater{tx: tx, plan: tx.Plan(pool), stale: stale[key], budget: work, last: valid.pass(key)}
+		rater := poolRater{tx: tx, plan: tx.Plan(pool), stale: stale[key], budget: work, room: room, last: valid.pass(key)}
 		if rater.last != nil {
 			rater.plan.Known = rater.last.checkpoint.Known
 		}

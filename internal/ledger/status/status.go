@@ -15,6 +15,7 @@ import (
 	"poolmeter/internal/ledger/billing"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
+	"poolmeter/scheduler"
 )
 
 // Current returns the state of things now, and what needs attention.
@@ -67,17 +68,30 @@ func OfPools(tx *ledger.Tx, pools []*catalog.Timeline) (*fleet.Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	lagSeconds := func(pool *catalog.Timeline) int64 { return meter.PoolLagSeconds(status.Feeds, pool) }
-	needed := func(pool *catalog.Timeline) civil.Span { return tx.Plan(pool).StateContext(tx.Now, lagSeconds(pool)) }
-	facts := tx.FactBatch(pools, needed)
-	for _, pool := range pools {
+	type poolToMeasure struct {
+		plan       scheduler.Plan
+		lagSeconds int64
+		context    civil.Span
+	}
+	toMeasure := make([]poolToMeasure, len(pools))
+	needs := make([]store.Need, len(pools))
+	for i, pool := range pools {
+		next := poolToMeasure{plan: tx.Plan(pool), lagSeconds: meter.PoolLagSeconds(status.Feeds, pool)}
+		next.context = next.plan.StateContext(tx.Now, next.lagSeconds)
+		toMeasure[i] = next
+		needs[i] = store.Need{Pool: pool.StoredAs, Span: meter.Reach(pool, next.context)}
+	}
+	facts := tx.Store.FactBatch(needs)
+	var room meter.Room
+	for i, pool := range pools {
+		next := toMeasure[i]
 		if pool.Driver.Key != "" && pool.At(tx.Now) != nil {
 			driver := driven[pool.Name.Key].State
 			driver.Pool = pool.Name.Text
 			driver.Driver = pool.Driver.Text
 			status.Drivers = append(status.Drivers, driver)
 		}
-		measured, err := tx.FactsFrom(facts, pool).Measure(pool, needed(pool))
+		measured, err := tx.FactsFrom(facts, pool).Reusing(&room).Measure(pool, next.context)
 		if store.IsDamage(err) {
 			status.Broken = errors.Join(status.Broken, fmt.Errorf("pool %s: %w", catalog.Quote(pool.Name.Text), err))
 			continue
@@ -85,7 +99,7 @@ func OfPools(tx *ledger.Tx, pools []*catalog.Timeline) (*fleet.Status, error) {
 		if err != nil {
 			return nil, err
 		}
-		status.AddPool(tx.Plan(pool), measured, lagSeconds(pool))
+		status.AddPool(next.plan, measured, next.lagSeconds)
 	}
 	return status, nil
 }

@@ -84,3 +84,16 @@ SELECT s.* FROM unnest($2::text[]) AS wanted (job_id), LATERAL (
 -- name: DeleteScansOfOrigin
 WITH deleted AS (DELETE FROM scans WHERE account = $1 AND ran_at >= $2 AND ran_at < $3 AND origin = $4 RETURNING job_id)
 DELETE FROM scan_costs WHERE account = $1 AND job_id = ANY (ARRAY(SELECT job_id FROM deleted));
+
+-- name: PutStaleTimesInBulk
+INSERT INTO stale_times (subject, pools) SELECT * FROM unnest($1::bigint[], $2::bytea[])
+ON CONFLICT (subject) DO UPDATE SET pools = excluded.pools;
+
+-- name: PutRunningHoursInBulk
+INSERT INTO running_hours (subject, pools, hours, minutes)
+SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[])
+ON CONFLICT (subject) DO UPDATE SET pools = excluded.pools, hours = excluded.hours, minutes = excluded.minutes;
+
+-- name: PutChangeLogInBulk
+INSERT INTO change_logs (subject, changes) SELECT * FROM unnest($1::bigint[], $2::bytea[])
+ON CONFLICT (subject) DO UPDATE SET changes = excluded.changes;
