@@ -107,12 +107,13 @@ func (p Plan) StateAt(now civil.Instant, m *meter.Measured, lagSeconds int64) (s
 	}
 	used := m.UsedAt(minute)
 	runs := p.Follow(m, span, now)
+	steps := p.Steps(civil.Span{From: minute, To: now.Floor(civil.Minute) + civil.Minute})
 	unbilled = meter.Missing
 	if used != meter.Missing {
 		whole := civil.Span{From: minute, To: minute + civil.Minute}
-		unbilled = Unbilled(p.StepAt(whole.To-1), runs, m.Readings, whole, used)
+		unbilled = Unbilled(civil.Find(steps, whole.To-1), runs, m.Readings, whole, used)
 	}
-	step := p.StepAt(now)
+	step := civil.Find(steps, now)
 	if step == nil {
 		return nil, unbilled
 	}

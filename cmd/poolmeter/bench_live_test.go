@@ -124,9 +124,6 @@ func (base baseline) copyMinutes(f fleet) (mean time.Duration) {
 func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 	f := fleet{10_000, 10}
 	base := newBaseline(b)
-	copying := base.copyMinutes(f)
-	want := base.aggregate(march)
-	base.discard()
 	for _, sizing := range []string{"queues", "plans", "usage"} {
 		b.Run(sizing, func(b *testing.B) {
 			base.b = b
@@ -135,11 +132,15 @@ func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 				l := newLiveFleet(b, f, location, sizing)
 				late := l.meanMinute(54)
 				ending := l.measure(60)
-				testenv.Equal(b, "the total", usedMilliCU(showMarch(b, liveMinute(60).String(), location)), want)
+				total := usedMilliCU(showMarch(b, liveMinute(60).String(), location))
 				// The hour's samples are packed a few minutes later. What those passes take beyond a plain one is added.
 				for n := 61; n < 64; n++ {
 					ending += max(0, l.measure(n)-late)
 				}
+				// The machine's speed drifts, so each ledger has a COPY of its own.
+				copying := base.copyMinutes(f)
+				testenv.Equal(b, "the total", total, base.aggregate(march))
+				base.discard()
 				b.ReportMetric(copying.Seconds(), "copy-s")
 				b.ReportMetric(ratio(late, copying), "minute-x-copy")
 				b.ReportMetric(ratio(ending, copying), "hour-x-copy")

@@ -161,10 +161,14 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 func (t *Tx) noteWritten(pool catalog.Key, hour civil.Span) {
 	t.NotePoolChange(pool, hour)
 	delete(t.toKeep[NameSubject(pool)], pool)
+	t.noteWrittenTime(pool, hour)
+}
+
+func (t *Tx) noteWrittenTime(pool catalog.Key, hours civil.Span) {
 	if t.writtenFacts == nil {
 		t.writtenFacts = map[catalog.Key]civil.Span{}
 	}
-	t.writtenFacts[pool] = hour.Hull(cmp.Or(t.writtenFacts[pool], hour))
+	t.writtenFacts[pool] = hours.Hull(cmp.Or(t.writtenFacts[pool], hours))
 }
 
 // PackChunks packs one hour each of some of the pools that have open chunks before a full hour. It takes the pools

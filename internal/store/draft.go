@@ -17,10 +17,10 @@ import (
 // ErrNeedsLock is what work on a snapshot gets for a statement that cannot wait in a Draft.
 var ErrNeedsLock = errors.New("the write cannot be prepared on a snapshot")
 
-// draftable has the statements that can wait. Reads on the snapshot see what a draft does to samples, readings and
-// long steps. They do not see the rest, so add a statement only if no work reads its rows back.
+// draftable has the statements that can wait. Reads on the snapshot see what a draft does to whole hours of facts and
+// to long steps. They do not see the rest, so add a statement only if no work reads its rows back.
 var draftable = map[string]bool{
-	"AddBlock": true, "ReplaceBlock": true, "DeleteBlock": true, "DeleteChunks": true,
+	"AddBlock": true, "ReplaceBlock": true, "DeleteBlock": true, "DeleteChunks": true, "PutChunk": true,
 	"AddReplacedBlock": true, "PutSpareBlock": true,
 	"DeleteUnlistedQueues": true, "AddOrigin": true, "AddImportOrigin": true,
 
@@ -44,6 +44,9 @@ type Draft struct {
 	longSteps  map[catalog.Key]meter.LongSteps
 	// written spans the hours of facts that it writes, for each pool.
 	written map[catalog.Key]civil.Span
+	// toKeep has the recent facts as they are with the draft, if their subjects are still at the versions seen.
+	toKeep map[Subject]map[catalog.Key]keptRows
+	seen   Versions
 	// weight is that of its statements.
 	weight int64
 	// staged has, for each step, the ranges in which rows have been stored already. It is nil if none was staged.
@@ -97,6 +100,9 @@ func (t *Tx) TakeDraft() *Draft {
 		taken.changed = t.changed
 		taken.written = t.writtenFacts
 		taken.running = t.runningChanges
+		taken.toKeep = t.toKeep
+		taken.seen = t.versions
+		t.toKeep = nil
 		t.changed = nil
 		t.runningChanges = nil
 		t.draft = &Draft{}
@@ -129,9 +135,7 @@ func (t *Tx) Publish(draft *Draft) error {
 	t.runningChanges = append(t.runningChanges, draft.running...)
 	t.readAhead = nil
 	t.longSteps = nil
-	t.forgetRecent()
-	t.recent = nil // It cannot tell which pools the draft has written.
-	return nil
+	return t.keepDrafted(draft)
 }
 
 func (t *Tx) runAll(draft *Draft) error {

@@ -31,6 +31,9 @@ func (t *Tx) LiveOrigin(name string) (meter.OriginID, error) {
 	if err != nil || found {
 		return id, err
 	}
+	if t.IsDrafting() {
+		return 0, ErrNeedsLock
+	}
 	if err := t.Lock(originsSubject); err != nil {
 		return 0, err
 	}

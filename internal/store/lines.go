@@ -1,7 +1,7 @@
 package store
 
 import (
-	"encoding/hex"
+	"encoding/base64"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,8 +33,8 @@ func (w *lineWriter) text(text string) {
 	w.written = append(append(w.written, text...), '\t')
 }
 
-func (w *lineWriter) hex(data []byte) {
-	w.written = append(hex.AppendEncode(w.written, data), '\t')
+func (w *lineWriter) base64(data []byte) {
+	w.written = append(base64.StdEncoding.AppendEncode(w.written, data), '\t')
 }
 
 func (w *lineWriter) numbers(numbers ...int64) {

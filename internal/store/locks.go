@@ -110,16 +110,19 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 
 // WritePart is Write for an fn that locks what it changes.
 func (s *Store) WritePart(ctx context.Context, fn func(*Tx) error) error {
-	if !s.dialect.hasRowLocks {
+	if s.HasOneWriter() {
 		return s.writeInTurn(ctx, s.turn, writingPart, fn)
 	}
 	return s.writeInTurn(ctx, s.partTurns, writingPart, fn)
 }
 
+// HasOneWriter reports whether every write locks the whole ledger.
+func (s *Store) HasOneWriter() bool { return !s.dialect.hasRowLocks }
+
 // GiveWay belongs between writes that follow each other at once. SQLite has no queue, so without it a writer in
 // another process might never find the lock free.
 func (s *Store) GiveWay() {
-	if !s.dialect.hasRowLocks {
+	if s.HasOneWriter() {
 		time.Sleep(writeRetryInterval + writeRetryInterval/2)
 	}
 }

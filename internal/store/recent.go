@@ -1,6 +1,7 @@
 package store
 
 import (
+	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -31,10 +32,11 @@ type keptRows struct {
 }
 
 // KeepRecent has the process keep a pool's facts in a span of whole chunks, with what PutMinutes adds to them, once
-// this write has been committed. All of that span must have just been read, under the pool's lock.
+// this write has been committed. All of that span must have just been read, under the pool's lock or for a draft.
 func (t *Tx) KeepRecent(read Facts, span civil.Span) error {
 	subject := NameSubject(read.pool)
-	if len(read.damaged) > 0 || t.recent == nil || t.mode == reading || !t.hasLocked(subject) {
+	canWrite := t.IsDrafting() || t.hasLocked(subject)
+	if len(read.damaged) > 0 || t.recent == nil || !canWrite {
 		return nil
 	}
 	toKeep, err := t.toKeepOf(subject, span.From)
@@ -42,6 +44,29 @@ func (t *Tx) KeepRecent(read Facts, span civil.Span) error {
 		return err
 	}
 	toKeep[read.pool] = keptRows{span: span, rows: slices.Clone(read.rows), packedHours: read.packedHours}
+	return nil
+}
+
+// keepDrafted follows the publishing of a draft. It takes over what the draft would keep, where nothing has changed
+// since its snapshot.
+func (t *Tx) keepDrafted(draft *Draft) error {
+	isFirstWrite := len(t.writtenFacts) == 0
+	t.forgetRecent()
+	for pool, span := range draft.written {
+		t.noteWrittenTime(pool, span)
+	}
+	if len(draft.toKeep) == 0 || !isFirstWrite {
+		return nil
+	}
+	versions, err := t.versionsOf(t.lockedRange())
+	if err != nil {
+		return err
+	}
+	t.versions = versions
+	t.toKeep = draft.toKeep
+	maps.DeleteFunc(t.toKeep, func(subject Subject, _ map[catalog.Key]keptRows) bool {
+		return !t.hasLocked(subject) || versions[subject] != draft.seen[subject]
+	})
 	return nil
 }
 
@@ -116,6 +141,9 @@ func (t *Tx) recall(pool catalog.Key, span civil.Span) (rows keptRows, found boo
 
 // keepCommitted follows the transaction's commit.
 func (t *Tx) keepCommitted() {
+	if t.mode == reading {
+		return // Its draft was not taken.
+	}
 	for subject, byPool := range t.toKeep {
 		t.recent[subject].Store(&keptFacts{version: t.versions[subject], byPool: byPool})
 	}

@@ -57,9 +57,9 @@ func minutesRecord(pool catalog.Key, row minutesRow) string {
 	line.text(string(pool))
 	line.text(string(row.account))
 	line.numbers(int64(row.From), int64(row.count()))
-	line.hex(packNumbers(row.capacity))
-	line.hex(packNumbers(row.used))
-	line.hex(packNumbers(row.queueUsed))
+	line.base64(packNumbers(row.capacity))
+	line.base64(packNumbers(row.used))
+	line.base64(packNumbers(row.queueUsed))
 	line.endLine()
 	return line.finish() + betweenParts + strings.Join(row.queues, "\n")
 }

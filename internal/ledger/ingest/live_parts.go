@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 
 	"poolmeter/catalog"
@@ -41,9 +42,13 @@ func recordInParts(
 	for _, pool := range poolsConcerned(screenedBy.History, batch) {
 		keys = append(keys, pool.Name.Key)
 	}
+	update := l.UpdateAtOnce
+	if _, isLive := spanToRead(fetched.Span, l.Now()); isLive && l.Store().HasOneWriter() {
+		update = l.UpdateLong // So one part is merged while another is written.
+	}
 	err := ledger.InParts(keys, func(part []catalog.Key) error {
 		locks := func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(tx.PoolsNamed(part)...) }
-		return l.UpdatePart(ctx, locks, func(tx *ledger.Tx) error { return answer.putPart(tx, part) })
+		return update(ctx, locks, func(tx *ledger.Tx) (ledger.Publish, error) { return answer.preparePart(tx, part) })
 	})
 	if err != nil {
 		return Recorded{}, err
@@ -51,22 +56,37 @@ func recordInParts(
 	return ledger.Write(ctx, l, answer.finish)
 }
 
-func (a *partedAnswer) putPart(tx *ledger.Tx, part []catalog.Key) error {
+func (a *partedAnswer) preparePart(tx *ledger.Tx, part []catalog.Key) (ledger.Publish, error) {
 	if tx.Version.LastRevision != a.revision {
-		return errRevised
+		return nil, errRevised
 	}
 	w, from, err := newLiveWriter(tx, string(a.fetched.Source.Name.Key), a.sources)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	again, err := refetchOf(tx, a.fetched)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	hadQueues, err := w.putPools(a.batch, tx.PoolsNamed(part), from, again)
+	pools := tx.PoolsNamed(part)
+	hadQueues, err := w.putPools(a.batch, pools, from, again)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	draft := tx.Store.TakeDraft()
+	return func(tx *ledger.Tx, meanwhile store.Changes) error {
+		defer draft.Discard()
+		if slices.ContainsFunc(pools, func(pool *catalog.Timeline) bool { return len(meanwhile.OfPool(pool)) > 0 }) {
+			return ledger.ErrOutdated
+		}
+		if err := w.publish(tx, draft); err != nil {
+			return err
+		}
+		return a.finishPart(w, hadQueues)
+	}, nil
+}
+
+func (a *partedAnswer) finishPart(w *writer, hadQueues map[catalog.Key]bool) error {
 	if _, err := w.markChanged(); err != nil {
 		return err
 	}

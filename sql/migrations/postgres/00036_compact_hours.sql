@@ -31,7 +31,7 @@ CREATE TABLE running_hours (
     pools   text NOT NULL,
     hours   text NOT NULL,
     -- Records as in hours, each for a row of the table minutes. They have two parts: a line, and the queues. The line has
-    -- pool, account, starts and count, and then capacity, used and queue_used in hexadecimal.
+    -- pool, account, starts and count, and then capacity, used and queue_used in Base64.
     minutes text NOT NULL
 );
 
@@ -148,7 +148,8 @@ CREATE VIEW all_minutes AS
 SELECT pool, account, starts, count, capacity, used, queue_used, queues, borrowed FROM minutes
 UNION ALL
 SELECT f[1] COLLATE "C", f[2] COLLATE "C", to_timestamp(f[3]::bigint), f[4]::smallint,
-       decode(f[5], 'hex'), decode(f[6], 'hex'), decode(f[7], 'hex'), split_part(record, E'\x1f', 2), ''::bytea
+       decode(f[5], 'base64'), decode(f[6], 'base64'), decode(f[7], 'base64'),
+       split_part(record, E'\x1f', 2), ''::bytea
 FROM running_hours, unnest(string_to_array(minutes, E'\x1e')) AS record,
      string_to_array(split_part(record, E'\x1f', 1), E'\t') AS f;
 
