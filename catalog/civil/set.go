@@ -65,7 +65,9 @@ func (s Set) SecondsIn(span Span) int64 {
 func (s Set) Intersect(o Set) Set {
 	var both Set
 	for _, span := range s {
-		both = append(both, o.Clip(span)...)
+		for _, part := range Within(o, span) {
+			both = append(both, part.Clip(span))
+		}
 	}
 	return both
 }

@@ -233,13 +233,19 @@ func (tx *Tx) Inputs(pool *catalog.Timeline) (scheduler.Plan, rating.Facts) {
 
 // FactBatch prepares to read, pool after pool, the facts that can be valid in the span that each needs.
 func (tx *Tx) FactBatch(pools []*catalog.Timeline, needed func(*catalog.Timeline) civil.Span) *store.FactBatch {
-	needs := make([]store.Need, 0, len(pools))
-	for _, pool := range pools {
-		if span := needed(pool); !span.Empty() {
-			needs = append(needs, store.Need{Pool: pool.StoredAs, Span: meter.Reach(pool, span)})
-		}
+	needs := make([]store.Need, len(pools))
+	for i, pool := range pools {
+		needs[i] = FactsNeeded(pool, needed(pool))
 	}
 	return tx.Store.FactBatch(needs)
+}
+
+// FactsNeeded returns those of a pool that can be valid in a span, which may be empty.
+func FactsNeeded(pool *catalog.Timeline, span civil.Span) store.Need {
+	if span.Empty() {
+		return store.Need{}
+	}
+	return store.Need{Pool: pool.StoredAs, Span: meter.Reach(pool, span)}
 }
 
 // FirstInstant returns the start of a pool's life or its first fact, whichever is earlier, and now at the latest.

@@ -126,7 +126,7 @@ type FactBatch struct {
 
 // FactBatch takes at most one need for each pool, in the order in which they will be asked for.
 func (t *Tx) FactBatch(needs []Need) *FactBatch {
-	batch := &FactBatch{tx: t, positions: make(map[catalog.Key]int, len(needs))}
+	batch := &FactBatch{tx: t, needs: make([]Need, 0, len(needs)), positions: make(map[catalog.Key]int, len(needs))}
 	for _, need := range needs {
 		if !need.Empty() && need.Seconds() <= maxBatchedSeconds {
 			batch.positions[need.Pool] = len(batch.needs)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/base64"
 	"strconv"
 	"strings"
@@ -54,6 +55,12 @@ func (w *lineWriter) cost(cost money.Cost) {
 
 // endLine follows at least one field, and takes the place of its tab.
 func (w *lineWriter) endLine() { w.written[len(w.written)-1] = '\n' }
+
+// addPart appends other lines, after a byte that no line holds.
+func (w *lineWriter) addPart(lines string) {
+	w.written = append(bytes.TrimSuffix(w.written, []byte("\n")), betweenParts...)
+	w.written = append(w.written, lines...)
+}
 
 // finish returns the text. The writer cannot be used after that.
 func (w *lineWriter) finish() string {

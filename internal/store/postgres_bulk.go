@@ -18,7 +18,7 @@ const (
 )
 
 // bulkStatement has a twin in the query files whose name ends in InBulk. Its first argument is a pool, or else a
-// subject that a transaction writes once, as it ends.
+// subject whose rows a transaction writes once, as it ends, and in the order of bulkStatements.
 type bulkStatement struct {
 	name   string
 	method bulkMethod
@@ -46,7 +46,8 @@ var bulkStatements = []bulkStatement{
 	{name: "AddDaySum", method: byCopy, stage: 5},
 	{name: "AddMonthSum", method: byCopy, stage: 5},
 	{name: "PutStaleTimes", method: byArrays, stage: 6},
-	{name: "PutRunningHours", method: byArrays, stage: 6},
+	{name: "DeleteRunningHours", method: byArrays, stage: 6},
+	{name: "AddRunningHours", method: byCopy, stage: 6},
 	{name: "PutChangeLog", method: byArrays, stage: 6},
 }
 

@@ -109,17 +109,18 @@ func (t *Tx) changeRunningRow(subject Subject, stored runningRow, changes []runn
 		}
 		row[change.pool] = *change.entry
 	}
-	switch {
-	case maps.Equal(row, stored):
+	if maps.Equal(row, stored) {
 		return nil
-	case len(row) == 0:
-		return t.exec("DeleteRunningHours", int64(subject))
 	}
 	if err := t.readMissingRecords(subject, row); err != nil {
 		return err
 	}
+	// On PostgreSQL it is quicker to delete all rows and copy them in than to update each.
+	if err := t.exec("DeleteRunningHours", int64(subject)); err != nil || len(row) == 0 {
+		return err
+	}
 	pools, hours, minutes := row.columns()
-	return t.exec("PutRunningHours", int64(subject), pools, hours, minutes)
+	return t.exec("AddRunningHours", int64(subject), pools, hours, minutes)
 }
 
 // deleteOwnRows deletes what a rating from the facts has stored of the time that an entry now has.

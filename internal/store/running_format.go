@@ -19,14 +19,16 @@ const (
 func hourRecord(pool catalog.Key, day rating.Day, hour pricing.Period) string {
 	charges := chargeLines(hour)
 	shares := shareLines(hour.Shares)
-	line := newLineWriter()
-	line.text(string(pool))
-	line.text(string(hour.Account))
-	line.numbers(int64(hour.From), int64(hour.To), int64(hour.RatedUntil), int64(midnightOf(day)), hour.MonthSeconds,
+	record := newLineWriter()
+	record.text(string(pool))
+	record.text(string(hour.Account))
+	record.numbers(int64(hour.From), int64(hour.To), int64(hour.RatedUntil), int64(midnightOf(day)), hour.MonthSeconds,
 		hour.Minutes, hour.MissingMinutes, hour.AssumedMinutes, hour.AboveRangeMinutes, int64(hour.Unbilled),
 		int64(hourChecksum(hour, charges, shares)))
-	line.endLine()
-	return line.finish() + betweenParts + charges + betweenParts + shares
+	record.endLine()
+	record.addPart(charges)
+	record.addPart(shares)
+	return record.finish()
 }
 
 func parseHourRecord(record string) (pricing.Period, error) {
@@ -53,15 +55,16 @@ func parseHourRecord(record string) (pricing.Period, error) {
 }
 
 func minutesRecord(pool catalog.Key, row minutesRow) string {
-	line := newLineWriter()
-	line.text(string(pool))
-	line.text(string(row.account))
-	line.numbers(int64(row.From), int64(row.count()))
-	line.base64(packNumbers(row.capacity))
-	line.base64(packNumbers(row.used))
-	line.base64(packNumbers(row.queueUsed))
-	line.endLine()
-	return line.finish() + betweenParts + strings.Join(row.queues, "\n")
+	record := newLineWriter()
+	record.text(string(pool))
+	record.text(string(row.account))
+	record.numbers(int64(row.From), int64(row.count()))
+	record.base64(packNumbers(row.capacity))
+	record.base64(packNumbers(row.used))
+	record.base64(packNumbers(row.queueUsed))
+	record.endLine()
+	record.addPart(strings.Join(row.queues, "\n"))
+	return record.finish()
 }
 
 func recordsByPool(column string) map[catalog.Key]string {

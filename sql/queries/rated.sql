@@ -39,9 +39,8 @@ SELECT hours, minutes FROM running_hours WHERE subject = $1;
 -- name: RunningHours
 SELECT hours FROM running_hours;
 
--- name: PutRunningHours
-INSERT INTO running_hours (subject, pools, hours, minutes) VALUES ($1, $2, $3, $4)
-ON CONFLICT (subject) DO UPDATE SET pools = excluded.pools, hours = excluded.hours, minutes = excluded.minutes;
+-- name: AddRunningHours
+INSERT INTO running_hours (subject, pools, hours, minutes) VALUES ($1, $2, $3, $4);
 
 -- name: DeleteRunningHours
 DELETE FROM running_hours WHERE subject = $1;

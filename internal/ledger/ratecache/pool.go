@@ -24,6 +24,10 @@ type poolRater struct {
 	budget *budget
 	// room serves the running hour of one pool after the other.
 	room *meter.Room
+	// wanted is the time to rate, as far as it is stale.
+	wanted civil.Set
+	// due is what that comes to, given last.
+	due civil.Set
 	// unsettled stays stale, whatever is rated.
 	unsettled civil.Span
 	// last is nil unless the pool has a checkpoint that can be used.
@@ -52,11 +56,11 @@ type dayPart struct {
 }
 
 // rate rates wanted time, as much as the budget allows, and returns what remains of it.
-func (r *poolRater) rate(wanted civil.Set) (civil.Set, error) {
-	if done, err := r.resume(wanted); done || err != nil {
+func (r *poolRater) rate() (civil.Set, error) {
+	if done, err := r.resume(); done || err != nil {
 		return nil, err
 	}
-	wanted, err := r.skipEmptyDays(r.due(wanted))
+	wanted, err := r.skipEmptyDays(r.due)
 	if err != nil {
 		return nil, err
 	}

@@ -11,33 +11,37 @@ import (
 // This file rates a pool's running hour from its checkpoint. That only brings the stored hour up to now, for the SQL
 // views and the metrics. The hour stays stale, and is rated from all its facts when it is over.
 
-// due returns the wanted time that has to be rated.
-func (r *poolRater) due(wanted civil.Set) civil.Set {
-	due := wanted.Clip(civil.Until(r.tx.Now.Floor(civil.Minute))).Intersect(r.stale)
-	if r.last == nil {
-		return due
+// goOnFrom takes the pass whose checkpoint can be used, or nil, and works out the wanted time that has to be rated.
+func (r *poolRater) goOnFrom(last *lastPass) {
+	r.last = last
+	until := civil.Until(r.tx.Now.Floor(civil.Minute))
+	r.due = r.wanted.Clip(until).Intersect(r.stale)
+	if last == nil {
+		return
 	}
 	// The hours of a run are stale for as long as it lasts. But the checkpoint shows that those before it are right.
-	return due.Without(r.unsettled.Clip(civil.Until(r.last.checkpoint.Hour.From)))
+	if earlier := r.unsettled.Clip(civil.Until(last.checkpoint.Hour.From)); !earlier.Empty() {
+		r.due = r.due.Without(earlier)
+	}
 }
 
 // canResume reports whether the checkpoint's sums are likely to be enough for all that is due.
-func (r *poolRater) canResume(due civil.Set) bool {
-	if r.last == nil || len(due) == 0 {
+func (r *poolRater) canResume() bool {
+	if r.last == nil || len(r.due) == 0 {
 		return false
 	}
 	checkpoint := r.last.checkpoint
-	return checkpoint.HasSumsFor(r.tx.Now) && due[0].From >= checkpoint.Hour.From
+	return checkpoint.HasSumsFor(r.tx.Now) && r.due[0].From >= checkpoint.Hour.From
 }
 
 // shortNeed returns the time that must be measured, if only a little is due, as in a live minute.
-func (r *poolRater) shortNeed(wanted civil.Set) civil.Span {
+func (r *poolRater) shortNeed() civil.Span {
 	now := r.tx.Now.Floor(civil.Minute)
-	due := r.due(wanted)
+	due := r.due
 	if len(due) != 1 || due[0].Seconds() > 2*civil.Hour {
 		return civil.Span{}
 	}
-	if r.canResume(due) {
+	if r.canResume() {
 		return r.plan.Context(civil.Span{From: r.last.checkpoint.Until(), To: now}, now)
 	}
 	zone := r.plan.Tenure(due[0].From).Zone
@@ -49,9 +53,8 @@ func (r *poolRater) shortNeed(wanted civil.Set) civil.Span {
 }
 
 // resume stores the running hour if the checkpoint is enough for all that is due. It drops one that no longer holds.
-func (r *poolRater) resume(wanted civil.Set) (done bool, err error) {
-	due := r.due(wanted)
-	if r.last == nil || len(due) == 0 {
+func (r *poolRater) resume() (done bool, err error) {
+	if r.last == nil || len(r.due) == 0 {
 		return false, nil
 	}
 	resumed, err := r.last.checkpoint.Resume(r.plan, r.facts.Reusing(r.room), r.tx.Now)
@@ -59,10 +62,10 @@ func (r *poolRater) resume(wanted civil.Set) (done bool, err error) {
 		return false, err
 	}
 	if !resumed.Holds {
-		r.last = nil
+		r.goOnFrom(nil)
 		return false, nil
 	}
-	if resumed.Rated == nil || !r.canResume(due) {
+	if resumed.Rated == nil || !r.canResume() {
 		return false, nil
 	}
 	return true, r.storeRunningHour(resumed.Rated)

@@ -95,8 +95,7 @@ func (s *step) locks(tx *ledger.Tx) []store.Subject {
 }
 
 func (s *step) prepare(tx *ledger.Tx) (ledger.Publish, error) {
-	s.ratings = nil
-	s.passes = map[catalog.Key]*lastPass{}
+	s.passes = make(map[catalog.Key]*lastPass, len(s.keys))
 	valid, err := s.checkpoints.in(tx, s.keys...)
 	if err != nil {
 		return nil, err
@@ -109,6 +108,7 @@ func (s *step) prepare(tx *ledger.Tx) (ledger.Publish, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.ratings = make([]poolRating, 0, len(raters))
 	for _, rater := range raters {
 		if rater.budget.workLeft <= 0 {
 			s.keys = s.keys[:slices.Index(s.keys, rater.plan.Name.Key)]
@@ -137,32 +137,31 @@ func (s *step) newRaters(tx *ledger.Tx, valid *validCheckpoints) ([]poolRater, e
 	work := &budget{workLeft: workPerStep}
 	room := &meter.Room{}
 	raters := make([]poolRater, 0, len(s.keys))
-	var pools []*catalog.Timeline
-	needs := make(map[*catalog.Timeline]civil.Span, len(s.keys))
+	needs := make([]store.Need, 0, len(s.keys))
 	for _, pool := range tx.PoolsNamed(s.keys) {
 		key := pool.Name.Key
-		rater := poolRater{tx: tx, plan: tx.Plan(pool), stale: stale[key], budget: work, room: room, last: valid.pass(key)}
-		if rater.last != nil {
-			rater.plan.Known = rater.last.checkpoint.Known
+		rater := poolRater{tx: tx, plan: tx.Plan(pool), wanted: s.wanted[key], stale: stale[key], budget: work, room: room}
+		last := valid.pass(key)
+		if last != nil {
+			rater.plan.Known = last.checkpoint.Known
 		}
 		rater.unsettled = unsettled(rater.plan, tx.Now)
-		if rater.canResume(rater.due(s.wanted[key])) && valid.isCurrent(key, rater.last) {
+		rater.goOnFrom(last)
+		if rater.canResume() && valid.isCurrent(key, last) {
 			continue
 		}
 		raters = append(raters, rater)
-		pools = append(pools, pool)
-		needs[pool] = rater.shortNeed(s.wanted[key])
+		needs = append(needs, ledger.FactsNeeded(pool, rater.shortNeed()))
 	}
-	facts := tx.FactBatch(pools, func(pool *catalog.Timeline) civil.Span { return needs[pool] })
-	for i, pool := range pools {
-		raters[i].facts = tx.FactsFrom(facts, pool)
+	facts := tx.Store.FactBatch(needs)
+	for i := range raters {
+		raters[i].facts = tx.FactsFrom(facts, raters[i].plan.Timeline)
 	}
 	return raters, nil
 }
 
 func (s *step) ratePool(rater *poolRater, valid *validCheckpoints, checkpointAt civil.Instant) error {
-	key := rater.plan.Name.Key
-	left, err := rater.rate(s.wanted[key])
+	left, err := rater.rate()
 	if err != nil || len(rater.rated) == 0 && rater.latest == nil {
 		return err
 	}
@@ -172,7 +171,7 @@ func (s *step) ratePool(rater *poolRater, valid *validCheckpoints, checkpointAt 
 		staleBefore: rater.stale, rated: rated, read: rated.With(rater.alsoRead...), unsettled: rater.unsettled,
 	}
 	// A checkpoint vouches for the hours before it, so all of them must have been rated from one snapshot.
-	isWhole := slices.Equal(s.wanted[key], civil.Set{civil.Always}) && len(left) == 0
+	isWhole := slices.Equal(rater.wanted, civil.Set{civil.Always}) && len(left) == 0
 	if valid != nil && isWhole && rater.latest != nil {
 		rating.pass = valid.passOf(rater, checkpointAt)
 	}

@@ -79,7 +79,7 @@ func OfPools(tx *ledger.Tx, pools []*catalog.Timeline) (*fleet.Status, error) {
 		next := poolToMeasure{plan: tx.Plan(pool), lagSeconds: meter.PoolLagSeconds(status.Feeds, pool)}
 		next.context = next.plan.StateContext(tx.Now, next.lagSeconds)
 		toMeasure[i] = next
-		needs[i] = store.Need{Pool: pool.StoredAs, Span: meter.Reach(pool, next.context)}
+		needs[i] = ledger.FactsNeeded(pool, next.context)
 	}
 	facts := tx.Store.FactBatch(needs)
 	var room meter.Room

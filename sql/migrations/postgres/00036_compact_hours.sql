@@ -26,7 +26,7 @@ CREATE TABLE compact_hours (
 
 -- The running hours of the pools that share a lock, as the leader last rated them.
 CREATE TABLE running_hours (
-    subject integer PRIMARY KEY,
+    subject bigint PRIMARY KEY,
     -- The embedded database's migration describes these two.
     pools   text NOT NULL,
     hours   text NOT NULL,

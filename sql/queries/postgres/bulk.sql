@@ -89,10 +89,11 @@ DELETE FROM scan_costs WHERE account = $1 AND job_id = ANY (ARRAY(SELECT job_id 
 INSERT INTO stale_times (subject, pools) SELECT * FROM unnest($1::bigint[], $2::bytea[])
 ON CONFLICT (subject) DO UPDATE SET pools = excluded.pools;
 
--- name: PutRunningHoursInBulk
-INSERT INTO running_hours (subject, pools, hours, minutes)
-SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[])
-ON CONFLICT (subject) DO UPDATE SET pools = excluded.pools, hours = excluded.hours, minutes = excluded.minutes;
+-- name: DeleteRunningHoursInBulk
+DELETE FROM running_hours WHERE subject = ANY ($1::bigint[]);
+
+-- name: AddRunningHoursInBulk
+COPY running_hours (subject, pools, hours, minutes) FROM STDIN (FORMAT binary);
 
 -- name: PutChangeLogInBulk
 INSERT INTO change_logs (subject, changes) SELECT * FROM unnest($1::bigint[], $2::bytea[])
