@@ -12,6 +12,40 @@ func Reach(pool *catalog.Timeline, span civil.Span) civil.Span {
 	return civil.Span{From: span.From.Add(-pool.LongestHold(span)), To: span.To}.Widen(ChunkSeconds)
 }
 
+// StillValidAt returns the facts from before an instant that can count at it or later. That is all of them, but for
+// the samples of a series that has a new value just then.
+func StillValidAt(blocks []Block, t civil.Instant) []Block {
+	var current Block
+	if found := civil.Find(blocks, t); found != nil {
+		current = *found
+	}
+	var earlier []Block
+	for _, block := range civil.Within(blocks, civil.Until(t)) {
+		valid := Block{Hour: block.Hour}
+		for _, series := range block.Series {
+			count := series.countBefore(t)
+			if count > 0 && !current.startsAnew(series, t) {
+				series.Points = series.Points[:count:count]
+				valid.Series = append(valid.Series, series)
+			}
+		}
+		if len(valid.Series) > 0 {
+			earlier = append(earlier, valid)
+		}
+	}
+	return earlier
+}
+
+// startsAnew reports whether the block has a series of samples, spelt the same, with a value at an instant.
+func (b Block) startsAnew(like Series, t civil.Instant) bool {
+	i, found := b.findSeries(like)
+	if !found || like.Kind != Used || b.Series[i].Queue != like.Queue {
+		return false
+	}
+	later := b.Series[i].Points[b.Series[i].countBefore(t):]
+	return len(later) > 0 && later[0].At == t && later[0].isValue()
+}
+
 // LongSteps bounds how far a pool's values with a step of their own can stand. The zero value says that it has none.
 type LongSteps struct {
 	LongestSeconds int64

@@ -41,10 +41,8 @@ func (r Run) latestEnd() civil.Instant { return min(r.PoolEnd, r.billableSpan().
 
 // runsBillableIn returns the runs that take place and can cost money in span.
 func (p Plan) runsBillableIn(span civil.Span) []Run {
-	runs := p.Runs(civil.Span{From: span.From - longestRun - maxScaleIn, To: span.To})
-	return slices.DeleteFunc(runs, func(r Run) bool {
-		return r.Dropped != "" || !r.billableSpan().Overlaps(span)
-	})
+	runs := p.sharedRuns(civil.Span{From: span.From - longestRun - maxScaleIn, To: span.To})
+	return without(runs, func(r Run) bool { return r.Dropped != "" || !r.billableSpan().Overlaps(span) })
 }
 
 // Context returns the time that must be measured to follow the runs in span.
@@ -57,7 +55,7 @@ func (p Plan) Context(span civil.Span, now civil.Instant) civil.Span {
 			// One second earlier, since a run stopped at its very start is judged by the second before.
 			needed = needed.Hull(civil.Span{From: run.PlanStart - 1, To: lastKnown + 1})
 		case !known.isFinal():
-			needed = needed.Hull(civil.Span{From: known.until - 1, To: max(known.until, lastKnown) + 1})
+			needed = needed.Hull(civil.Span{From: known.until, To: max(known.until, lastKnown) + 1})
 		}
 	}
 	return needed

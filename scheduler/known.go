@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"slices"
 	"sort"
 
 	"poolmeter/catalog/civil"
@@ -39,7 +38,7 @@ func (p Plan) Know(m *meter.Measured, span civil.Span) *Known {
 	until := span.To
 	known := &Known{Until: until}
 	known.plannedSpan = civil.Span{From: span.From - longestRun - maxScaleIn, To: until + plannedAheadSeconds}
-	known.planned = slices.Clone(p.Runs(known.plannedSpan))
+	known.planned = p.Runs(known.plannedSpan)
 	for _, run := range p.runsBillableIn(civil.Span{From: span.From, To: until + 1}) {
 		earlier := p.Known.of(run, until)
 		each := knownRun{Run: run, until: until, release: civil.Never}
@@ -65,7 +64,7 @@ func (k *Known) of(run Run, now civil.Instant) *knownRun {
 	return nil
 }
 
-// plannedRuns is Plan.Runs, if it has them.
+// plannedRuns is Plan.sharedRuns, if it has them.
 func (k *Known) plannedRuns(span civil.Span) (runs []Run, found bool) {
 	if k == nil || span.Clip(k.plannedSpan) != span {
 		return nil, false
@@ -74,7 +73,7 @@ func (k *Known) plannedRuns(span civil.Span) (runs []Run, found bool) {
 		return sort.Search(len(k.planned), func(i int) bool { return k.planned[i].PlanStart >= t })
 	}
 	first := countBefore(span.From)
-	return slices.Clone(k.planned[first:max(first, countBefore(span.To))]), true
+	return k.planned[first:max(first, countBefore(span.To))], true
 }
 
 // startIsFinal is true once a reading has shown the start, or the run's time is over.

@@ -44,8 +44,8 @@ func (p Plan) Steps(span civil.Span) []Step {
 	var steps []Step
 	var runs []Run
 	if p.hasPlans(span) {
-		runs = p.Runs(civil.Span{From: span.From - longestRun, To: span.To})
-		runs = slices.DeleteFunc(runs, func(r Run) bool { return r.Dropped != "" || r.Bounds().Empty() })
+		runs = p.sharedRuns(civil.Span{From: span.From - longestRun, To: span.To})
+		runs = without(runs, func(r Run) bool { return r.Dropped != "" || r.Bounds().Empty() })
 	}
 	phases := civil.Within(p.Phases, span)
 	for i := range phases {

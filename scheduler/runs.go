@@ -47,7 +47,21 @@ type Run struct {
 func (r Run) Bounds() civil.Span { return civil.Span{From: r.PlanStart, To: min(r.PlanEnd, r.PoolEnd)} }
 
 // Runs returns the runs whose plan start lies in span, dropped ones too, in order.
-func (p Plan) Runs(span civil.Span) []Run {
+func (p Plan) Runs(span civil.Span) []Run { return slices.Clone(p.sharedRuns(span)) }
+
+// without leaves some runs out. It changes none, and copies them only if it must.
+func without(runs []Run, isLeftOut func(Run) bool) []Run {
+	for len(runs) > 0 && isLeftOut(runs[0]) {
+		runs = runs[1:]
+	}
+	if !slices.ContainsFunc(runs, isLeftOut) {
+		return runs
+	}
+	return slices.DeleteFunc(slices.Clone(runs), isLeftOut)
+}
+
+// sharedRuns is Runs for a caller that does not change the result.
+func (p Plan) sharedRuns(span civil.Span) []Run {
 	if !p.hasPlans(span) {
 		return nil
 	}

@@ -12,7 +12,6 @@ import (
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
-	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/ingest"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/upkeep"
@@ -192,12 +191,12 @@ func (m *mixer) wantedRows(span civil.Span) (list []string) {
 func (m *mixer) compare(span civil.Span) {
 	var got []string
 	testenv.Check(m.t, m.Store.Read(m.t.Context(), func(tx *store.Tx) error {
-		var source ledger.FactSource = tx
+		read := tx.Facts
 		if m.r.IntN(2) == 0 {
-			source = tx.FactBatch([]store.Need{{Pool: "q", Span: span}, {Pool: "p", Span: span.Widen(civil.Hour)}})
+			read = tx.FactBatch([]store.Need{{Pool: "q", Span: span}, {Pool: "p", Span: span.Widen(civil.Hour)}}).Facts
 		}
 		for _, pool := range []string{"q", "p"} {
-			for _, block := range testenv.Must(source.Facts(catalog.Key(pool), span)).Blocks {
+			for _, block := range testenv.Must(read(catalog.Key(pool), span)).Blocks {
 				got = append(got, rowsOfBlock(pool, block.Within(span))...)
 			}
 		}

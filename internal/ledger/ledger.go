@@ -56,7 +56,7 @@ type Tx struct {
 // Plan returns all that decides a pool's planned size. It is the zero Plan for nil.
 func (tx *Tx) Plan(pool *catalog.Timeline) scheduler.Plan {
 	plan := tx.CatalogSnapshot.Plan(pool)
-	if tx.Known != nil && pool != nil {
+	if tx.Known != nil && pool != nil && pool.Near(tx.Now).Sizing == catalog.ByPlans {
 		plan.Known = tx.Known(pool.Name.Key)
 	}
 	return plan
@@ -179,11 +179,6 @@ func (tx *Tx) AllStale() (store.StaleTimes, error) {
 	return tx.Store.Stale(keys...)
 }
 
-// FactSource is a transaction's store, or a batch of it.
-type FactSource interface {
-	Facts(pool catalog.Key, span civil.Span) (store.Facts, error)
-}
-
 // LongSteps returns how far a pool's values with a step of their own can stand, under any of its names.
 func (tx *Tx) LongSteps(pool *catalog.Timeline) (meter.LongSteps, error) {
 	var widest meter.LongSteps
@@ -198,20 +193,39 @@ func (tx *Tx) LongSteps(pool *catalog.Timeline) (meter.LongSteps, error) {
 	return widest, nil
 }
 
-// FactsFrom serves a pool's facts to rating, under whichever of its names they were stored.
-func (tx *Tx) FactsFrom(source FactSource, pool *catalog.Timeline) rating.Facts {
-	loadBlocks := func(span civil.Span) ([]meter.Block, error) {
+// Facts serves a pool's facts to rating.
+func (tx *Tx) Facts(pool *catalog.Timeline) rating.Facts {
+	return tx.factsOf(pool, func(_ civil.Instant, name catalog.Key, span civil.Span) ([]meter.Block, error) {
+		facts, err := tx.Store.Facts(name, span)
+		return facts.Blocks, err
+	})
+}
+
+// FactsFrom is Facts for one of a batch's pools.
+func (tx *Tx) FactsFrom(batch *store.FactBatch, pool *catalog.Timeline) rating.Facts {
+	return tx.factsOf(pool, batch.BlocksValidFrom)
+}
+
+// blockLoader is like FactBatch.BlocksValidFrom.
+type blockLoader func(validFrom civil.Instant, name catalog.Key, span civil.Span) ([]meter.Block, error)
+
+// factsOf finds a pool's facts under whichever of its names they were stored.
+func (tx *Tx) factsOf(pool *catalog.Timeline, load blockLoader) rating.Facts {
+	loadBlocks := func(span civil.Span, validFrom civil.Instant) ([]meter.Block, error) {
 		steps, err := tx.LongSteps(pool)
 		if err != nil {
 			return nil, err
 		}
+		if len(pool.Names) > 1 || len(pool.QueueAliases) > 0 {
+			validFrom = civil.Dawn // What ends a value shows only once the names are united.
+		}
 		var blocks []meter.Block
 		for _, name := range pool.Names {
-			facts, err := source.Facts(name.Key, steps.Reach(span))
+			ofName, err := load(validFrom, name.Key, steps.Reach(span))
 			if err != nil {
 				return nil, err
 			}
-			blocks = meter.UniteBlocks(facts.Blocks, blocks)
+			blocks = meter.UniteBlocks(ofName, blocks)
 		}
 		return blocks, nil
 	}
@@ -222,9 +236,6 @@ func (tx *Tx) FactsFrom(source FactSource, pool *catalog.Timeline) rating.Facts 
 	}
 	return facts
 }
-
-// Facts serves a pool's facts to rating.
-func (tx *Tx) Facts(pool *catalog.Timeline) rating.Facts { return tx.FactsFrom(tx.Store, pool) }
 
 // Inputs implements rating.Inputs.
 func (tx *Tx) Inputs(pool *catalog.Timeline) (scheduler.Plan, rating.Facts) {

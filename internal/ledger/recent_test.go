@@ -23,7 +23,7 @@ var liveSources = []*meter.Source{{Name: catalog.NameOf("first")}, {Name: catalo
 
 const twoLivePools = `{currency: USD, timezone: UTC, pools: [
   {name: one, sizing: usage, on_demand_price: 0.3, hold: 5m},
-  {name: two, sizing: usage, on_demand_price: 0.3, hold: 12m}]}`
+  {name: two, sizing: queues, max_cu: 64, on_demand_price: 0.3, hold: 12m, queues: [{name: b, max_cu: 16}]}]}`
 
 func withLivePools(t *testing.T, flavor testenv.Flavor) *Fixture {
 	f := New(t, flavor, "2026-03-02T09:35:00Z")
@@ -47,6 +47,14 @@ func randomAnswer(r *rand.Rand, span civil.Span) ingest.Fetched {
 			fetched.Answer.Series = append(fetched.Answer.Series, series)
 		}
 	}
+	return fetched
+}
+
+// randomReadings are taken at any second, so one from before a chunk is often valid in it.
+func randomReadings(r *rand.Rand, minute civil.Span) ingest.Fetched {
+	reading := meter.RawPoint{At: minute.From.Add(pick(r, 0, r.Int64N(60))), CU: pick[catalog.MilliCU](r, 16_000, 32_000)}
+	fetched := ingest.Fetched{Source: pick(r, liveSources...), Kind: meter.Actual, Span: minute}
+	fetched.Answer.Series = []meter.RawSeries{{Pool: "two", Points: []meter.RawPoint{reading}}}
 	return fetched
 }
 
@@ -89,10 +97,13 @@ func TestALeaderThatRemembersStoresWhatOneThatForgetsDoes(t *testing.T) {
 				_, _ = ingest.Record(ctx, leader.Ledger, fetched, liveSources) // It may fail, or not.
 				statementsUntilFailure = 0
 			}
-			testenv.Must(ingest.Record(ctx, leader.Ledger, fetched, liveSources))
-			restarted := testenv.Must(store.Open(ctx, forgetful.Location, store.Options{}))
-			testenv.Must(ingest.Record(ctx, ledger.New(restarted, forgetful.Now), fetched, liveSources))
-			testenv.Check(t, restarted.Close())
+			readings := randomReadings(r, civil.Span{From: now - civil.Minute, To: now})
+			for _, answer := range []ingest.Fetched{fetched, readings}[:pick(r, 1, 1, 2)] {
+				testenv.Must(ingest.Record(ctx, leader.Ledger, answer, liveSources))
+				restarted := testenv.Must(store.Open(ctx, forgetful.Location, store.Options{}))
+				testenv.Must(ingest.Record(ctx, ledger.New(restarted, forgetful.Now), answer, liveSources))
+				testenv.Check(t, restarted.Close())
+			}
 
 			if r.IntN(10) == 0 {
 				row := fmt.Sprintf("%s,%s,b,7,", now.Add(-r.Int64N(15*civil.Minute)), pick(r, "one", "two"))
@@ -154,7 +165,7 @@ func TestAWriteThatReadLessLeavesNoHoleInWhatIsKept(t *testing.T) {
 	}
 	kept := civil.Span{From: At("2026-03-02T09:10:00Z"), To: At("2026-03-02T10:00:00Z")}
 	testenv.Check(t, f.Update(ctx, func(tx *ledger.Tx) error {
-		testenv.Check(t, tx.Store.KeepRecent(testenv.Must(tx.Store.Facts("one", kept)), kept))
+		testenv.Check(t, tx.Store.KeepRecent(testenv.Must(tx.Store.Facts("one", kept)), kept, kept.From))
 		lastChunk := civil.Span{From: At("2026-03-02T09:30:00Z"), To: tx.Now}
 		read := testenv.Must(tx.Store.Facts("one", lastChunk))
 		return tx.Store.PutMinutes(read, read.Blocks[0], lastChunk)

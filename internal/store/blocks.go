@@ -150,7 +150,7 @@ func (t *Tx) PutMinutes(read Facts, block meter.Block, changed civil.Span) error
 		if err := t.exec("PutChunk", read.pool, from, row.packed); err != nil {
 			return err
 		}
-		kept = kept.with(row)
+		kept = kept.with(row, changed.From)
 	}
 	if isKept {
 		toKeep[read.pool] = kept

@@ -140,11 +140,7 @@ func (t *Tx) FactBatch(needs []Need) *FactBatch {
 // The facts of a pool that has a need are good only until those of such a pool are asked for again.
 func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 	position, needed := b.positions[pool]
-	var room *meter.Room
-	if needed {
-		room = &b.room
-		room.Reset()
-	}
+	room := b.roomIf(needed)
 	kept, isKept, err := b.tx.recall(pool, span)
 	if err != nil {
 		return Facts{}, err
@@ -161,6 +157,30 @@ func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 		return unpackRows(room, pool, civil.Within(loaded.rows, span))
 	}
 	return b.tx.Facts(pool, span)
+}
+
+// BlocksValidFrom is Facts for a reader that may do without those that are over by an instant.
+func (b *FactBatch) BlocksValidFrom(t civil.Instant, pool catalog.Key, span civil.Span) ([]meter.Block, error) {
+	kept, isKept, err := b.tx.recall(pool, span)
+	if err != nil {
+		return nil, err
+	}
+	if !isKept {
+		facts, err := b.Facts(pool, span)
+		return facts.Blocks, err
+	}
+	_, needed := b.positions[pool]
+	facts, err := unpackRows(b.roomIf(needed), pool, kept.validFrom(t, span))
+	return facts.Blocks, err
+}
+
+// roomIf returns the emptied room for a pool that has a need, and nil for any other.
+func (b *FactBatch) roomIf(needed bool) *meter.Room {
+	if !needed {
+		return nil
+	}
+	b.room.Reset()
+	return &b.room
 }
 
 func (b *FactBatch) load(needs []Need) error {

@@ -29,11 +29,33 @@ type keptRows struct {
 	rows []factRow
 	// packedHours are stored in one piece, though rows may still have some of their chunks.
 	packedHours []civil.Instant
+	// lean is nil if it is out of date.
+	lean *leanStart
+}
+
+// leanStart spares those who measure from the start of a chunk on most of the rows before it.
+type leanStart struct {
+	at civil.Instant
+	// earlier has only what is still valid then.
+	earlier []factRow
+}
+
+// newLeanStart returns nil if the instant lies inside a row.
+func newLeanStart(read Facts, at civil.Instant) *leanStart {
+	if row := civil.Find(read.rows, at); row != nil && row.From < at {
+		return nil
+	}
+	lean := &leanStart{at: at}
+	for _, block := range meter.StillValidAt(read.Blocks, at) {
+		lean.earlier = append(lean.earlier, factRow{Span: block.Bounds().Clip(civil.Until(at)), packed: packBlock(block)})
+	}
+	return lean
 }
 
 // KeepRecent has the process keep a pool's facts in a span of whole chunks, with what PutMinutes adds to them, once
 // this write has been committed. All of that span must have just been read, under the pool's lock or for a draft.
-func (t *Tx) KeepRecent(read Facts, span civil.Span) error {
+// measuredFrom is the start of the chunk from which rating is expected to go on.
+func (t *Tx) KeepRecent(read Facts, span civil.Span, measuredFrom civil.Instant) error {
 	subject := NameSubject(read.pool)
 	canWrite := t.IsDrafting() || t.hasLocked(subject)
 	if len(read.damaged) > 0 || t.recent == nil || !canWrite {
@@ -43,7 +65,9 @@ func (t *Tx) KeepRecent(read Facts, span civil.Span) error {
 	if err != nil {
 		return err
 	}
-	toKeep[read.pool] = keptRows{span: span, rows: slices.Clone(read.rows), packedHours: read.packedHours}
+	toKeep[read.pool] = keptRows{
+		span: span, rows: slices.Clone(read.rows), packedHours: read.packedHours, lean: newLeanStart(read, measuredFrom),
+	}
 	return nil
 }
 
@@ -159,8 +183,23 @@ func (k keptRows) unpack(room *meter.Room, pool catalog.Key, span civil.Span) (F
 	return facts, err
 }
 
-// with returns the rows once a chunk has been written.
-func (k keptRows) with(chunk factRow) keptRows {
+// validFrom returns the rows of a part of their span. It may leave out facts that are over by an instant.
+func (k keptRows) validFrom(t civil.Instant, span civil.Span) []factRow {
+	if k.lean == nil || t < k.lean.at {
+		return civil.Within(k.rows, span)
+	}
+	later := civil.Within(k.rows, span.Clip(civil.Since(k.lean.at)))
+	if len(k.lean.earlier) == 0 {
+		return later
+	}
+	return slices.Concat(k.lean.earlier, later)
+}
+
+// with returns the rows once a chunk has been written, with changes from an instant on.
+func (k keptRows) with(chunk factRow, changedFrom civil.Instant) keptRows {
+	if k.lean != nil && changedFrom <= k.lean.at {
+		k.lean = nil
+	}
 	if k.span.Overlaps(chunk.Span) {
 		before := civil.Within(k.rows, civil.Until(chunk.From))
 		after := civil.Within(k.rows, civil.Since(chunk.To))

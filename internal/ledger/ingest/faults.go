@@ -35,7 +35,7 @@ func RecordFaults(tx *ledger.Tx, source catalog.Name, faults ...meter.Fault) err
 
 // checkBatch records what is wrong with a batch that has just been stored, and forgets what is right again.
 // hadQueues has an entry for each pool that was stored, which says whether it has lately had usage by queue.
-func checkBatch(tx *ledger.Tx, batch *meter.Batch, hadQueues map[catalog.Key]bool) error {
+func checkBatch(tx *ledger.Tx, batch *meter.Batch, hadQueues map[*catalog.Timeline]bool) error {
 	if batch.Kind != meter.Used {
 		return RecordFaults(tx, batch.Source.Name, slices.Collect(maps.Values(batch.Implausible))...)
 	}
@@ -44,9 +44,8 @@ func checkBatch(tx *ledger.Tx, batch *meter.Batch, hadQueues map[catalog.Key]boo
 		return err
 	}
 	checks := map[*catalog.Timeline]*meter.LabelCheck{}
-	for key, had := range hadQueues {
-		pool := tx.History.Pool(key)
-		if check := batch.LabelCheck(pool, known[key], had); check != nil {
+	for pool, had := range hadQueues {
+		if check := batch.LabelCheck(pool, known[pool.Name.Key], had); check != nil {
 			checks[pool] = check
 		}
 	}

@@ -129,8 +129,8 @@ func spanToRead(answered civil.Span, now civil.Instant) (span civil.Span, isLive
 // putPools stores a batch's facts of some pools, and returns whether each has lately had usage by queue.
 func (w *writer) putPools(
 	batch *meter.Batch, pools []*catalog.Timeline, from meter.Provenance, again refetch,
-) (map[catalog.Key]bool, error) {
-	hadQueues := make(map[catalog.Key]bool, len(pools))
+) (map[*catalog.Timeline]bool, error) {
+	hadQueues := make(map[*catalog.Timeline]bool, len(pools))
 	span, isLive := spanToRead(batch.Span, w.Now)
 	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return span })
 	var room meter.Room
@@ -143,10 +143,10 @@ func (w *writer) putPools(
 		if err != nil {
 			return nil, err
 		}
-		hadQueues[pool.Name.Key] = meter.HasQueueUsage(stored.Blocks)
+		hadQueues[pool] = meter.HasQueueUsage(stored.Blocks)
 		blocks := answer.Facts(stored.Blocks, from)
 		if isLive && reach.From >= w.Now-maxRecentSeconds {
-			err = w.Store.KeepRecent(stored, reach)
+			err = w.Store.KeepRecent(stored, reach, span.From)
 		}
 		if err == nil && slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
 			stored, err = w.readToWrite(w.Store, pool, reach, answered)

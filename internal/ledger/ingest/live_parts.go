@@ -27,7 +27,7 @@ type partedAnswer struct {
 	lock      sync.Mutex
 	batch     *meter.Batch
 	counts    meter.Counts
-	hadQueues map[catalog.Key]bool
+	hadQueues map[*catalog.Timeline]bool
 }
 
 func recordInParts(
@@ -36,7 +36,7 @@ func recordInParts(
 	batch := meter.Screen(fetched.Source, fetched.Kind, fetched.Span, fetched.Answer, screenedBy.History)
 	answer := &partedAnswer{
 		fetched: fetched, sources: sources, revision: screenedBy.Version.LastRevision,
-		batch: batch, hadQueues: map[catalog.Key]bool{},
+		batch: batch, hadQueues: map[*catalog.Timeline]bool{},
 	}
 	var keys []catalog.Key
 	for _, pool := range poolsConcerned(screenedBy.History, batch) {
@@ -86,7 +86,7 @@ func (a *partedAnswer) preparePart(tx *ledger.Tx, part []catalog.Key) (ledger.Pu
 	}, nil
 }
 
-func (a *partedAnswer) finishPart(w *writer, hadQueues map[catalog.Key]bool) error {
+func (a *partedAnswer) finishPart(w *writer, hadQueues map[*catalog.Timeline]bool) error {
 	if _, err := w.markChanged(); err != nil {
 		return err
 	}

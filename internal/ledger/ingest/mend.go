@@ -3,7 +3,6 @@ package ingest
 import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
-	"poolmeter/internal/ledger"
 	"poolmeter/internal/refusal"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
@@ -12,10 +11,15 @@ import (
 // A row that fails its checksum cannot be read in part. So it gives way, whole, to the next write that brings values
 // for its time, or that retracts all of that time.
 
+// factSource is a transaction's store, or a batch of it.
+type factSource interface {
+	Facts(pool catalog.Key, span civil.Span) (store.Facts, error)
+}
+
 // readToWrite reads a pool's facts in a span, for a write that brings values for the time arriving.
 // It discards what is damaged of that time, and leaves out what is damaged of the rest.
 func (w *writer) readToWrite(
-	source ledger.FactSource, pool *catalog.Timeline, span, arriving civil.Span,
+	source factSource, pool *catalog.Timeline, span, arriving civil.Span,
 ) (store.Facts, error) {
 	if err := w.discardKnown(pool, arriving); err != nil {
 		return store.Facts{}, err

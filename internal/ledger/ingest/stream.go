@@ -30,14 +30,14 @@ func Receive(
 		if err != nil {
 			return err
 		}
-		hadQueues := make(map[catalog.Key]bool, len(byPool))
+		hadQueues := make(map[*catalog.Timeline]bool, len(byPool))
 		for key, series := range byPool {
 			pool := tx.History.Pool(key)
 			replicas, err := w.putStreamed(source, pool, series, from)
 			if err != nil {
 				return err
 			}
-			hadQueues[key] = replicas.HasQueueUsage()
+			hadQueues[pool] = replicas.HasQueueUsage()
 		}
 		if _, err := w.markChanged(); err != nil {
 			return err
