@@ -137,8 +137,10 @@ func BenchmarkARowAWeekSince1990(b *testing.B) {
 			return took, bytes + sizeBytes(b, location)
 		}
 		hourly, _ := measure(civil.Hour)
+		daily, _ := measure(civil.Day)
 		weekly, bytes := measure(7 * civil.Day)
 		b.ReportMetric(weekly.Seconds(), "s")
+		b.ReportMetric(ratio(weekly, daily), "x-daily")
 		b.ReportMetric(ratio(weekly, hourly), "x-hourly")
 		b.ReportMetric(float64(bytes)/1e6, "MB")
 	})

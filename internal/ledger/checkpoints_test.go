@@ -131,6 +131,8 @@ func TestALiveMinuteWritesOneHourAndReadsNoOldFacts(t *testing.T) {
 	testenv.Check(t, f.SQL("UPDATE blocks SET packed = substr(packed, 1, 12)"))
 	testenv.Check(t, f.SQL("UPDATE heads SET packed = substr(packed, 1, 12)"))
 	f.Clock.Set(f.Now() + civil.Minute)
+	pass() // This one also deletes the hours' own rows.
+	f.Clock.Set(f.Now() + civil.Minute)
 	const poolCount, perCommit = 3, 2
 	if writes := writesOf(pass); writes < poolCount || writes > 2*poolCount+perCommit {
 		t.Errorf("the next minute took %d writes", writes)

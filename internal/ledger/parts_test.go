@@ -112,7 +112,7 @@ func TestALiveMinuteOfALargeFleetKeepsWhatOthersWriteMeanwhile(t *testing.T) {
 
 func TestPoolsThatShareARowKeepTheirOwnRunningHours(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
-		start := At("2026-03-02T10:30:00Z")
+		start := At("2026-03-02T10:00:00Z")
 		f := New(t, flavor, start.String())
 		applyLargeFleet(t, f, start)
 		checkpoints := &ratecache.Checkpoints{}
@@ -134,6 +134,6 @@ func TestPoolsThatShareARowKeepTheirOwnRunningHours(t *testing.T) {
 		const totals = `SELECT (SELECT sum(cost)::integer FROM report.pool_cost_by_hour), count(*), sum(used_cu)::integer / 60
 			FROM report.pool_by_minute('2026-03-02', '2026-03-03')`
 		const minutes = 3 * largePoolCount
-		testenv.Equal(t, "the views", lines(t, f.DB(), totals), []string{fmt.Sprint(minutes+1, " ", minutes, " ", minutes+1)})
+		testenv.Equal(t, "the views", lines(t, f.DB(), totals), []string{fmt.Sprintf("%d|%d|%d", minutes+1, minutes, minutes+1)})
 	})
 }

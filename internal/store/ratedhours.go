@@ -37,12 +37,16 @@ func (t *Tx) AddRatedHour(pool catalog.Key, day rating.Day, hour pricing.Period)
 	charges := chargeLines(hour)
 	shares := shareLines(hour.Shares)
 	return t.exec("AddRatedHour",
-		pool, midnightOf(day), int32(hour.MonthSeconds), hour.From, hour.To, hour.RatedUntil, hour.Account,
+		pool, int32(secondsIntoDay(day, hour)), int32(hour.MonthSeconds),
+		hour.From, int16(hour.Seconds()), int16(hour.RatedUntil-hour.From), hour.Account,
 		int16(hour.Minutes), int16(hour.MissingMinutes), int16(hour.AssumedMinutes), int16(hour.AboveRangeMinutes),
 		int64(hour.Unbilled), charges, shares, hourChecksum(hour, charges, shares))
 }
 
-func midnightOf(day rating.Day) civil.Instant { return day.Zone.At(day.Zone.Date(day.From), 0) }
+func secondsIntoDay(day rating.Day, hour pricing.Period) int64 {
+	midnight := day.Zone.At(day.Zone.Date(day.From), 0)
+	return int64(hour.From - midnight)
+}
 
 func chargeLines(hour pricing.Period) string {
 	lines := newLineWriter()
@@ -91,14 +95,15 @@ func (t *Tx) HasHourWithReading(pool catalog.Key, span civil.Span) (bool, error)
 // storedHour is an hour whose charges and shares are still text.
 type storedHour struct {
 	pricing.Period
-	charges, shares string
-	checksum        int64
+	charges, shares       string
+	seconds, ratedSeconds int64
+	checksum              int64
 }
 
 func scanRatedHour(scan scanner, withoutShares bool) (catalog.Key, pricing.Period, error) {
 	var pool catalog.Key
 	var s storedHour
-	err := scan(&pool, &s.MonthSeconds, &s.From, &s.To, &s.RatedUntil, &s.Account,
+	err := scan(&pool, &s.MonthSeconds, &s.From, &s.seconds, &s.ratedSeconds, &s.Account,
 		&s.Minutes, &s.MissingMinutes, &s.AssumedMinutes, &s.AboveRangeMinutes, &s.Unbilled,
 		&s.charges, &s.shares, &s.checksum)
 	if err != nil {
@@ -110,6 +115,8 @@ func scanRatedHour(scan scanner, withoutShares bool) (catalog.Key, pricing.Perio
 
 func (s *storedHour) parse(withoutShares bool) (hour pricing.Period, err error) {
 	hour = s.Period
+	hour.To = hour.From.Add(s.seconds)
+	hour.RatedUntil = hour.From.Add(s.ratedSeconds)
 	if s.checksum != int64(hourChecksum(hour, s.charges, s.shares)) {
 		return hour, errDamaged
 	}

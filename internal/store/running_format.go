@@ -22,9 +22,9 @@ func hourRecord(pool catalog.Key, day rating.Day, hour pricing.Period) string {
 	record := newLineWriter()
 	record.text(string(pool))
 	record.text(string(hour.Account))
-	record.numbers(int64(hour.From), int64(hour.To), int64(hour.RatedUntil), int64(midnightOf(day)), hour.MonthSeconds,
-		hour.Minutes, hour.MissingMinutes, hour.AssumedMinutes, hour.AboveRangeMinutes, int64(hour.Unbilled),
-		int64(hourChecksum(hour, charges, shares)))
+	record.numbers(int64(hour.From), hour.Seconds(), int64(hour.RatedUntil-hour.From), secondsIntoDay(day, hour),
+		hour.MonthSeconds, hour.Minutes, hour.MissingMinutes, hour.AssumedMinutes, hour.AboveRangeMinutes,
+		int64(hour.Unbilled), int64(hourChecksum(hour, charges, shares)))
 	record.endLine()
 	record.addPart(charges)
 	record.addPart(shares)
@@ -38,9 +38,10 @@ func parseHourRecord(record string) (pricing.Period, error) {
 	in := lineReader{line: line}
 	in.field() // the pool
 	stored.Account = catalog.Key(in.field())
-	stored.Span = secondsSpan(in.number(), in.number())
-	stored.RatedUntil = civil.Instant(in.number())
-	in.field() // the day
+	stored.From = civil.Instant(in.number())
+	stored.seconds = in.number()
+	stored.ratedSeconds = in.number()
+	in.field() // the seconds into the day
 	stored.MonthSeconds = in.number()
 	stored.Minutes = in.number()
 	stored.MissingMinutes = in.number()

@@ -5,15 +5,11 @@ SELECT subject, pools FROM stale_times WHERE subject >= $1 AND subject <= $2;
 INSERT INTO stale_times (subject, pools) VALUES ($1, $2) ON CONFLICT (subject) DO UPDATE SET pools = excluded.pools;
 
 -- name: AddRatedHour
-INSERT INTO rated_hours (pool, day, month_seconds,
-    starts, ends, rated_until, account,
+INSERT INTO rated_hours (pool, seconds_into_day, month_seconds,
+    starts, seconds, rated_seconds, account,
     minutes, missing_minutes, assumed_minutes, above_range_minutes, unbilled_millicu_seconds,
     charges, shares, checksum)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
-
--- name: DeleteRatedHours
--- $4 is the earliest start that an hour reaching past $2 can have. It bounds the scan.
-DELETE FROM rated_hours WHERE pool = $1 AND ends > $2 AND starts < $3 AND starts > $4;
 
 -- name: AddDaySum
 INSERT INTO day_sums (pool, starts, ends, names, numbers) VALUES ($1, $2, $3, $4, $5);

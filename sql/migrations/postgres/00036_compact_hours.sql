@@ -6,12 +6,12 @@
 -- The cost views hold on to the old table until they are replaced.
 CREATE TABLE compact_hours (
     starts                   timestamptz NOT NULL,
-    ends                     timestamptz NOT NULL,
-    rated_until              timestamptz NOT NULL,
-    day                      timestamptz NOT NULL,
     unbilled_millicu_seconds bigint NOT NULL,
     month_seconds            integer NOT NULL,
     checksum                 integer NOT NULL,
+    seconds_into_day         integer NOT NULL,
+    seconds                  smallint NOT NULL,
+    rated_seconds            smallint NOT NULL,
     minutes                  smallint NOT NULL,
     missing_minutes          smallint NOT NULL,
     assumed_minutes          smallint NOT NULL,
@@ -36,10 +36,11 @@ CREATE TABLE running_hours (
 );
 
 CREATE VIEW all_hours AS
-SELECT pool, account, starts, day, minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds, charges, shares
+SELECT pool, account, starts, starts - seconds_into_day * interval '1 second' AS day,
+       minutes, missing_minutes, assumed_minutes, unbilled_millicu_seconds, charges, shares
 FROM compact_hours
 UNION ALL
-SELECT f[1] COLLATE "C", f[2] COLLATE "C", to_timestamp(f[3]::bigint), to_timestamp(f[6]::bigint),
+SELECT f[1] COLLATE "C", f[2] COLLATE "C", to_timestamp(f[3]::bigint), to_timestamp(f[3]::bigint - f[6]::bigint),
        f[8]::smallint, f[9]::smallint, f[10]::smallint, f[12]::bigint,
        split_part(record, E'\x1f', 2), split_part(record, E'\x1f', 3)
 FROM running_hours, unnest(string_to_array(hours, E'\x1e')) AS record,
@@ -297,7 +298,7 @@ BEGIN
     EXECUTE set_interval USING ARRAY['blocks'], least(first_block, this_week);
     EXECUTE set_interval USING ARRAY['rated_hours', 'minutes'], this_week;
     INSERT INTO blocks (pool, hour, packed) VALUES ('', past, '');
-    INSERT INTO rated_hours VALUES (past, past, past, past, 0, 0, 0, 0, 0, 0, 0, '', '', '', '');
+    INSERT INTO rated_hours VALUES (past, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, '', '', '', '');
     INSERT INTO minutes VALUES (past, 0, '', '', '', '', '', '', '');
     DELETE FROM blocks WHERE pool = '' AND hour = past;
     DELETE FROM rated_hours;

@@ -7,9 +7,9 @@ DROP TABLE rated_hours;
 -- A row for each hour on the account's clock.
 CREATE TABLE rated_hours (
     starts                   INTEGER NOT NULL,
-    ends                     INTEGER NOT NULL,
-    rated_until              INTEGER NOT NULL,
-    day                      INTEGER NOT NULL, -- its start
+    seconds                  INTEGER NOT NULL,
+    rated_seconds            INTEGER NOT NULL, -- fewer than the hour has, while it runs
+    seconds_into_day         INTEGER NOT NULL, -- at its start
     unbilled_millicu_seconds INTEGER NOT NULL,
     month_seconds            INTEGER NOT NULL,
     checksum                 INTEGER NOT NULL,
@@ -43,8 +43,8 @@ CREATE TABLE running_hours (
     -- A line for each pool: its name, and the hour's start and end, with tabs between.
     pools   TEXT NOT NULL,
     -- A record for each pool. The byte 1E stands between records, and 1F between their three parts: a line, the charges
-    -- and the shares. The line has these columns of rated_hours, with tabs between: pool, account, starts, ends,
-    -- rated_until, day, month_seconds, the four counts of minutes, unbilled_millicu_seconds and checksum.
+    -- and the shares. The line has these columns of rated_hours, with tabs between: pool, account, starts, seconds,
+    -- rated_seconds, seconds_into_day, month_seconds, the four counts of minutes, unbilled_millicu_seconds and checksum.
     hours   TEXT NOT NULL,
     minutes TEXT NOT NULL -- Only PostgreSQL's views need any.
 ) STRICT;

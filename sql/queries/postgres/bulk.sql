@@ -4,7 +4,7 @@ UNION ALL
 SELECT pool, starts, 600, packed FROM heads WHERE pool = ANY ($1) AND starts >= $4 AND starts < $3;
 
 -- name: RatedHours
-SELECT pool, month_seconds, starts, ends, rated_until, account,
+SELECT pool, month_seconds, starts, seconds, rated_seconds, account,
        minutes, missing_minutes, assumed_minutes, above_range_minutes, unbilled_millicu_seconds,
        charges, shares, checksum
 FROM rated_hours WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3 ORDER BY pool, starts;
@@ -34,7 +34,8 @@ DELETE FROM minutes WHERE pool = ANY ($1) AND starts >= $2 AND starts < $3;
 DELETE FROM runs WHERE pool = ANY ($1) AND plan_start >= $2 AND plan_start < $3;
 
 -- name: DeleteRatedHoursInBulk
-DELETE FROM rated_hours WHERE pool = ANY ($1) AND ends > $2 AND starts < $3 AND starts > $4;
+DELETE FROM rated_hours
+WHERE pool = ANY ($1) AND starts + seconds * interval '1 second' > $2 AND starts < $3 AND starts > $4;
 
 -- name: DeleteDaySumsInBulk
 DELETE FROM day_sums WHERE pool = ANY ($1) AND ends > $2 AND starts < $3 AND starts > $4;
@@ -49,8 +50,8 @@ COPY day_sums (pool, starts, ends, names, numbers) FROM STDIN (FORMAT binary);
 COPY month_sums (pool, starts, ends, names, numbers) FROM STDIN (FORMAT binary);
 
 -- name: AddRatedHourInBulk
-COPY rated_hours (pool, day, month_seconds,
-    starts, ends, rated_until, account,
+COPY rated_hours (pool, seconds_into_day, month_seconds,
+    starts, seconds, rated_seconds, account,
     minutes, missing_minutes, assumed_minutes, above_range_minutes, unbilled_millicu_seconds,
     charges, shares, checksum)
 FROM STDIN (FORMAT binary);
