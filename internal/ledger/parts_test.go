@@ -134,6 +134,7 @@ func TestPoolsThatShareARowKeepTheirOwnRunningHours(t *testing.T) {
 		const totals = `SELECT (SELECT sum(cost)::integer FROM report.pool_cost_by_hour), count(*), sum(used_cu)::integer / 60
 			FROM report.pool_by_minute('2026-03-02', '2026-03-03')`
 		const minutes = 3 * largePoolCount
-		testenv.Equal(t, "the views", lines(t, f.DB(), totals), []string{fmt.Sprintf("%d|%d|%d", minutes+1, minutes, minutes+1)})
+		want := fmt.Sprintf("%d|%d|%d", minutes+1, minutes, minutes+1)
+		testenv.Equal(t, "the views", lines(t, f.DB(), totals), []string{want})
 	})
 }

@@ -14,7 +14,7 @@ import (
 // ReportMinutes gives the report schema the minutes of rated hours.
 func (t *Tx) ReportMinutes(pool catalog.Key, rated *rating.RatedDay) error {
 	for _, hour := range rated.Hours {
-		if err := t.addMinutes(pool, rated, minuteRowSpans(rated, hour)); err != nil {
+		if err := t.addMinutes(pool, rated, minuteRowSpans(hour)); err != nil {
 			return err
 		}
 	}
@@ -34,7 +34,7 @@ func (t *Tx) addMinutes(pool catalog.Key, rated *rating.RatedDay, rowSpans []civ
 
 // minuteRowSpans returns the minutes that start in an hour, cut where a block ends. Those of a running hour are cut
 // into chunks, so that a live minute need not rewrite the earlier ones.
-func minuteRowSpans(rated *rating.RatedDay, hour rating.Hour) []civil.Span {
+func minuteRowSpans(hour rating.Hour) []civil.Span {
 	minutes := civil.Span{From: hour.From.Ceil(civil.Minute), To: hour.RatedUntil.Ceil(civil.Minute)}
 	if hour.RatedUntil < hour.To {
 		return cutInto(minutes, meter.ChunkSeconds)
@@ -55,7 +55,7 @@ func cutInto(rest civil.Span, rowSeconds int64) []civil.Span {
 
 // HasReportedMinutes reports whether the report schema has exactly the minutes of a rated hour.
 func (t *Tx) HasReportedMinutes(pool catalog.Key, rated *rating.RatedDay, hour rating.Hour) (bool, error) {
-	for _, span := range minuteRowSpans(rated, hour) {
+	for _, span := range minuteRowSpans(hour) {
 		row := t.newMinutesRow(rated, span)
 		arguments := row.arguments(pool, packNumbers(row.queueUsed), span.From.Floor(civil.Hour))
 		same, _, err := value[bool](t, "SameMinutes", arguments...)
