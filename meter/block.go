@@ -110,11 +110,8 @@ func (b Block) Stamp(from Provenance) {
 	}
 }
 
-// Join concatenates the series of consecutive blocks.
-func Join(blocks []Block) []Series { return JoinIn(nil, blocks) }
-
-// JoinIn is Join with the memory of a room.
-func JoinIn(room *Room, blocks []Block) []Series {
+// Join concatenates the series of consecutive blocks, in a room that may be nil.
+func Join(room *Room, blocks []Block) []Series {
 	if len(blocks) == 1 {
 		return blocks[0].Series
 	}

@@ -97,7 +97,7 @@ func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured 
 
 // MeasureIn is Measure with the memory of a room.
 func MeasureIn(room *Room, pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured {
-	all := underCurrentNames(pool, JoinIn(room, blocks))
+	all := underCurrentNames(pool, Join(room, blocks))
 	m := &Measured{Span: span.Widen(civil.Minute), Queues: take(&room.orNew().queues, len(all))}
 	m.Used = Usage{}.ByMinute(m.Span)
 	m.Unassigned = make([]catalog.MilliCU, len(m.Used))

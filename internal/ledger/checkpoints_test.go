@@ -138,3 +138,49 @@ func TestALiveMinuteWritesOneHourAndReadsNoOldFacts(t *testing.T) {
 		t.Errorf("the next minute took %d writes", writes)
 	}
 }
+
+// withRunningHour has one pool, whose hour the leader has rated from a checkpoint up to 10:22.
+func withRunningHour(t *testing.T) (f *Fixture, passAt func(minute string)) {
+	f = New(t, testenv.PostgreSQL, "2026-03-02T10:00:00Z")
+	f.MustApply(onePool, "2026-03-02T10:00:00Z")
+	checkpoints := &ratecache.Checkpoints{}
+	passAt = func(minute string) {
+		f.Clock.Set(At("2026-03-02T" + minute + ":00Z"))
+		testenv.Check(t, ratecache.RateLive(t.Context(), f.Ledger, checkpoints))
+	}
+	passAt("10:21")
+	passAt("10:22")
+	return f, passAt
+}
+
+// viewsHave checks the number of minutes in both kinds of view.
+func viewsHave(t *testing.T, f *Fixture, minutes int) {
+	t.Helper()
+	got := lines(t, f.DB(), `SELECT count(*), (SELECT sum(minutes) FROM report.coverage_by_hour)
+		FROM report.pool_by_minute('2026-03-02', '2026-03-03')`)
+	testenv.Equal(t, "the minutes", got, []string{fmt.Sprintf("%d|%d", minutes, minutes)})
+}
+
+func TestADamagedListOfRunningHoursDoublesNone(t *testing.T) {
+	f, _ := withRunningHour(t)
+	testenv.Check(t, f.SQL("UPDATE running_hours SET pools = 'x'"))
+	f.MustRate()
+	viewsHave(t, f, 22)
+}
+
+func TestARaterWhoseClockIsBehindLeavesNoGapInTheMinutes(t *testing.T) {
+	f, passAt := withRunningHour(t)
+	Open(t, f.Location, NewClock(At("2026-03-02T10:15:00Z")), store.Options{}).MustRate()
+	passAt("10:24")
+	viewsHave(t, f, 24)
+}
+
+func TestARunningHourThatIsYetToComeGoesWithItsMinutes(t *testing.T) {
+	f, passAt := withRunningHour(t)
+	passAt("11:24")
+	passAt("11:25")
+	f.MustImport("2026-03-02T10:05:00Z,etl,a,8,") // So the earlier hour is rated again.
+	passAt("10:31")
+	passAt("10:32")
+	viewsHave(t, f, 32)
+}

@@ -195,7 +195,7 @@ func (tx *Tx) LongSteps(pool *catalog.Timeline) (meter.LongSteps, error) {
 
 // Facts serves a pool's facts to rating.
 func (tx *Tx) Facts(pool *catalog.Timeline) rating.Facts {
-	return tx.factsOf(pool, func(_ civil.Instant, name catalog.Key, span civil.Span) ([]meter.Block, error) {
+	return tx.factsOf(pool, func(name catalog.Key, span civil.Span, _ civil.Instant) ([]meter.Block, error) {
 		facts, err := tx.Store.Facts(name, span)
 		return facts.Blocks, err
 	})
@@ -207,7 +207,7 @@ func (tx *Tx) FactsFrom(batch *store.FactBatch, pool *catalog.Timeline) rating.F
 }
 
 // blockLoader is like FactBatch.BlocksValidFrom.
-type blockLoader func(validFrom civil.Instant, name catalog.Key, span civil.Span) ([]meter.Block, error)
+type blockLoader func(name catalog.Key, span civil.Span, validFrom civil.Instant) ([]meter.Block, error)
 
 // factsOf finds a pool's facts under whichever of its names they were stored.
 func (tx *Tx) factsOf(pool *catalog.Timeline, load blockLoader) rating.Facts {
@@ -221,7 +221,7 @@ func (tx *Tx) factsOf(pool *catalog.Timeline, load blockLoader) rating.Facts {
 		}
 		var blocks []meter.Block
 		for _, name := range pool.Names {
-			ofName, err := load(validFrom, name.Key, steps.Reach(span))
+			ofName, err := load(name.Key, steps.Reach(span), validFrom)
 			if err != nil {
 				return nil, err
 			}

@@ -76,7 +76,7 @@ func unpackRows(room *meter.Room, pool catalog.Key, rows []factRow) (Facts, erro
 			parts = append(parts, part)
 			rows = rows[1:]
 		}
-		facts.Blocks = append(facts.Blocks, meter.Block{Hour: hour, Series: meter.JoinIn(room, parts)})
+		facts.Blocks = append(facts.Blocks, meter.Block{Hour: hour, Series: meter.Join(room, parts)})
 	}
 	if len(facts.damaged) > 0 {
 		damage := Damage{Pool: pool, Hour: facts.damaged[0].From.Floor(civil.Hour), Part: DamagedSamples}

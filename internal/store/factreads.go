@@ -160,7 +160,7 @@ func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 }
 
 // BlocksValidFrom is Facts for a reader that may do without those that are over by an instant.
-func (b *FactBatch) BlocksValidFrom(t civil.Instant, pool catalog.Key, span civil.Span) ([]meter.Block, error) {
+func (b *FactBatch) BlocksValidFrom(pool catalog.Key, span civil.Span, t civil.Instant) ([]meter.Block, error) {
 	kept, isKept, err := b.tx.recall(pool, span)
 	if err != nil {
 		return nil, err
@@ -170,7 +170,7 @@ func (b *FactBatch) BlocksValidFrom(t civil.Instant, pool catalog.Key, span civi
 		return facts.Blocks, err
 	}
 	_, needed := b.positions[pool]
-	facts, err := unpackRows(b.roomIf(needed), pool, kept.validFrom(t, span))
+	facts, err := unpackRows(b.roomIf(needed), pool, kept.validFrom(span, t))
 	return facts.Blocks, err
 }
 

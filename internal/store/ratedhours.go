@@ -23,13 +23,17 @@ func (t *Tx) DeleteRated(pool catalog.Key, span civil.Span) error {
 	if err := t.deleteReported(pool, span); err != nil {
 		return err
 	}
-	if err := t.exec("DeleteRatedHours", pool, span.From, span.To, span.From-longestHour); err != nil {
+	if err := t.deleteRatedHours(pool, span); err != nil {
 		return err
 	}
 	if err := t.exec("DeleteMonthSums", pool, span.From, span.To, span.From-longestMonth); err != nil {
 		return err
 	}
 	return t.exec("DeleteDaySums", pool, span.From, span.To, span.From-longestDay)
+}
+
+func (t *Tx) deleteRatedHours(pool catalog.Key, span civil.Span) error {
+	return t.exec("DeleteRatedHours", pool, span.From, span.To, span.From-longestHour)
 }
 
 // AddRatedHour stores one of a day's hours.

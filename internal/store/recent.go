@@ -183,8 +183,8 @@ func (k keptRows) unpack(room *meter.Room, pool catalog.Key, span civil.Span) (F
 	return facts, err
 }
 
-// validFrom returns the rows of a part of their span. It may leave out facts that are over by an instant.
-func (k keptRows) validFrom(t civil.Instant, span civil.Span) []factRow {
+// validFrom returns at least the facts in a part of their span that are not over by an instant.
+func (k keptRows) validFrom(span civil.Span, t civil.Instant) []factRow {
 	if k.lean == nil || t < k.lean.at {
 		return civil.Within(k.rows, span)
 	}

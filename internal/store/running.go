@@ -22,22 +22,23 @@ type runningEntry struct {
 	hour string
 	// minutes is empty on the embedded database, and at the start of a chunk.
 	minutes string
+	// lastChunk is where the minutes start. It is not stored.
+	lastChunk civil.Instant
 }
 
-// runningChange takes a pool's entry out if that overlaps the span, and puts another in if it has one.
+// runningChange is one of two things. With an entry, it replaces the pool's. Without one, it takes the pool's out if
+// that overlaps deleted.
 type runningChange struct {
-	pool  catalog.Key
-	span  civil.Span
-	entry *runningEntry
-	// lastChunk is where the entry's minutes start.
-	lastChunk civil.Instant
+	pool    catalog.Key
+	entry   *runningEntry
+	deleted civil.Span
 }
 
 // PutRunningHour replaces an hour that was rated from a checkpoint, and the report schema's minutes since that.
 func (t *Tx) PutRunningHour(pool catalog.Key, rated *rating.RatedDay, hour pricing.Period) error {
-	entry := &runningEntry{span: hour.Span, hour: hourRecord(pool, rated.Day, hour)}
 	lastChunk := hour.RatedUntil.Floor(meter.ChunkSeconds)
-	t.runningChanges = append(t.runningChanges, runningChange{pool: pool, entry: entry, lastChunk: lastChunk})
+	entry := &runningEntry{span: hour.Span, hour: hourRecord(pool, rated.Day, hour), lastChunk: lastChunk}
+	t.runningChanges = append(t.runningChanges, runningChange{pool: pool, entry: entry})
 	if !t.HasReports() {
 		return nil
 	}
@@ -56,7 +57,7 @@ func (t *Tx) PutRunningHour(pool catalog.Key, rated *rating.RatedDay, hour prici
 }
 
 func (t *Tx) deleteRunningHour(pool catalog.Key, span civil.Span) {
-	t.runningChanges = append(t.runningChanges, runningChange{pool: pool, span: span})
+	t.runningChanges = append(t.runningChanges, runningChange{pool: pool, deleted: span})
 }
 
 // storeRunningHours makes the changes that the write has gathered.
@@ -88,22 +89,26 @@ func (t *Tx) storeRunningHours() error {
 	return nil
 }
 
+// unreadablePool stands for those of a row whose list of pools is damaged. The row's next write leaves it out.
+const unreadablePool catalog.Key = ""
+
 // runningRow has a row's entries. Their records are read only if they are needed, and are empty until then.
 type runningRow map[catalog.Key]runningEntry
 
 func (t *Tx) changeRunningRow(subject Subject, stored runningRow, changes []runningChange) error {
 	row := make(runningRow, len(stored))
 	maps.Copy(row, stored)
+	delete(row, unreadablePool)
 	for _, change := range changes {
 		old, hasOld := row[change.pool]
 		if change.entry == nil {
-			if hasOld && old.span.Overlaps(change.span) {
+			if hasOld && old.span.Overlaps(change.deleted) {
 				delete(row, change.pool)
 			}
 			continue
 		}
 		if old.span != change.entry.span {
-			if err := t.deleteOwnRows(change); err != nil {
+			if err := t.makeRoomFor(change, old.span); err != nil {
 				return err
 			}
 		}
@@ -123,15 +128,19 @@ func (t *Tx) changeRunningRow(subject Subject, stored runningRow, changes []runn
 	return t.exec("AddRunningHours", int64(subject), pools, hours, minutes)
 }
 
-// deleteOwnRows deletes what a rating from the facts has stored of the time that an entry now has.
-func (t *Tx) deleteOwnRows(change runningChange) error {
+// makeRoomFor deletes what a rating from the facts has stored of the time that a new entry has. The entry before it
+// has an empty span, unless the clock was set back, and then its earlier minutes go with it.
+func (t *Tx) makeRoomFor(change runningChange, before civil.Span) error {
 	hour := change.entry.span
-	if t.HasReports() {
-		if err := t.exec("DeleteMinutes", change.pool, change.lastChunk, hour.To); err != nil {
+	for _, span := range []civil.Span{before, hour.Clip(civil.Since(change.entry.lastChunk))} {
+		if !t.HasReports() || span.Empty() {
+			continue
+		}
+		if err := t.exec("DeleteMinutes", change.pool, span.From, span.To); err != nil {
 			return err
 		}
 	}
-	return t.exec("DeleteRatedHours", change.pool, hour.From, hour.To, hour.From-1)
+	return t.deleteRatedHours(change.pool, hour)
 }
 
 // readMissingRecords completes the entries that the write leaves as they were. A live minute leaves none.

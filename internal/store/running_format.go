@@ -77,7 +77,6 @@ func recordsByPool(column string) map[catalog.Key]string {
 	return records
 }
 
-// parseRunningPools finds no pool in a column that cannot be read. The next pass then writes their hours anew.
 func parseRunningPools(column string) runningRow {
 	row := make(runningRow, strings.Count(column, "\n")+1)
 	in := lineReader{rest: column}
@@ -85,8 +84,8 @@ func parseRunningPools(column string) runningRow {
 		pool := catalog.Key(in.field())
 		row[pool] = runningEntry{span: secondsSpan(in.number(), in.number())}
 	}
-	if in.err != nil {
-		return nil
+	if in.err != nil || len(row) == 0 {
+		return runningRow{unreadablePool: {}}
 	}
 	return row
 }

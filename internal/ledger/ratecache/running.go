@@ -8,8 +8,8 @@ import (
 	"poolmeter/rating/pricing"
 )
 
-// This file rates a pool's running hour from its checkpoint. That only brings the stored hour up to now, for the SQL
-// views and the metrics. The hour stays stale, and is rated from all its facts when it is over.
+// This file rates a pool's running hour from its checkpoint. That is stored apart from the rated hours, and only
+// for the SQL views and the metrics. The hour stays stale, and is rated from all its facts when it is over.
 
 // goOnFrom takes the pass whose checkpoint can be used, or nil, and works out the wanted time that has to be rated.
 func (r *poolRater) goOnFrom(last *lastPass) {

@@ -193,6 +193,9 @@ func (s *step) publish(tx *ledger.Tx, meanwhile store.Changes) error {
 		}
 		s.left[key] = rating.left
 		s.passes[key] = rating.pass
+		if s.checkpoints == nil {
+			rating.dropLeadersCheckpoint(tx.Store)
+		}
 		if err := rating.publish(tx.Store, stale[key]); err != nil {
 			return err
 		}
@@ -205,6 +208,14 @@ func (s *step) publish(tx *ledger.Tx, meanwhile store.Changes) error {
 func (r poolRating) isOutdated(stale civil.Set, meanwhile store.Changes) bool {
 	ratedByAnother := !slices.Equal(r.staleBefore.Intersect(stale), r.staleBefore)
 	return ratedByAnother || len(meanwhile.OfPool(r.pool).Intersect(r.read)) > 0
+}
+
+// dropLeadersCheckpoint is for any other rater of the time up to now. Its clock may differ from the leader's, so the
+// minutes that it stores need not join those that the leader would add.
+func (r poolRating) dropLeadersCheckpoint(tx *store.Tx) {
+	if latest := civil.Within(r.rated, civil.Since(r.unsettled.From-1)); len(latest) > 0 {
+		tx.NoteInputChange(r.pool.Name.Key, latest[0].From)
+	}
 }
 
 func (r poolRating) publish(tx *store.Tx, stale civil.Set) error {

@@ -311,10 +311,10 @@ $$;
 -- The stale time of the pools that share a lock. internal/store/stale.go has the format.
 DROP TABLE stale;
 CREATE TABLE stale_times (
-    subject integer PRIMARY KEY,
+    subject bigint PRIMARY KEY,
     pools   bytea NOT NULL
 ) WITH (fillfactor = 50);
 
--- All time is stale, and no pass has rated it.
+-- All time is stale while that table is empty, and no pass has rated it.
 TRUNCATE day_sums;
 UPDATE lease SET last_pass = NULL;

@@ -56,6 +56,6 @@ CREATE TABLE stale_times (
     pools   BLOB NOT NULL
 ) STRICT;
 
--- All time is stale, and no pass has rated it.
+-- All time is stale while that table is empty, and no pass has rated it.
 DELETE FROM day_sums;
 UPDATE lease SET last_pass = NULL;
