@@ -83,6 +83,7 @@ func TestARenamedPoolAndQueueKeepTheirFacts(t *testing.T) {
 				  WHERE queue NOT LIKE '(%' GROUP BY pool, queue, team) AS lines`)
 			testenv.Check(t, row.Scan(&got))
 			testenv.Equal(t, "the SQL view", got, strings.Join(want, "; "))
+			testenv.Equal(t, "the list of pools", lines(t, f.DB(), "SELECT pool FROM report.pools"), []string{"warehouse"})
 		}
 
 		f.MustApply(named("depot, formerly: [warehouse]", "reports"), "2026-03-05T10:20:30Z")

@@ -14,6 +14,13 @@ import (
 	"poolmeter/internal/testenv"
 )
 
+func TestVerifyCountsNoHourBeforeAPoolBegan(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-01T12:00:00Z")
+	f.MustApply(onePool, "2026-03-01T09:00:00Z")
+	f.MustRate()
+	testenv.Equal(t, "hours", testenv.Must(upkeep.Verify(t.Context(), f.Ledger)).Hours, 3)
+}
+
 func TestVerifyFindsWhatDiffersAndRepairMendsIt(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
 		f := withOnePool(t, flavor)

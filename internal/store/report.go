@@ -21,11 +21,16 @@ func (t *Tx) ReportNames(history *catalog.History) error {
 	if !t.HasReports() {
 		return nil
 	}
+	var current []catalog.Key
 	for _, pool := range history.Pools() {
+		current = append(current, pool.Name.Key)
 		err := t.exec("PutPoolName", pool.Name.Key, pool.Name.Text, pool.Unit().String(), pool.BilledByUse())
 		if err != nil {
 			return err
 		}
+	}
+	if err := t.exec("DeleteOtherPoolNames", current); err != nil {
+		return err
 	}
 	if err := t.exec("ClearAccountNames"); err != nil {
 		return err

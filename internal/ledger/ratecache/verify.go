@@ -126,7 +126,9 @@ func (v *verifier) verifyHours(rated *rating.RatedDay, hours []pricing.Period) e
 			}
 			continue
 		}
-		v.Hours++
+		if v.plan.Life.Overlaps(hour) || len(civil.Within(stored, hour)) > 0 {
+			v.Hours++
+		}
 		if !slices.EqualFunc(civil.Within(stored, hour), civil.Within(hours, hour), samePeriod) {
 			v.differs("the rated hour", day, hour.From)
 		}

@@ -3,6 +3,9 @@ INSERT INTO pool_names (pool, name, unit_name, billed_by_use) VALUES ($1, $2, $3
 ON CONFLICT (pool) DO UPDATE SET (name, unit_name, billed_by_use) = ($2, $3, $4)
 WHERE (pool_names.name, pool_names.unit_name, pool_names.billed_by_use) <> ($2, $3, $4);
 
+-- name: DeleteOtherPoolNames
+DELETE FROM pool_names WHERE NOT EXISTS (SELECT FROM unnest($1::text[]) AS kept WHERE kept = pool);
+
 -- name: ClearAccountNames
 DELETE FROM account_names;
 
