@@ -120,7 +120,7 @@ func (t *Tx) changeRunningRow(subject Subject, stored runningRow, changes []runn
 	if err := t.readMissingRecords(subject, row); err != nil {
 		return err
 	}
-	// On PostgreSQL it is quicker to delete all rows and copy them in than to update each.
+	// On PostgreSQL, copying the rows in anew takes less memory than updating them from arrays.
 	if err := t.exec("DeleteRunningHours", int64(subject)); err != nil || len(row) == 0 {
 		return err
 	}
