@@ -89,7 +89,11 @@ func (b Block) Find(like Series, at civil.Instant) (point Point, found bool) {
 	if !found {
 		return Point{}, false
 	}
-	later := b.Series[i].Points[b.Series[i].countBefore(at):]
+	return b.Series[i].pointAt(at)
+}
+
+func (s Series) pointAt(at civil.Instant) (point Point, found bool) {
+	later := s.Points[s.countBefore(at):]
 	if len(later) == 0 || later[0].At != at {
 		return Point{}, false
 	}

@@ -42,8 +42,8 @@ func (b Block) startsAnew(like Series, t civil.Instant) bool {
 	if !found || like.Kind != Used || b.Series[i].Queue != like.Queue {
 		return false
 	}
-	later := b.Series[i].Points[b.Series[i].countBefore(t):]
-	return len(later) > 0 && later[0].At == t && later[0].isValue()
+	point, found := b.Series[i].pointAt(t)
+	return found && point.isValue()
 }
 
 // LongSteps bounds how far a pool's values with a step of their own can stand. The zero value says that it has none.

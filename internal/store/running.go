@@ -65,24 +65,21 @@ func (t *Tx) storeRunningHours() error {
 	if len(t.runningChanges) == 0 {
 		return nil
 	}
-	changesOf := make(map[catalog.Key][]runningChange, len(t.runningChanges))
+	changesOf := map[Subject][]runningChange{}
 	for _, change := range t.runningChanges {
-		changesOf[change.pool] = append(changesOf[change.pool], change)
+		subject := NameSubject(change.pool)
+		changesOf[subject] = append(changesOf[subject], change)
 	}
-	pools := slices.Collect(maps.Keys(changesOf))
-	rows, err := t.runningRows(subjectRange(pools))
+	subjects := slices.Sorted(maps.Keys(changesOf))
+	rows, err := t.runningRows(subjects[0], subjects[len(subjects)-1])
 	if err != nil {
 		return err
 	}
-	for subject, changed := range bySubject(pools) {
+	for _, subject := range subjects {
 		if !t.hasLocked(subject) {
 			return errNotLocked
 		}
-		var changes []runningChange
-		for _, pool := range changed {
-			changes = append(changes, changesOf[pool]...)
-		}
-		if err := t.changeRunningRow(subject, rows[subject], changes); err != nil {
+		if err := t.changeRunningRow(subject, rows[subject], changesOf[subject]); err != nil {
 			return err
 		}
 	}
