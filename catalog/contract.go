@@ -152,10 +152,19 @@ func (a *Account) ContractStart() civil.Instant {
 func (h *History) FirstStep(key Key) civil.Instant {
 	account := h.Account(key, civil.Never)
 	first := account.ContractStart()
-	for _, pool := range h.PoolsOf(key) {
-		if i := slices.IndexFunc(pool.Phases, func(phase Phase) bool { return !phase.Terms.None() }); i >= 0 {
-			first = min(first, pool.Phases[i].From)
-		}
+	if firstTerms, found := h.firstTerms[key]; found {
+		return min(first, firstTerms)
 	}
 	return first
+}
+
+// noteTerms brings firstTerms up to date with a pool that an account has at some time.
+func (h *History) noteTerms(account Key, pool *Timeline) {
+	i := slices.IndexFunc(pool.Phases, func(phase Phase) bool { return !phase.Terms.None() })
+	if i < 0 {
+		return
+	}
+	if known, found := h.firstTerms[account]; !found || pool.Phases[i].From < known {
+		h.firstTerms[account] = pool.Phases[i].From
+	}
 }

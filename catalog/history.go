@@ -26,6 +26,8 @@ type History struct {
 	pools          map[Key]*Timeline
 	poolsByName    []*Timeline
 	poolsByAccount map[Key][]*Timeline
+	// firstTerms has, by account, when any of its pools first has tiers or a discount.
+	firstTerms map[Key]civil.Instant
 	// shown is nil unless the history is that of a limited caller.
 	shown *shownNames
 }
@@ -59,6 +61,7 @@ func resolve(revisions []Revision, renames renames) *History {
 		accounts:       map[Key][]datedAccount{},
 		pools:          map[Key]*Timeline{},
 		poolsByAccount: map[Key][]*Timeline{},
+		firstTerms:     map[Key]civil.Instant{},
 	}
 	for _, revision := range h.revisions {
 		for i := range revision.Catalog.Accounts {
@@ -112,6 +115,7 @@ func (h *History) addPool(pool *Timeline) {
 		ownedBefore := len(owned) > 0 && owned[len(owned)-1] == pool
 		if !ownedBefore {
 			h.poolsByAccount[tenure.Account] = append(owned, pool)
+			h.noteTerms(tenure.Account, pool)
 		}
 	}
 }

@@ -87,5 +87,5 @@ func (s *storedHour) add(blocks []Block) (last Merged) {
 }
 
 func (s *storedHour) used(count int) string {
-	return row(Measure(etl, []Block{s.Block}, minutes(0, count)).Used)
+	return row(Measure(nil, etl, []Block{s.Block}, minutes(0, count)).Used)
 }

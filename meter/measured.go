@@ -91,12 +91,8 @@ func findQueue(queues []QueueMeasured, name catalog.Name) (index int, found bool
 }
 
 // Measure works out which facts are valid in span. The blocks must be in order, and have all that can be.
-func Measure(pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured {
-	return MeasureIn(nil, pool, blocks, span)
-}
-
-// MeasureIn is Measure with the memory of a room.
-func MeasureIn(room *Room, pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured {
+// The room may be nil.
+func Measure(room *Room, pool *catalog.Timeline, blocks []Block, span civil.Span) *Measured {
 	all := underCurrentNames(pool, Join(room, blocks))
 	m := &Measured{Span: span.Widen(civil.Minute), Queues: take(&room.orNew().queues, len(all))}
 	m.Used = Usage{}.ByMinute(m.Span)

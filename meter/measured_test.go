@@ -22,7 +22,7 @@ func TestWhichSamplesAreValid(t *testing.T) {
 			c.unassigned = "0 0 0 0 0 0"
 		}
 		blocks := Split([]Series{used("", c.pool, file), used("a", c.a, file), used("b", c.b, file)})
-		m := Measure(etl, blocks, minutes(0, 6))
+		m := Measure(nil, etl, blocks, minutes(0, 6))
 		if row(m.Used) != c.used || row(m.Unassigned) != c.unassigned {
 			t.Errorf("%s: used %s and unassigned %s, want %s and %s",
 				name, row(m.Used), row(m.Unassigned), c.used, c.unassigned)
@@ -33,13 +33,13 @@ func TestWhichSamplesAreValid(t *testing.T) {
 func TestASampleKeepsTheHoldOfItsTime(t *testing.T) {
 	pool := catalog.NewHistory(holding(civil.Dawn, "3h"), holding(minute(-60), "1m")).Pool("etl")
 	series := Series{Points: []Point{{At: minute(-178), CU: 7000}, {At: minute(3), CU: 1000}}}
-	if got, want := row(Measure(pool, Split([]Series{series}), minutes(0, 5)).Used), "7 7 - 1 -"; got != want {
+	if got, want := row(Measure(nil, pool, Split([]Series{series}), minutes(0, 5)).Used), "7 7 - 1 -"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestReadingsAreValidFromTheirSecond(t *testing.T) {
-	m := Measure(etl, Split([]Series{
+	m := Measure(nil, etl, Split([]Series{
 		{Kind: Actual, Points: []Point{{At: noon - 10, CU: 16_000}, {At: noon + 75, CU: 32_000}}},
 		{Kind: Actual, Queue: catalog.NameOf("a"), Points: []Point{{At: noon + 300, CU: 99_000}}},
 	}), minutes(0, 10))

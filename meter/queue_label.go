@@ -85,7 +85,7 @@ func (c *LabelCheck) Run(stored []Block) *Fault {
 		}
 		return c.lostAt(c.minutes.From, c.renamed)
 	}
-	m := Measure(c.pool, stored, c.Minutes())
+	m := Measure(nil, c.pool, stored, c.Minutes())
 	unlabelled := new(usageRoom).usageIn(c.pool, wholePoolSamples(stored), m.Span).ByMinute(m.Span)
 	fault := c.known
 	sawQueues := false

@@ -5,6 +5,9 @@ import "poolmeter/catalog"
 // sparePoints lets Merge add a live answer's minutes to a series where it is.
 const sparePoints = 2
 
+// maxRoomItems is how many things of a kind a room keeps, so that a huge pool does not leave it huge.
+const maxRoomItems = 64 << 10
+
 // Room is memory for what is needed only briefly, as when a large fleet is gone through pool by pool.
 // The zero value is ready for use. A nil Room hands out new memory.
 type Room struct {
@@ -45,8 +48,11 @@ func (r *Room) orNew() *Room {
 }
 
 func take[T any](handedOut *[]T, count int) []T {
+	if count > maxRoomItems {
+		return make([]T, 0, count)
+	}
 	if cap(*handedOut)-len(*handedOut) < count {
-		*handedOut = make([]T, 0, max(count, 2*cap(*handedOut)))
+		*handedOut = make([]T, 0, min(max(count, 2*cap(*handedOut)), maxRoomItems))
 	}
 	start := len(*handedOut)
 	*handedOut = (*handedOut)[:start+count]

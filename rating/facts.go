@@ -11,8 +11,8 @@ import (
 type Facts struct {
 	// Blocks loads the samples and readings in a span, by the hour and in order.
 	// It includes the earlier values that can stand in the span by a step of their own, and may leave out those that
-	// are over by validFrom. The result is good only until the next call, for any pool.
-	Blocks func(span civil.Span, validFrom civil.Instant) ([]meter.Block, error)
+	// are over by validFrom. It may take the memory of a room, unless that is nil.
+	Blocks func(room *meter.Room, span civil.Span, validFrom civil.Instant) ([]meter.Block, error)
 	// Jobs loads the jobs that run in a span. It is nil for a pool without any.
 	Jobs func(span civil.Span) (meter.JobLog, error)
 
@@ -29,7 +29,7 @@ func FromBlocks(blocks []meter.Block) Facts {
 	for _, block := range blocks {
 		steps = steps.Including(block)
 	}
-	load := func(span civil.Span, _ civil.Instant) ([]meter.Block, error) {
+	load := func(_ *meter.Room, span civil.Span, _ civil.Instant) ([]meter.Block, error) {
 		return civil.Within(blocks, steps.Reach(span)), nil
 	}
 	return Facts{Blocks: load}
@@ -49,12 +49,12 @@ func (f Facts) Reusing(room *meter.Room) Facts {
 
 // Measure loads the facts that can be valid in span, and says which are.
 func (f Facts) Measure(pool *catalog.Timeline, span civil.Span) (*meter.Measured, error) {
-	blocks, err := f.Blocks(meter.Reach(pool, span), span.From)
+	f.room.Reset()
+	blocks, err := f.Blocks(f.room, meter.Reach(pool, span), span.From)
 	if err != nil {
 		return nil, err
 	}
-	f.room.Reset()
-	measured := meter.MeasureIn(f.room, pool, blocks, span)
+	measured := meter.Measure(f.room, pool, blocks, span)
 	if f.Jobs == nil {
 		return measured, nil
 	}

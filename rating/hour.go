@@ -67,9 +67,12 @@ func (h *hourInProgress) countMinutes(rated *RatedDay) {
 	elapsed := h.elapsed()
 	steps := civil.Within(rated.Steps, elapsed)
 	readings := civil.Within(rated.Measured.Readings, elapsed)
+	var step *scheduler.Step
 	for minute := elapsed.From.Floor(civil.Minute); minute < elapsed.To; minute += civil.Minute {
 		used := rated.Measured.UsedAt(minute)
-		step := civil.Find(steps, minute)
+		if step == nil || !step.Contains(minute) {
+			step = civil.Find(steps, minute)
+		}
 		if step != nil && minute >= elapsed.From {
 			h.countMinute(step, used, readings.At(minute))
 		}

@@ -15,7 +15,7 @@ import (
 func history(plan scheduler.Plan, now string, readings, samples values) string {
 	day := span("00:00", "03-11 00:00")
 	blocks := meter.Split([]meter.Series{readings.series(meter.Actual, ""), samples.series(meter.Used, "")})
-	measured := meter.Measure(plan.Timeline, blocks, plan.HistoryContext(day, at(now)))
+	measured := meter.Measure(nil, plan.Timeline, blocks, plan.HistoryContext(day, at(now)))
 	var texts []string
 	for _, run := range plan.History(measured, day, at(now)) {
 		texts = append(texts, fmt.Sprint(clock(run.ActualStart), " ", clock(run.ActualEnd), " ", run.Status))
@@ -88,7 +88,7 @@ func TestStatusAsTimePasses(t *testing.T) {
 
 func stateAt(plan scheduler.Plan, now string, series ...meter.Series) (*scheduler.State, []fleet.UnbilledUse) {
 	overview := fleet.Status{Now: at(now)}
-	overview.AddPool(plan, meter.Measure(plan.Timeline, meter.Split(series), plan.StateContext(at(now), 0)), 0)
+	overview.AddPool(plan, meter.Measure(nil, plan.Timeline, meter.Split(series), plan.StateContext(at(now), 0)), 0)
 	return overview.Pools[0], overview.Unbilled
 }
 

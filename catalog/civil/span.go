@@ -51,6 +51,18 @@ func Within[S ~[]T, T Spanned](items S, span Span) S {
 	return items[first:max(first, end)]
 }
 
+// NextBound returns the first start or end of an item after t, or Never. The items must be as for Within.
+func NextBound[S ~[]T, T Spanned](items S, t Instant) Instant {
+	later := Within(items, Since(t))
+	switch {
+	case len(later) == 0:
+		return Never
+	case later[0].Bounds().From > t:
+		return later[0].Bounds().From
+	}
+	return later[0].Bounds().To
+}
+
 // Find returns the item that contains t, or nil. The items must be as for Within.
 func Find[S ~[]T, T Spanned](items S, t Instant) *T {
 	first := sort.Search(len(items), func(i int) bool { return items[i].Bounds().To > t })

@@ -191,12 +191,12 @@ func (m *mixer) wantedRows(span civil.Span) (list []string) {
 func (m *mixer) compare(span civil.Span) {
 	var got []string
 	testenv.Check(m.t, m.Store.Read(m.t.Context(), func(tx *store.Tx) error {
-		read := tx.Facts
+		read := tx.FactsIn
 		if m.r.IntN(2) == 0 {
-			read = tx.FactBatch([]store.Need{{Pool: "q", Span: span}, {Pool: "p", Span: span.Widen(civil.Hour)}}).Facts
+			read = tx.FactBatch([]store.Need{{Pool: "q", Span: span}, {Pool: "p", Span: span.Widen(civil.Hour)}}).FactsIn
 		}
 		for _, pool := range []string{"q", "p"} {
-			for _, block := range testenv.Must(read(catalog.Key(pool), span)).Blocks {
+			for _, block := range testenv.Must(read(nil, catalog.Key(pool), span)).Blocks {
 				got = append(got, rowsOfBlock(pool, block.Within(span))...)
 			}
 		}

@@ -195,10 +195,11 @@ func (tx *Tx) LongSteps(pool *catalog.Timeline) (meter.LongSteps, error) {
 
 // Facts serves a pool's facts to rating.
 func (tx *Tx) Facts(pool *catalog.Timeline) rating.Facts {
-	return tx.factsOf(pool, func(name catalog.Key, span civil.Span, _ civil.Instant) ([]meter.Block, error) {
-		facts, err := tx.Store.Facts(name, span)
+	load := func(room *meter.Room, name catalog.Key, span civil.Span, _ civil.Instant) ([]meter.Block, error) {
+		facts, err := tx.Store.FactsIn(room, name, span)
 		return facts.Blocks, err
-	})
+	}
+	return tx.factsOf(pool, load)
 }
 
 // FactsFrom is Facts for one of a batch's pools.
@@ -207,11 +208,11 @@ func (tx *Tx) FactsFrom(batch *store.FactBatch, pool *catalog.Timeline) rating.F
 }
 
 // blockLoader is like FactBatch.BlocksValidFrom.
-type blockLoader func(name catalog.Key, span civil.Span, validFrom civil.Instant) ([]meter.Block, error)
+type blockLoader func(room *meter.Room, name catalog.Key, span civil.Span, validFrom civil.Instant) ([]meter.Block, error)
 
 // factsOf finds a pool's facts under whichever of its names they were stored.
 func (tx *Tx) factsOf(pool *catalog.Timeline, load blockLoader) rating.Facts {
-	loadBlocks := func(span civil.Span, validFrom civil.Instant) ([]meter.Block, error) {
+	loadBlocks := func(room *meter.Room, span civil.Span, validFrom civil.Instant) ([]meter.Block, error) {
 		steps, err := tx.LongSteps(pool)
 		if err != nil {
 			return nil, err
@@ -221,7 +222,7 @@ func (tx *Tx) factsOf(pool *catalog.Timeline, load blockLoader) rating.Facts {
 		}
 		var blocks []meter.Block
 		for _, name := range pool.Names {
-			ofName, err := load(name.Key, steps.Reach(span), validFrom)
+			ofName, err := load(room, name.Key, steps.Reach(span), validFrom)
 			if err != nil {
 				return nil, err
 			}

@@ -170,6 +170,6 @@ func TestAWriteThatReadLessLeavesNoHoleInWhatIsKept(t *testing.T) {
 		read := testenv.Must(tx.Store.Facts("one", lastChunk))
 		return tx.Store.PutMinutes(read, read.Blocks[0], lastChunk)
 	}))
-	recall := func(tx *store.Tx) (store.Facts, error) { return tx.FactBatch(nil).Facts("one", kept) }
+	recall := func(tx *store.Tx) (store.Facts, error) { return tx.FactBatch(nil).FactsIn(nil, "one", kept) }
 	testenv.Equal(t, "values", testenv.Must(ledger.ReadStore(ctx, f.Ledger, recall)).Blocks[0].PointCount(), 10)
 }

@@ -21,8 +21,8 @@ func (c *CatalogSnapshot) limitedTo(scope access.Scope) *CatalogSnapshot {
 
 // factsWithin leaves out the facts of all other times.
 func factsWithin(facts rating.Facts, times civil.Set) rating.Facts {
-	loadBlocks := func(span civil.Span, _ civil.Instant) ([]meter.Block, error) {
-		blocks, err := facts.Blocks(span, civil.Dawn) // The value that ends an earlier one may be left out.
+	loadBlocks := func(room *meter.Room, span civil.Span, _ civil.Instant) ([]meter.Block, error) {
+		blocks, err := facts.Blocks(room, span, civil.Dawn) // The value that ends an earlier one may be left out.
 		return blocksWithin(blocks, times), err
 	}
 	loadJobs := func(span civil.Span) (meter.JobLog, error) {

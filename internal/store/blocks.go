@@ -184,9 +184,11 @@ func (t *Tx) PackChunks(before civil.Instant, after catalog.Key) (last catalog.K
 		return "", 0, err
 	}
 	batch := t.FactBatch(needs)
+	var room meter.Room
 	for _, need := range needs {
 		last = need.Pool
-		facts, err := batch.Facts(need.Pool, need.Span)
+		room.Reset()
+		facts, err := batch.FactsIn(&room, need.Pool, need.Span)
 		if IsDamage(err) || slices.Contains(facts.packedHours, need.From) {
 			continue // Rating and verify report it.
 		}

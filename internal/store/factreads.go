@@ -12,6 +12,7 @@ import (
 // A query for each pool or hour would be too slow. So the store reads ahead: in time, for a caller that walks through
 // one pool's facts, and across pools, for one that has said what it will need. Neither changes what a caller gets.
 const (
+	readAheadFactor = 8
 	maxSecondsAhead = 16 * civil.Day
 	maxBytesAhead   = 16 << 20
 
@@ -52,20 +53,25 @@ func scanFactRow(scan scanner) (catalog.Key, factRow, error) {
 
 // Facts returns a pool's facts in span. With an error that is Damage, it returns those that can be read.
 func (t *Tx) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
+	return t.FactsIn(nil, pool, span)
+}
+
+// FactsIn is Facts with the memory of a room, which may be nil.
+func (t *Tx) FactsIn(room *meter.Room, pool catalog.Key, span civil.Span) (Facts, error) {
 	if !t.serves(t.readAhead, pool, span) {
 		loaded, err := t.loadRows(pool, span, t.secondsAhead(pool, span))
 		if err != nil {
 			return Facts{}, err
 		}
 		if t.writtenFacts[pool].Overlaps(span) {
-			return unpackRows(nil, pool, loaded.rows)
+			return unpackRows(room, pool, loaded.rows)
 		}
 		t.readAhead = loaded
 	}
-	return unpackRows(nil, pool, civil.Within(t.readAhead.rows, span))
+	return unpackRows(room, pool, civil.Within(t.readAhead.rows, span))
 }
 
-// secondsAhead doubles for as long as each read goes on from the one before.
+// secondsAhead grows for as long as each read goes on from the one before.
 func (t *Tx) secondsAhead(pool catalog.Key, span civil.Span) int64 {
 	last := t.readAhead
 	if last == nil || last.pool != pool || t.writtenFacts[pool].Overlaps(span) {
@@ -74,11 +80,11 @@ func (t *Tx) secondsAhead(pool catalog.Key, span civil.Span) int64 {
 	if span.From < last.span.From || span.From > last.span.To+maxSecondsAhead {
 		return 0
 	}
-	doubled := 2 * int64(span.To-last.span.From)
+	further := readAheadFactor * int64(span.To-last.span.From)
 	if len(last.rows) <= maxSparseRows {
-		return min(doubled, maxSparseSecondsAhead)
+		return min(further, maxSparseSecondsAhead)
 	}
-	return min(doubled, maxSecondsAhead)
+	return min(further, maxSecondsAhead)
 }
 
 // loadRows reads a span and some time after it. It drops that time's rows if they are too large.
@@ -121,7 +127,6 @@ type FactBatch struct {
 	positions map[catalog.Key]int
 	// loaded has the pools from the one that was last asked for on.
 	loaded map[catalog.Key]*loadedRows
-	room   meter.Room
 }
 
 // FactBatch takes at most one need for each pool, in the order in which they will be asked for.
@@ -136,11 +141,8 @@ func (t *Tx) FactBatch(needs []Need) *FactBatch {
 	return batch
 }
 
-// Facts is Tx.Facts. It is right for any pool and span, and fast for the needs.
-// The facts of a pool that has a need are good only until those of such a pool are asked for again.
-func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
-	position, needed := b.positions[pool]
-	room := b.roomIf(needed)
+// FactsIn is Tx.FactsIn. It is right for any pool and span, and fast for the needs.
+func (b *FactBatch) FactsIn(room *meter.Room, pool catalog.Key, span civil.Span) (Facts, error) {
 	kept, isKept, err := b.tx.recall(pool, span)
 	if err != nil {
 		return Facts{}, err
@@ -148,6 +150,7 @@ func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 	if isKept {
 		return kept.unpack(room, pool, span)
 	}
+	position, needed := b.positions[pool]
 	if needed && b.loaded[pool] == nil && span.Clip(b.needs[position].Span) == span {
 		if err := b.load(b.needs[position:min(position+poolsPerQuery, len(b.needs))]); err != nil {
 			return Facts{}, err
@@ -156,31 +159,23 @@ func (b *FactBatch) Facts(pool catalog.Key, span civil.Span) (Facts, error) {
 	if loaded := b.loaded[pool]; b.tx.serves(loaded, pool, span) {
 		return unpackRows(room, pool, civil.Within(loaded.rows, span))
 	}
-	return b.tx.Facts(pool, span)
+	return b.tx.FactsIn(room, pool, span)
 }
 
-// BlocksValidFrom is Facts for a reader that may do without those that are over by an instant.
-func (b *FactBatch) BlocksValidFrom(pool catalog.Key, span civil.Span, t civil.Instant) ([]meter.Block, error) {
+// BlocksValidFrom is FactsIn for a reader that may do without those that are over by an instant.
+func (b *FactBatch) BlocksValidFrom(
+	room *meter.Room, pool catalog.Key, span civil.Span, t civil.Instant,
+) ([]meter.Block, error) {
 	kept, isKept, err := b.tx.recall(pool, span)
 	if err != nil {
 		return nil, err
 	}
 	if !isKept {
-		facts, err := b.Facts(pool, span)
+		facts, err := b.FactsIn(room, pool, span)
 		return facts.Blocks, err
 	}
-	_, needed := b.positions[pool]
-	facts, err := unpackRows(b.roomIf(needed), pool, kept.validFrom(span, t))
+	facts, err := unpackRows(room, pool, kept.validFrom(span, t))
 	return facts.Blocks, err
-}
-
-// roomIf returns the emptied room for a pool that has a need, and nil for any other.
-func (b *FactBatch) roomIf(needed bool) *meter.Room {
-	if !needed {
-		return nil
-	}
-	b.room.Reset()
-	return &b.room
 }
 
 func (b *FactBatch) load(needs []Need) error {

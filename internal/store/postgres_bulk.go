@@ -110,34 +110,50 @@ func rowBytes(row []any) int {
 func (b *bulk) send(ctx context.Context, tx pgx.Tx, queries map[string]string) error {
 	waiting := b.rows
 	*b = bulk{}
+	// Statements that go byTimes and follow each other share a round trip.
+	var queued pgx.Batch
 	for position, rows := range waiting {
 		if len(rows) == 0 {
 			continue
 		}
 		statement := bulkStatements[position]
-		if err := statement.method.send(ctx, tx, queries[statement.name+"InBulk"], rows); err != nil {
+		text := queries[statement.name+"InBulk"]
+		if statement.method == byTimes {
+			queueByTimes(&queued, text, rows)
+			continue
+		}
+		if err := sendQueued(ctx, tx, &queued); err != nil {
+			return err
+		}
+		if err := statement.method.send(ctx, tx, text, rows); err != nil {
 			return err
 		}
 	}
-	return nil
+	return sendQueued(ctx, tx, &queued)
+}
+
+// sendQueued leaves the batch empty.
+func sendQueued(ctx context.Context, tx pgx.Tx, queued *pgx.Batch) error {
+	batch := *queued
+	*queued = pgx.Batch{}
+	if batch.Len() == 0 {
+		return nil
+	}
+	return tx.SendBatch(ctx, &batch).Close()
 }
 
 func (m bulkMethod) send(ctx context.Context, tx pgx.Tx, text string, rows [][]any) error {
-	var err error
-	switch m {
-	case byCopy:
-		_, err = tx.Conn().PgConn().CopyFrom(ctx, newCopyReader(rows), text)
-	case byArrays:
-		binaryFormat := []int16{pgx.BinaryFormatCode}
-		_, err = tx.Conn().PgConn().ExecParams(ctx, text, columnsOf(rows), nil, binaryFormat, nil).Close()
-	case byTimes:
-		err = sendByTimes(ctx, tx, text, rows)
+	if m == byCopy {
+		_, err := tx.Conn().PgConn().CopyFrom(ctx, newCopyReader(rows), text)
+		return err
 	}
+	binaryFormat := []int16{pgx.BinaryFormatCode}
+	_, err := tx.Conn().PgConn().ExecParams(ctx, text, columnsOf(rows), nil, binaryFormat, nil).Close()
 	return err
 }
 
-// sendByTimes keeps the times out of arrays, so that the planner can leave out a hypertable's other chunks.
-func sendByTimes(ctx context.Context, tx pgx.Tx, text string, rows [][]any) error {
+// queueByTimes keeps the times out of arrays, so that the planner can leave out a hypertable's other chunks.
+func queueByTimes(batch *pgx.Batch, text string, rows [][]any) {
 	const mostTimes = 3
 	poolsByTimes := map[[mostTimes]civil.Instant][]string{}
 	for _, row := range rows {
@@ -148,7 +164,6 @@ func sendByTimes(ctx context.Context, tx pgx.Tx, text string, rows [][]any) erro
 		poolsByTimes[times] = append(poolsByTimes[times], row[0].(string))
 	}
 	timeCount := len(rows[0]) - 1
-	var batch pgx.Batch
 	for times, pools := range poolsByTimes {
 		args := []any{pools}
 		for _, t := range times[:timeCount] {
@@ -156,5 +171,4 @@ func sendByTimes(ctx context.Context, tx pgx.Tx, text string, rows [][]any) erro
 		}
 		batch.Queue(text, args...)
 	}
-	return tx.SendBatch(ctx, &batch).Close()
 }

@@ -51,15 +51,11 @@ func notNil[T any](list []T) []T {
 }
 
 func (t *postgresTx) send() error {
-	batch := t.pending
-	t.pending = pgx.Batch{}
 	if err := t.bulk.send(t.ctx, t.tx, t.queries); err != nil {
+		t.pending = pgx.Batch{}
 		return err
 	}
-	if batch.Len() == 0 {
-		return nil
-	}
-	return t.tx.SendBatch(t.ctx, &batch).Close()
+	return sendQueued(t.ctx, t.tx, &t.pending)
 }
 
 func (t *postgresTx) exec(s statement, args []any) error {

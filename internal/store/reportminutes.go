@@ -111,24 +111,20 @@ func (r minutesRow) arguments(pool catalog.Key, queueUsed []byte, last any) []an
 func capacityStretches(rated *rating.RatedDay, span civil.Span) []int64 {
 	steps := civil.Within(rated.Steps, span)
 	readings := civil.Within(rated.Measured.Readings, span)
-	inMinute := func(index int64) scheduler.Capacity {
-		return scheduler.CapacityAt(steps, readings, span.From.Add(index*civil.Minute))
-	}
 	numbers := make([]int64, 0, 8)
-	count := span.Seconds() / civil.Minute
-	for first := int64(0); first < count; {
-		c := inMinute(first)
-		last := first
-		for last+1 < count && inMinute(last+1) == c {
-			last++
+	for from := span.From; from < span.To; {
+		c := scheduler.CapacityAt(steps, readings, from)
+		to := from
+		for to < span.To && scheduler.CapacityAt(steps, readings, to) == c {
+			to = min(civil.NextBound(steps, to), civil.NextBound(readings, to), span.To).Ceil(civil.Minute)
 		}
 		var assumed int64
 		if c.Assumed {
 			assumed = 1
 		}
-		numbers = append(numbers, first, last, assumed,
+		numbers = append(numbers, int64((from-span.From)/civil.Minute), int64((to-span.From)/civil.Minute)-1, assumed,
 			int64(c.Subscribed), int64(c.Min), int64(c.Max), int64(c.Planned), int64(c.Actual))
-		first = last + 1
+		from = to
 	}
 	return numbers
 }

@@ -92,15 +92,15 @@ func (r *textRows) cutPlainLine() row {
 	line := r.plain[:end]
 	r.plain = r.plain[end+1:]
 	cells := r.cells[:0]
-	start := 0
-	separator := r.separator
-	for i := range len(line) {
-		if line[i] == separator {
-			cells = append(cells, line[start:i])
-			start = i + 1
+	for {
+		cellEnd := strings.IndexByte(line, r.separator)
+		if cellEnd < 0 {
+			break
 		}
+		cells = append(cells, line[:cellEnd])
+		line = line[cellEnd+1:]
 	}
-	r.cells = append(cells, line[start:])
+	r.cells = append(cells, line)
 	r.unseenLines++
 	return row{cells: r.cells, line: r.unseenLines + r.seenLines}
 }

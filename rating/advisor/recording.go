@@ -80,7 +80,7 @@ func record(records *Records, pool *catalog.Timeline, alive civil.Set, currency 
 		now:      records.Now,
 		currency: currency,
 		alive:    alive,
-		measured: meter.Measure(plan.Timeline, nil, span),
+		measured: meter.Measure(nil, plan.Timeline, nil, span),
 	}
 	queuePositions := map[catalog.Key]int{}
 	// A day at a time, since facts take far more memory than minutes.

@@ -169,7 +169,7 @@ func recordsInMemory(t testing.TB, f *Fixture, span civil.Span) advisor.Records 
 	testenv.Check(t, f.View(t.Context(), func(tx *ledger.Tx) error {
 		facts := map[*catalog.Timeline]rating.Facts{}
 		for _, pool := range tx.History.Pools() {
-			blocks := testenv.Must(tx.Facts(pool).Blocks(span, civil.Dawn))
+			blocks := testenv.Must(tx.Facts(pool).Blocks(nil, span, civil.Dawn))
 			facts[pool] = rating.FromBlocks(civil.Within(blocks, span))
 		}
 		inputs := func(pool *catalog.Timeline) (scheduler.Plan, rating.Facts) {

@@ -58,8 +58,10 @@ func runLabelChecks(
 	pools := slices.Collect(maps.Keys(checks))
 	facts := tx.FactBatch(pools, func(pool *catalog.Timeline) civil.Span { return checks[pool].Minutes() })
 	var begun []meter.Fault
+	var room meter.Room
 	for _, pool := range pools {
-		stored, err := facts.Facts(pool.StoredAs, meter.Reach(pool, checks[pool].Minutes()))
+		room.Reset()
+		stored, err := facts.FactsIn(&room, pool.StoredAs, meter.Reach(pool, checks[pool].Minutes()))
 		if store.IsDamage(err) {
 			continue // Rating and verify report it.
 		}

@@ -139,7 +139,7 @@ func (w *writer) putPools(
 		answer := batch.Of(pool, &room)
 		answered := answer.Hours()
 		reach := meter.Reach(pool, span)
-		stored, err := w.readToWrite(facts, pool, reach, answered)
+		stored, err := w.readToWrite(facts, &room, pool, reach, answered)
 		if err != nil {
 			return nil, err
 		}
@@ -149,7 +149,7 @@ func (w *writer) putPools(
 			err = w.Store.KeepRecent(stored, reach, span.From)
 		}
 		if err == nil && slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
-			stored, err = w.readToWrite(w.Store, pool, reach, answered)
+			stored, err = w.readToWrite(w.Store, &room, pool, reach, answered)
 		}
 		if err != nil {
 			return nil, err

@@ -13,18 +13,18 @@ import (
 
 // factSource is a transaction's store, or a batch of it.
 type factSource interface {
-	Facts(pool catalog.Key, span civil.Span) (store.Facts, error)
+	FactsIn(room *meter.Room, pool catalog.Key, span civil.Span) (store.Facts, error)
 }
 
 // readToWrite reads a pool's facts in a span, for a write that brings values for the time arriving.
 // It discards what is damaged of that time, and leaves out what is damaged of the rest.
 func (w *writer) readToWrite(
-	source factSource, pool *catalog.Timeline, span, arriving civil.Span,
+	source factSource, room *meter.Room, pool *catalog.Timeline, span, arriving civil.Span,
 ) (store.Facts, error) {
 	if err := w.discardKnown(pool, arriving); err != nil {
 		return store.Facts{}, err
 	}
-	stored, err := source.Facts(pool.StoredAs, span)
+	stored, err := source.FactsIn(room, pool.StoredAs, span)
 	if store.IsDamage(err) && !arriving.Empty() {
 		if err := w.discardDamagedFacts(pool.StoredAs, arriving); err != nil {
 			return store.Facts{}, err

@@ -134,7 +134,7 @@ func (w *writer) putBlocks(pool *catalog.Timeline, blocks []meter.Block, from me
 		if wholeHour {
 			span = block.Bounds()
 		}
-		stored, err := w.readToWrite(w.Store, pool, span, span)
+		stored, err := w.readToWrite(w.Store, nil, pool, span, span)
 		if err != nil {
 			return err
 		}

@@ -22,18 +22,13 @@ type Marker struct {
 	closedUntil *civil.Instant
 	// closed has the invoices of the accounts that have been looked at.
 	closed map[catalog.Key][]store.InvoiceSummary
-	// firstSteps has the History.FirstStep of the accounts that have been looked at.
-	firstSteps map[catalog.Key]civil.Instant
 	// marked has the closed months that it has marked for adjustment, by their invoices' numbers.
 	marked map[int64]meter.ClosedMonth
 }
 
 // In returns a transaction's marker.
 func In(tx *ledger.Tx) *Marker {
-	return &Marker{
-		tx: tx, closed: map[catalog.Key][]store.InvoiceSummary{}, firstSteps: map[catalog.Key]civil.Instant{},
-		marked: map[int64]meter.ClosedMonth{},
-	}
+	return &Marker{tx: tx, closed: map[catalog.Key][]store.InvoiceSummary{}, marked: map[int64]meter.ClosedMonth{}}
 }
 
 // PoolTime is some of a pool's time.
@@ -161,13 +156,7 @@ func (m *Marker) Marked() []meter.ClosedMonth {
 // mayReachSettledMonth is false for a running month, and for an account that has only list prices.
 func (m *Marker) mayReachSettledMonth(account catalog.Key, span civil.Span) bool {
 	history := m.tx.History
-	if !m.tx.Store.HasReports() || !history.HasAccount(account) {
-		return false
-	}
-	if _, known := m.firstSteps[account]; !known {
-		m.firstSteps[account] = history.FirstStep(account)
-	}
-	if m.firstSteps[account] == civil.Never {
+	if !m.tx.Store.HasReports() || !history.HasAccount(account) || history.FirstStep(account) == civil.Never {
 		return false
 	}
 	zone := history.Account(account, m.tx.Now).Zone

@@ -13,7 +13,7 @@ import (
 )
 
 // daysPerRound is how many days' old hours are deleted together, and so in how few round trips they are replaced.
-const daysPerRound = 16
+const daysPerRound = 32
 
 // poolRater rates one pool in one transaction.
 type poolRater struct {
@@ -22,7 +22,7 @@ type poolRater struct {
 	facts  rating.Facts
 	stale  civil.Set
 	budget *budget
-	// room serves the running hour of one pool after the other.
+	// room serves one day or running hour after the other.
 	room *meter.Room
 	// wanted is the time to rate, as far as it is stale.
 	wanted civil.Set
@@ -132,7 +132,7 @@ func (r *poolRater) replace(parts []dayPart) error {
 // store rates and stores a part of a day, and sums up the day if that completes it.
 func (r *poolRater) store(part dayPart) error {
 	key := r.plan.Name.Key
-	rated, err := rating.Rate(r.plan, r.facts, part.Day, r.tx.Now)
+	rated, err := rating.Rate(r.plan, r.facts.Reusing(r.room), part.Day, r.tx.Now)
 	if err != nil {
 		return err
 	}

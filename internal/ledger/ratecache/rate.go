@@ -29,11 +29,12 @@ func RateLive(ctx context.Context, l *ledger.Ledger, checkpoints *Checkpoints) e
 	if err != nil {
 		return err
 	}
-	wanted := Wanted{}
-	for _, pool := range history.Pools() {
-		wanted[pool.Name.Key] = civil.Set{civil.Always}
+	pools := make([]catalog.Key, len(history.Pools()))
+	for i, pool := range history.Pools() {
+		pools[i] = pool.Name.Key
 	}
-	err = rateWanted(ctx, l, wanted, checkpoints)
+	allTime := civil.Set{civil.Always}
+	err = rateWanted(ctx, l, pools, func(catalog.Key) civil.Set { return allTime }, checkpoints)
 	if errors.Is(err, ledger.ErrFenced) || ctx.Err() != nil {
 		return err
 	}
@@ -42,15 +43,20 @@ func RateLive(ctx context.Context, l *ledger.Ledger, checkpoints *Checkpoints) e
 
 // Rate rebuilds the stale hours in some times of some pools. A pool that fails does not hold up the others.
 func Rate(ctx context.Context, l *ledger.Ledger, wanted Wanted) error {
-	return rateWanted(ctx, l, wanted, nil)
+	timeOf := func(pool catalog.Key) civil.Set { return wanted[pool] }
+	return rateWanted(ctx, l, slices.Sorted(maps.Keys(wanted)), timeOf, nil)
 }
 
-func rateWanted(ctx context.Context, l *ledger.Ledger, wanted Wanted, checkpoints *Checkpoints) error {
+// rateWanted takes the pools in order of their names.
+func rateWanted(
+	ctx context.Context, l *ledger.Ledger, pools []catalog.Key, timeOf func(catalog.Key) civil.Set,
+	checkpoints *Checkpoints,
+) error {
 	var failures failureList
-	err := ledger.InParts(slices.Sorted(maps.Keys(wanted)), func(part []catalog.Key) error {
+	err := ledger.InParts(pools, func(part []catalog.Key) error {
 		left := make(Wanted, len(part))
 		for _, key := range part {
-			left[key] = wanted[key]
+			left[key] = timeOf(key)
 		}
 		return ratePart(ctx, l, left, checkpoints, &failures)
 	})

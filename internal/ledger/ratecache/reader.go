@@ -10,6 +10,7 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
+	"poolmeter/meter"
 	"poolmeter/rating"
 	"poolmeter/rating/pricing"
 	"poolmeter/scheduler"
@@ -28,6 +29,7 @@ type Reader struct {
 	running *store.RunningHours
 	// runningFacts is made when it is first needed.
 	runningFacts *store.FactBatch
+	room         meter.Room
 }
 
 // NewReader returns a reader of what the facts give now.
@@ -127,7 +129,7 @@ func (r *Reader) read(
 		return nil, err
 	}
 	for _, part := range toRate {
-		hours, err := pricing.FromFacts(r.tx.Plan(pool), r.factsOf(pool), part, r.tx.Now)
+		hours, err := pricing.FromFacts(r.tx.Plan(pool), r.factsOf(pool).Reusing(&r.room), part, r.tx.Now)
 		if err != nil {
 			return nil, err
 		}
