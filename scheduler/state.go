@@ -77,6 +77,9 @@ func (s *State) BilledByUse() bool { return s.Phase.Pool.Sizing == catalog.ByUsa
 
 // LatestRuns returns the last run of each schedule that has one.
 func (s *State) LatestRuns() []Progress {
+	if len(s.Runs) <= 1 {
+		return s.Runs
+	}
 	var latest []Progress
 	for _, run := range s.Runs {
 		latest = slices.DeleteFunc(latest, func(earlier Progress) bool { return earlier.Schedule.Key == run.Schedule.Key })

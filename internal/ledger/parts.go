@@ -23,8 +23,11 @@ func InParts(pools []catalog.Key, work func(part []catalog.Key) error) error {
 		return work(pools)
 	}
 	var running errgroup.Group
-	running.SetLimit(min(runtime.GOMAXPROCS(0)+1, maxPartsAtOnce))
-	for _, part := range store.SplitByLocks(pools, (len(pools)+PoolsPerPart-1)/PoolsPerPart) {
+	atOnce := min(runtime.GOMAXPROCS(0)+1, maxPartsAtOnce)
+	running.SetLimit(atOnce)
+	// Whole rounds, or else the last part would run alone.
+	rounds := (len(pools) + atOnce*PoolsPerPart - 1) / (atOnce * PoolsPerPart)
+	for _, part := range store.SplitByLocks(pools, rounds*atOnce) {
 		running.Go(func() error { return work(part) })
 	}
 	return running.Wait()

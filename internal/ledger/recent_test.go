@@ -165,7 +165,7 @@ func TestAWriteThatReadLessLeavesNoHoleInWhatIsKept(t *testing.T) {
 	}
 	kept := civil.Span{From: At("2026-03-02T09:10:00Z"), To: At("2026-03-02T10:00:00Z")}
 	testenv.Check(t, f.Update(ctx, func(tx *ledger.Tx) error {
-		testenv.Check(t, tx.Store.KeepRecent(testenv.Must(tx.Store.Facts("one", kept)), kept, kept.From))
+		testenv.Check(t, tx.Store.FactBatch(nil).KeepRecent(nil, "one", kept, kept.From))
 		lastChunk := civil.Span{From: At("2026-03-02T09:30:00Z"), To: tx.Now}
 		read := testenv.Must(tx.Store.Facts("one", lastChunk))
 		return tx.Store.PutMinutes(read, read.Blocks[0], lastChunk)

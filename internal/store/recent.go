@@ -53,19 +53,30 @@ func newLeanStart(read Facts, at civil.Instant) *leanStart {
 }
 
 // KeepRecent has the process keep a pool's facts in a span of whole chunks, with what PutMinutes adds to them, once
-// this write has been committed. All of that span must have just been read, under the pool's lock or for a draft.
+// this write has been committed. It needs the pool's lock, or a draft. It keeps nothing of a span with damage.
 // measuredFrom is the start of the chunk from which rating is expected to go on.
-func (t *Tx) KeepRecent(read Facts, span civil.Span, measuredFrom civil.Instant) error {
-	subject := NameSubject(read.pool)
+func (b *FactBatch) KeepRecent(room *meter.Room, pool catalog.Key, span civil.Span, measuredFrom civil.Instant) error {
+	t := b.tx
+	subject := NameSubject(pool)
 	canWrite := t.IsDrafting() || t.hasLocked(subject)
-	if len(read.damaged) > 0 || t.recent == nil || !canWrite {
+	if t.recent == nil || !canWrite {
 		return nil
 	}
 	toKeep, err := t.toKeepOf(subject, span.From)
 	if err != nil {
 		return err
 	}
-	toKeep[read.pool] = keptRows{
+	if kept := toKeep[pool]; kept.span == span && kept.lean != nil && kept.lean.at == measuredFrom {
+		return nil
+	}
+	read, err := b.FactsIn(room, pool, span)
+	if IsDamage(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	toKeep[pool] = keptRows{
 		span: span, rows: slices.Clone(read.rows), packedHours: read.packedHours, lean: newLeanStart(read, measuredFrom),
 	}
 	return nil

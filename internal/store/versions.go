@@ -119,6 +119,9 @@ func (c Changes) Under(name catalog.Key) civil.Set { return c[NameSubject(name)]
 
 // OfPool returns the time in which a pool's facts or costs have changed.
 func (c Changes) OfPool(pool *catalog.Timeline) civil.Set {
+	if len(c) == 0 {
+		return nil
+	}
 	var changed civil.Set
 	for _, name := range pool.Names {
 		changed = changed.With(c.Under(name.Key)...)

@@ -52,6 +52,15 @@ func checkBatch(tx *ledger.Tx, batch *meter.Batch, hadQueues map[*catalog.Timeli
 	return runLabelChecks(tx, batch.Source, checks, known)
 }
 
+// keepThoseToCheck takes the pools out of hadQueues that checkBatch would pass over.
+func keepThoseToCheck(tx *ledger.Tx, batch *meter.Batch, hadQueues map[*catalog.Timeline]bool) error {
+	known, err := lostQueueLabels(tx, batch.Source)
+	maps.DeleteFunc(hadQueues, func(pool *catalog.Timeline, had bool) bool {
+		return batch.LabelCheck(pool, known[pool.Name.Key], had) == nil
+	})
+	return err
+}
+
 func runLabelChecks(
 	tx *ledger.Tx, source *meter.Source, checks map[*catalog.Timeline]*meter.LabelCheck, known faultsByPool,
 ) error {

@@ -9,6 +9,7 @@ import (
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
+	"poolmeter/internal/store"
 	"poolmeter/meter"
 )
 
@@ -136,23 +137,25 @@ func (w *writer) putPools(
 	var room meter.Room
 	for _, pool := range pools {
 		room.Reset()
+		if isLive {
+			if err := w.keepRecent(facts, &room, pool, span); err != nil {
+				return nil, err
+			}
+		}
 		answer := batch.Of(pool, &room)
 		answered := answer.Hours()
-		reach := meter.Reach(pool, span)
+		reach := meter.Reach(pool, batch.Span)
 		stored, err := w.readToWrite(facts, &room, pool, reach, answered)
 		if err != nil {
 			return nil, err
 		}
 		hadQueues[pool] = meter.HasQueueUsage(stored.Blocks)
 		blocks := answer.Facts(stored.Blocks, from)
-		if isLive && reach.From >= w.Now-maxRecentSeconds {
-			err = w.Store.KeepRecent(stored, reach, span.From)
-		}
-		if err == nil && slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
+		if slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
 			stored, err = w.readToWrite(w.Store, &room, pool, reach, answered)
-		}
-		if err != nil {
-			return nil, err
+			if err != nil {
+				return nil, err
+			}
 		}
 		for _, block := range blocks {
 			if stored.IsDamaged(block.Times()) {
@@ -166,6 +169,15 @@ func (w *writer) putPools(
 		}
 	}
 	return hadQueues, nil
+}
+
+// keepRecent has the process keep the facts that can be valid in a span, unless its hold makes those too many.
+func (w *writer) keepRecent(facts *store.FactBatch, room *meter.Room, pool *catalog.Timeline, span civil.Span) error {
+	reach := meter.Reach(pool, span)
+	if reach.From < w.Now-maxRecentSeconds {
+		return nil
+	}
+	return facts.KeepRecent(room, pool.StoredAs, reach, span.From)
 }
 
 // DriverReadings is what a driver read of a pool's capacity.

@@ -73,6 +73,10 @@ func (a *partedAnswer) preparePart(tx *ledger.Tx, part []catalog.Key) (ledger.Pu
 	if err != nil {
 		return nil, err
 	}
+	// The last write holds up everyone, and so must not go through the whole fleet.
+	if err := keepThoseToCheck(tx, a.batch, hadQueues); err != nil {
+		return nil, err
+	}
 	draft := tx.Store.TakeDraft()
 	return func(tx *ledger.Tx, meanwhile store.Changes) error {
 		defer draft.Discard()
