@@ -63,6 +63,9 @@ func (d doubtfulNumber) refuse(f *file) error {
 func (n *numberReader) read(text string, line int) (catalog.MilliCU, mark, error) {
 	cu, err := meter.ParseCU(text)
 	isPlain := err == nil
+	if isPlain && n.knowsAllOfPoints() {
+		return cu, noMark, nil
+	}
 	pointAt := strings.LastIndexByte(text, '.')
 	hasThreeDecimals := len(text)-pointAt == len(".000")
 	// The commonest numbers come first, and need no regular expression.
@@ -86,6 +89,12 @@ func (n *numberReader) read(text string, line int) (catalog.MilliCU, mark, error
 	}
 	cu, err = n.readGrouped(text)
 	return cu, noMark, err
+}
+
+// knowsAllOfPoints reports whether no plain number can teach it more. Either points set off decimals, or the file
+// will be refused.
+func (n *numberReader) knowsAllOfPoints() bool {
+	return n.shown[point] && n.doubtful[point].found() && !n.table.inWorkbook
 }
 
 // isTwoWayNumber reports whether text is like 1.234 or 1,234, which may be a thousand times more than it seems.

@@ -54,15 +54,11 @@ func newTimeReaderFor(c column, im *Import, f *file, t *table) *timeReader {
 
 func (r *timeReader) read(cells []string) error {
 	t := r.table
-	written := writtenTime{
-		time: t.cell(cells, r.column),
-		date: t.cell(cells, dateColumn),
-		zone: t.cell(cells, zoneColumn),
-	}
-	if written == r.written && written.time != "" {
+	clock, date, zone := t.cell(cells, r.column), t.cell(cells, dateColumn), t.cell(cells, zoneColumn)
+	if clock != "" && clock == r.written.time && date == r.written.date && zone == r.written.zone {
 		return nil
 	}
-	r.written = written
+	r.written = writtenTime{time: clock, date: date, zone: zone}
 	r.needsCatalog = false
 	r.placedFor = nil
 	if err := r.parse(); err != nil {
