@@ -13,7 +13,7 @@ import (
 
 const (
 	// secondsPerGroup is about as much as one step rates of pools with ten queues.
-	secondsPerGroup = 1000 * civil.Hour
+	secondsPerGroup = 1600 * civil.Hour
 	groupsAtOnce    = 3
 )
 

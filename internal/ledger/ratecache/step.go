@@ -17,7 +17,7 @@ import (
 // queue, and workPerHour more for its row.
 const (
 	poolsPerStep = 1000
-	workPerStep  = 40_000
+	workPerStep  = 50_000
 	workPerHour  = 20
 )
 
