@@ -71,6 +71,9 @@ func HasQueueUsage(blocks []Block) bool {
 	return slices.ContainsFunc(blocks, func(block Block) bool { return slices.ContainsFunc(block.Series, isQueueUsage) })
 }
 
+// Known returns the fault that the check began with, or nil.
+func (c *LabelCheck) Known() *Fault { return c.known }
+
 // Minutes returns the time that Run measures.
 func (c *LabelCheck) Minutes() civil.Span {
 	return civil.Span{From: c.minutes.From - labelChangeMinutes*civil.Minute, To: c.minutes.To}

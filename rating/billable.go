@@ -65,10 +65,12 @@ func billablesOf(steps []scheduler.Step, runs []scheduler.Progress, measured *me
 			list.addUsage(step, measured)
 		case catalog.ByPlans:
 			list.addBoosts(step, runs, measured.Readings)
-			for _, run := range runs {
-				if run.ActualStart != civil.Never {
-					list.addElastic(step, run)
-					list.addScaleIn(step, steps, run, measured)
+			for i := range runs {
+				run := &runs[i]
+				lastBilled := max(run.PlanEnd, min(run.ActualEnd, measured.To))
+				if run.ActualStart < step.To && step.From < lastBilled {
+					list.addElastic(step, *run)
+					list.addScaleIn(step, steps, *run, measured)
 				}
 			}
 		}

@@ -171,35 +171,37 @@ func (t *Tx) noteWrittenTime(pool catalog.Key, hours civil.Span) {
 	t.writtenFacts[pool] = hours.Hull(cmp.Or(t.writtenFacts[pool], hours))
 }
 
-// PackChunks packs one hour each of some of the pools that have open chunks before a full hour. It takes the pools
-// in order, from the one after a name on. It returns the last that it came to, if any, and how many it packed.
-func (t *Tx) PackChunks(before civil.Instant, after catalog.Key) (last catalog.Key, packed int, err error) {
-	needs, err := query(t, "OldestChunks", func(scan scanner, need *Need) error {
+// OldestOpenHours has, for each pool with open chunks before a full hour, the first hour that has any.
+func (t *Tx) OldestOpenHours(before civil.Instant) (map[catalog.Key]civil.Span, error) {
+	hours := map[catalog.Key]civil.Span{}
+	err := t.each("OldestChunks", func(scan scanner) error {
+		var pool catalog.Key
 		var start civil.Instant
-		err := scan(&need.Pool, &start)
-		need.Span = meter.Block{Hour: start.Floor(civil.Hour)}.Bounds()
+		err := scan(&pool, &start)
+		hours[pool] = meter.Block{Hour: start.Floor(civil.Hour)}.Bounds()
 		return err
-	}, before, poolsPerQuery, after)
-	if err != nil {
-		return "", 0, err
-	}
-	batch := t.FactBatch(needs)
+	}, before)
+	return hours, err
+}
+
+// PackChunks stores one hour each of some pools in one piece, and returns how many it could.
+func (t *Tx) PackChunks(hours []Need) (packed int, err error) {
+	batch := t.FactBatch(hours)
 	var room meter.Room
-	for _, need := range needs {
-		last = need.Pool
+	for _, hour := range hours {
 		room.Reset()
-		facts, err := batch.FactsIn(&room, need.Pool, need.Span)
-		if IsDamage(err) || slices.Contains(facts.packedHours, need.From) {
-			continue // Rating and verify report it.
+		facts, err := batch.FactsIn(&room, hour.Pool, hour.Span)
+		if IsDamage(err) || slices.Contains(facts.packedHours, hour.From) {
+			continue // Rating and verify report damage.
 		}
 		if err != nil {
-			return "", 0, err
+			return 0, err
 		}
-		pack := func() error { return t.PutHour(facts, facts.Hour(need.From)) }
-		if err := t.keepAcrossPacking(need.Pool, need.From, pack); err != nil {
-			return "", 0, err
+		pack := func() error { return t.PutHour(facts, facts.Hour(hour.From)) }
+		if err := t.keepAcrossPacking(hour.Pool, hour.From, pack); err != nil {
+			return 0, err
 		}
 		packed++
 	}
-	return last, packed, nil
+	return packed, nil
 }

@@ -47,7 +47,7 @@ INSERT INTO heads (pool, starts, packed) VALUES ($1, $2, $3) ON CONFLICT (pool, 
 DELETE FROM heads WHERE pool = $1 AND starts >= $2 AND starts < $3;
 
 -- name: OldestChunks
-SELECT pool, min(starts) FROM heads WHERE starts < $1 AND pool > $3 GROUP BY pool ORDER BY pool LIMIT $2;
+SELECT pool, min(starts) FROM heads WHERE starts < $1 GROUP BY pool;
 
 -- name: AddReplacedBlock
 INSERT INTO replaced_blocks (pool, hour, replaced_at, replaced_by, packed) VALUES ($1, $2, $3, $4, $5);

@@ -33,37 +33,21 @@ func RecordFaults(tx *ledger.Tx, source catalog.Name, faults ...meter.Fault) err
 	return nil
 }
 
+// labelChecks has those that the pools of a batch need.
+type labelChecks map[*catalog.Timeline]*meter.LabelCheck
+
+// add takes nil for a pool that needs none.
+func (c labelChecks) add(pool *catalog.Timeline, check *meter.LabelCheck) {
+	if check != nil {
+		c[pool] = check
+	}
+}
+
 // checkBatch records what is wrong with a batch that has just been stored, and forgets what is right again.
-// hadQueues has an entry for each pool that was stored, which says whether it has lately had usage by queue.
-func checkBatch(tx *ledger.Tx, batch *meter.Batch, hadQueues map[*catalog.Timeline]bool) error {
+func checkBatch(tx *ledger.Tx, batch *meter.Batch, checks labelChecks) error {
 	if batch.Kind != meter.Used {
 		return RecordFaults(tx, batch.Source.Name, slices.Collect(maps.Values(batch.Implausible))...)
 	}
-	known, err := lostQueueLabels(tx, batch.Source)
-	if err != nil {
-		return err
-	}
-	checks := map[*catalog.Timeline]*meter.LabelCheck{}
-	for pool, had := range hadQueues {
-		if check := batch.LabelCheck(pool, known[pool.Name.Key], had); check != nil {
-			checks[pool] = check
-		}
-	}
-	return runLabelChecks(tx, batch.Source, checks, known)
-}
-
-// keepThoseToCheck takes the pools out of hadQueues that checkBatch would pass over.
-func keepThoseToCheck(tx *ledger.Tx, batch *meter.Batch, hadQueues map[*catalog.Timeline]bool) error {
-	known, err := lostQueueLabels(tx, batch.Source)
-	maps.DeleteFunc(hadQueues, func(pool *catalog.Timeline, had bool) bool {
-		return batch.LabelCheck(pool, known[pool.Name.Key], had) == nil
-	})
-	return err
-}
-
-func runLabelChecks(
-	tx *ledger.Tx, source *meter.Source, checks map[*catalog.Timeline]*meter.LabelCheck, known faultsByPool,
-) error {
 	pools := slices.Collect(maps.Keys(checks))
 	facts := tx.FactBatch(pools, func(pool *catalog.Timeline) civil.Span { return checks[pool].Minutes() })
 	var begun []meter.Fault
@@ -77,7 +61,7 @@ func runLabelChecks(
 		if err != nil {
 			return err
 		}
-		before := known[pool.Name.Key]
+		before := checks[pool].Known()
 		after := checks[pool].Run(stored.Blocks)
 		switch after {
 		case before:
@@ -89,7 +73,7 @@ func runLabelChecks(
 			begun = append(begun, *after)
 		}
 	}
-	return RecordFaults(tx, source.Name, begun...)
+	return RecordFaults(tx, batch.Source.Name, begun...)
 }
 
 type faultsByPool map[catalog.Key]*meter.Fault

@@ -96,12 +96,12 @@ func (w *writer) putBatch(batch *meter.Batch, from meter.Provenance, again refet
 	if batch.Kind == meter.Scans {
 		return w.putScans(batch.Scans, from)
 	}
-	hadQueues, err := w.putPools(batch, poolsConcerned(w.History, batch), from, again)
+	checks, err := w.putPools(batch, poolsConcerned(w.History, batch), from, again)
 	if err != nil {
 		return err
 	}
 	w.queues.report(batch)
-	return checkBatch(w.Tx, batch, hadQueues)
+	return checkBatch(w.Tx, batch, checks)
 }
 
 func poolsConcerned(history *catalog.History, batch *meter.Batch) []*catalog.Timeline {
@@ -127,11 +127,15 @@ func spanToRead(answered civil.Span, now civil.Instant) (span civil.Span, isLive
 	return civil.Span{From: answered.From.Floor(meter.ChunkSeconds), To: end}, true
 }
 
-// putPools stores a batch's facts of some pools, and returns whether each has lately had usage by queue.
+// putPools stores a batch's facts of some pools, and returns the checks that those need afterwards.
 func (w *writer) putPools(
 	batch *meter.Batch, pools []*catalog.Timeline, from meter.Provenance, again refetch,
-) (map[*catalog.Timeline]bool, error) {
-	hadQueues := make(map[*catalog.Timeline]bool, len(pools))
+) (labelChecks, error) {
+	lostLabels, err := lostQueueLabels(w.Tx, batch.Source)
+	if err != nil {
+		return nil, err
+	}
+	checks := labelChecks{}
 	span, isLive := spanToRead(batch.Span, w.Now)
 	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return span })
 	var room meter.Room
@@ -149,7 +153,7 @@ func (w *writer) putPools(
 		if err != nil {
 			return nil, err
 		}
-		hadQueues[pool] = meter.HasQueueUsage(stored.Blocks)
+		checks.add(pool, batch.LabelCheck(pool, lostLabels[pool.Name.Key], meter.HasQueueUsage(stored.Blocks)))
 		blocks := answer.Facts(stored.Blocks, from)
 		if slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
 			stored, err = w.readToWrite(w.Store, &room, pool, reach, answered)
@@ -168,7 +172,7 @@ func (w *writer) putPools(
 			}
 		}
 	}
-	return hadQueues, nil
+	return checks, nil
 }
 
 // keepRecent has the process keep the facts that can be valid in a span, unless its hold makes those too many.

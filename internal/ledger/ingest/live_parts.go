@@ -24,10 +24,10 @@ type partedAnswer struct {
 	revision int64
 
 	// lock covers the rest, and the batch's counts.
-	lock      sync.Mutex
-	batch     *meter.Batch
-	counts    meter.Counts
-	hadQueues map[*catalog.Timeline]bool
+	lock   sync.Mutex
+	batch  *meter.Batch
+	counts meter.Counts
+	checks labelChecks
 }
 
 func recordInParts(
@@ -36,7 +36,7 @@ func recordInParts(
 	batch := meter.Screen(fetched.Source, fetched.Kind, fetched.Span, fetched.Answer, screenedBy.History)
 	answer := &partedAnswer{
 		fetched: fetched, sources: sources, revision: screenedBy.Version.LastRevision,
-		batch: batch, hadQueues: map[*catalog.Timeline]bool{},
+		batch: batch, checks: labelChecks{},
 	}
 	var keys []catalog.Key
 	for _, pool := range poolsConcerned(screenedBy.History, batch) {
@@ -69,12 +69,8 @@ func (a *partedAnswer) preparePart(tx *ledger.Tx, part []catalog.Key) (ledger.Pu
 		return nil, err
 	}
 	pools := tx.PoolsNamed(part)
-	hadQueues, err := w.putPools(a.batch, pools, from, again)
+	checks, err := w.putPools(a.batch, pools, from, again)
 	if err != nil {
-		return nil, err
-	}
-	// The last write holds up everyone, and so must not go through the whole fleet.
-	if err := keepThoseToCheck(tx, a.batch, hadQueues); err != nil {
 		return nil, err
 	}
 	draft := tx.Store.TakeDraft()
@@ -86,11 +82,11 @@ func (a *partedAnswer) preparePart(tx *ledger.Tx, part []catalog.Key) (ledger.Pu
 		if err := w.publish(tx, draft); err != nil {
 			return err
 		}
-		return a.finishPart(w, hadQueues)
+		return a.finishPart(w, checks)
 	}, nil
 }
 
-func (a *partedAnswer) finishPart(w *writer, hadQueues map[*catalog.Timeline]bool) error {
+func (a *partedAnswer) finishPart(w *writer, checks labelChecks) error {
 	if _, err := w.markChanged(); err != nil {
 		return err
 	}
@@ -102,7 +98,7 @@ func (a *partedAnswer) finishPart(w *writer, hadQueues map[*catalog.Timeline]boo
 	a.lock.Lock()
 	defer a.lock.Unlock()
 	a.counts.Add(w.counts)
-	maps.Copy(a.hadQueues, hadQueues)
+	maps.Copy(a.checks, checks)
 	w.queues.report(a.batch)
 	return nil
 }
@@ -111,7 +107,7 @@ func (a *partedAnswer) finish(tx *ledger.Tx) (Recorded, error) {
 	if tx.Version.LastRevision != a.revision {
 		return Recorded{}, errRevised
 	}
-	if err := checkBatch(tx, a.batch, a.hadQueues); err != nil {
+	if err := checkBatch(tx, a.batch, a.checks); err != nil {
 		return Recorded{}, err
 	}
 	return recordedOf(a.batch, a.counts), moveCursor(tx, a.batch, a.fetched.Move)

@@ -30,14 +30,20 @@ func Receive(
 		if err != nil {
 			return err
 		}
-		hadQueues := make(map[*catalog.Timeline]bool, len(byPool))
+		lostLabels, err := lostQueueLabels(tx, source)
+		if err != nil {
+			return err
+		}
+		checks := labelChecks{}
 		for key, series := range byPool {
 			pool := tx.History.Pool(key)
 			replicas, err := w.putStreamed(source, pool, series, from)
 			if err != nil {
 				return err
 			}
-			hadQueues[pool] = replicas.HasQueueUsage()
+			if used := batches[meter.Used]; used != nil {
+				checks.add(pool, used.LabelCheck(pool, lostLabels[pool.Name.Key], replicas.HasQueueUsage()))
+			}
 		}
 		if _, err := w.markChanged(); err != nil {
 			return err
@@ -46,7 +52,7 @@ func Receive(
 		for _, kind := range slices.Sorted(maps.Keys(batches)) {
 			batch := batches[kind]
 			w.queues.report(batch)
-			if err := checkBatch(tx, batch, hadQueues); err != nil {
+			if err := checkBatch(tx, batch, checks); err != nil {
 				return err
 			}
 			if err := tx.Store.FeedReceived(batch, tx.Now); err != nil {
