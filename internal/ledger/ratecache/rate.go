@@ -34,6 +34,7 @@ func RateLive(ctx context.Context, l *ledger.Ledger, checkpoints *Checkpoints) e
 		pools[i] = pool.Name.Key
 	}
 	allTime := civil.Set{civil.Always}
+	pools = store.InOrderOfLocks(pools) // So few steps write to the same rows.
 	err = rateWanted(ctx, l, pools, func(catalog.Key) civil.Set { return allTime }, checkpoints)
 	if errors.Is(err, ledger.ErrFenced) || ctx.Err() != nil {
 		return err
@@ -47,18 +48,14 @@ func Rate(ctx context.Context, l *ledger.Ledger, wanted Wanted) error {
 	return rateWanted(ctx, l, slices.Sorted(maps.Keys(wanted)), timeOf, nil)
 }
 
-// rateWanted takes the pools in order of their names.
+// rateWanted goes through the pools of each part in the order given.
 func rateWanted(
 	ctx context.Context, l *ledger.Ledger, pools []catalog.Key, timeOf func(catalog.Key) civil.Set,
 	checkpoints *Checkpoints,
 ) error {
 	var failures failureList
 	err := ledger.InParts(pools, func(part []catalog.Key) error {
-		left := make(Wanted, len(part))
-		for _, key := range part {
-			left[key] = timeOf(key)
-		}
-		return ratePart(ctx, l, left, checkpoints, &failures)
+		return ratePart(ctx, l, part, timeOf, checkpoints, &failures)
 	})
 	return errors.Join(append(failures.errors, err)...)
 }
@@ -81,11 +78,15 @@ func (f *failureList) isFull() bool {
 	return len(f.errors) >= maxBrokenPools
 }
 
-// ratePart takes what it has rated out of wanted. It returns only an error that stops all rating.
+// ratePart returns only an error that stops all rating.
 func ratePart(
-	ctx context.Context, l *ledger.Ledger, wanted Wanted, checkpoints *Checkpoints, failures *failureList,
+	ctx context.Context, l *ledger.Ledger, waiting []catalog.Key, timeOf func(catalog.Key) civil.Set,
+	checkpoints *Checkpoints, failures *failureList,
 ) error {
-	waiting := store.InOrderOfLocks(slices.Sorted(maps.Keys(wanted))) // So few steps write to the same rows.
+	wanted := make(Wanted, len(waiting))
+	for _, pool := range waiting {
+		wanted[pool] = timeOf(pool)
+	}
 	// A write's error can surface with a later pool. So after a failure, pools go singly until the cause is found.
 	singly := false
 	for len(waiting) > 0 && !failures.isFull() {
