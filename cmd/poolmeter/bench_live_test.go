@@ -96,51 +96,55 @@ func (l liveFleet) measure(n int) time.Duration {
 	return timed(func() { l.pass(liveMinute(n)) })
 }
 
-// meanMinute catches up to a minute, and returns the mean time of the five passes that follow.
-func (l liveFleet) meanMinute(after int) (mean time.Duration) {
-	l.pass(liveMinute(after - 1))
-	l.pass(liveMinute(after))
-	for n := after + 1; n <= after+5; n++ {
-		mean += l.measure(n) / 5
-	}
-	return mean
+// catchUp ends with the pass of a minute.
+func (l liveFleet) catchUp(n int) {
+	l.pass(liveMinute(n - 1))
+	l.pass(liveMinute(n))
 }
 
-// copyMinutes returns the mean time of a COPY for each of the last five minutes of an hour.
-func (base baseline) copyMinutes(f fleet) (mean time.Duration) {
-	var csv bytes.Buffer
-	f.writeCSV(&csv, civil.Span{From: liveStart, To: liveMinute(55)}, false)
-	base.copy(&csv)
-	base.settle()
-	for n := 55; n < 60; n++ {
-		f.writeCSV(&csv, civil.Span{From: liveMinute(n), To: liveMinute(n + 1)}, false)
-		runtime.GC()
-		mean += timed(func() { base.copy(&csv) }) / 5
+// meansInTurns returns the mean times of two kinds of work, for the five minutes after one. They take turns, so that
+// the machine's drift hits them alike.
+func meansInTurns(after int, one, other func(minute int) time.Duration) (ofOne, ofOther time.Duration) {
+	for n := after + 1; n <= after+5; n++ {
+		ofOne += one(n) / 5
+		ofOther += other(n) / 5
 	}
-	return mean
+	return ofOne, ofOther
+}
+
+// copyMinutes times a COPY of a fleet's minutes.
+func (base baseline) copyMinutes(f fleet, from, to int) time.Duration {
+	var csv bytes.Buffer
+	f.writeCSV(&csv, civil.Span{From: liveMinute(from), To: liveMinute(to)}, false)
+	runtime.GC()
+	return timed(func() { base.copy(&csv) })
 }
 
 // BenchmarkLiveMinutesOfAHundredThousandQueues times the last five minutes of an hour, and the passes that end it.
 func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 	f := fleet{10_000, 10}
 	base := newBaseline(b)
+	// The rows have a server of their own, or each side would push the other's pages out of its buffers.
+	rows := newBaseline(b)
+	testenv.Must(rows.conn.Exec(b.Context(), "ALTER TABLE samples SET (autovacuum_enabled = false)"))
 	for _, sizing := range []string{"queues", "plans", "usage"} {
 		b.Run(sizing, func(b *testing.B) {
 			base.b = b
 			base.eachLedger(func(b *testing.B, location string) {
+				rows.discard()
+				rows.copyMinutes(f, 0, 55)
+				rows.settle()
 				base.settle()
 				l := newLiveFleet(b, f, location, sizing)
-				late := l.meanMinute(54)
+				l.catchUp(54)
+				late, copying := meansInTurns(54, l.measure, func(n int) time.Duration { return rows.copyMinutes(f, n, n+1) })
 				ending := l.measure(60)
 				total := usedMilliCU(showMarch(b, liveMinute(60).String(), location))
 				// The hour's samples are packed a few minutes later. What those passes take beyond a plain one is added.
 				for n := 61; n < 64; n++ {
 					ending += max(0, l.measure(n)-late)
 				}
-				// The machine's speed drifts, so each ledger has a COPY of its own.
-				copying := base.copyMinutes(f)
-				testenv.Equal(b, "the total", total, base.aggregate(march))
-				base.discard()
+				testenv.Equal(b, "the total", total, rows.aggregate(march))
 				b.ReportMetric(copying.Seconds(), "copy-s")
 				b.ReportMetric(ratio(late, copying), "minute-x-copy")
 				b.ReportMetric(ratio(ending, copying), "hour-x-copy")
@@ -149,13 +153,17 @@ func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 	}
 }
 
-// BenchmarkAMillionQueues times five of a ledger's first ten minutes, and the same for a tenth of it.
+// BenchmarkAMillionQueues times five of a ledger's first ten minutes, and the same for a tenth of it, which has
+// a server of its own.
 func BenchmarkAMillionQueues(b *testing.B) {
 	base := newBaseline(b)
 	base.eachLedger(func(b *testing.B, location string) {
-		tenth := newLiveFleet(b, fleet{10_000, 10}, base.another(b, location), "queues").meanMinute(4)
 		l := newLiveFleet(b, fleet{100_000, 10}, location, "queues")
-		whole := l.meanMinute(4)
+		l.catchUp(4)
+		small := newLiveFleet(b, fleet{10_000, 10}, newBaseline(b).another(b, location), "queues")
+		small.catchUp(4)
+		whole, tenth := meansInTurns(4, l.measure, small.measure)
+		b.ReportMetric(tenth.Seconds(), "tenth-s")
 		b.ReportMetric(whole.Seconds(), "minute-s")
 		b.ReportMetric(ratio(whole, tenth), "minute-x-tenth")
 		b.ReportMetric(l.measure(10).Seconds(), "review-s")
