@@ -63,8 +63,13 @@ func (a PoolAnswer) Hours() civil.Span {
 	return times.Widen(civil.Hour)
 }
 
+// WithMinuteBefore widens the span of an answer. What a series' last value means can depend on the one before it.
+func WithMinuteBefore(answered civil.Span) civil.Span {
+	return civil.Span{From: answered.From - civil.Minute, To: answered.To}
+}
+
 // Facts returns what the answer adds to the pool: its values, and the ends of the series that left it.
-// The stored blocks must cover the Reach of the batch's span. It can be called once.
+// The stored blocks must cover the Reach of the batch's span WithMinuteBefore. It can be called once.
 func (a PoolAnswer) Facts(stored []Block, from Provenance) []Block {
 	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, poolAnswered: a.answeredMinutes()}
 	filler.points = a.room.Points(a.valueCount)

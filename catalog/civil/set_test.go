@@ -32,5 +32,17 @@ func TestSetsAgreeWithBitMasks(t *testing.T) {
 		check("Without", set.Without(span), bitsOf(set...)&^bitsOf(span))
 		check("Clip", set.Clip(span), bitsOf(set...)&bitsOf(span))
 		check("Gaps", set.Gaps(span), bitsOf(span)&^bitsOf(set...))
+
+		want := Never
+		for _, item := range set {
+			for _, bound := range []Instant{item.From, item.To} {
+				if bound > span.From {
+					want = min(want, bound)
+				}
+			}
+		}
+		if got := NextBound(set, span.From); got != want {
+			t.Fatalf("the bound of %v after %d is %d, want %d", set, span.From, got, want)
+		}
 	}
 }

@@ -110,6 +110,26 @@ func TestALiveMinuteOfALargeFleetKeepsWhatOthersWriteMeanwhile(t *testing.T) {
 	testenv.Equal(t, "the values of two pools", stored, 2*4+rivalCount)
 }
 
+func TestALargeFleetsHoursArePackedOnceTheyAreOver(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		start := At("2026-03-02T10:59:00Z")
+		f := New(t, flavor, start.String())
+		applyLargeFleet(t, f, start)
+		cursor := civil.Never
+		for _, minute := range []civil.Instant{start, start + civil.Minute, start + civil.Hour + 5*civil.Minute} {
+			f.Clock.Set(minute + civil.Minute)
+			fetched := minuteOfLargeFleet(minute)
+			fetched.Move = &ingest.CursorMove{From: cursor, To: fetched.Span.To}
+			cursor = fetched.Span.To
+			testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, silentSources))
+		}
+		testenv.Check(t, ingest.PackFinishedHours(t.Context(), f.Ledger))
+		rows := lines(t, f.DB(), "SELECT (SELECT count(*) FROM blocks), (SELECT count(*) FROM heads)")
+		testenv.Equal(t, "packed and open rows", rows, []string{fmt.Sprintf("%d|%d", 2*largePoolCount, largePoolCount)})
+		testenv.Equal(t, "the total", f.Show("2026-03")[0].Total, fmt.Sprintf("%d.00", 3*largePoolCount))
+	})
+}
+
 func TestPoolsThatShareARowKeepTheirOwnRunningHours(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
 		start := At("2026-03-02T10:00:00Z")

@@ -132,6 +132,26 @@ func recordLastMinute(t *testing.T, f *Fixture) {
 	testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
 }
 
+func TestAnOutageAsLongAsTheHoldIsBridgedWhereverItStarts(t *testing.T) {
+	for _, hold := range []civil.Instant{5 * civil.Minute, 10 * civil.Minute} {
+		for left := At("2026-03-02T09:39:00Z"); left <= At("2026-03-02T09:41:00Z"); left += civil.Minute {
+			f := New(t, testenv.SQLite, "2026-03-02T09:35:00Z")
+			const onePool = "{currency: USD, timezone: UTC, pools: [{name: one, sizing: usage, on_demand_price: 1, hold: %ds}]}"
+			f.MustApply(fmt.Sprintf(onePool, int64(hold)), "2026-03-02T09:00:00Z")
+			// The series is there for only a part of the minute in which it leaves.
+			for _, point := range []meter.RawPoint{{At: left - civil.Minute, CU: 8}, {At: left, CU: 2}, {At: left + hold, CU: 8}} {
+				minute := civil.Span{From: point.At, To: point.At + civil.Minute}
+				f.Clock.Set(minute.To)
+				fetched := ingest.Fetched{Source: liveSources[0], Kind: meter.Used, Span: minute}
+				fetched.Answer.PointsPerMinute = 1
+				fetched.Answer.Series = []meter.RawSeries{{Pool: "one", Queue: "a", Points: []meter.RawPoint{point}}}
+				testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
+			}
+			testenv.Equal(t, "the third value", storedPoints(t, f, "one")[2], fmt.Sprintf("a %s 8", left+civil.Minute))
+		}
+	}
+}
+
 func TestALiveMinuteDoesNotReadTheOneBefore(t *testing.T) {
 	f := withLivePools(t, testenv.SQLite)
 	recordLastMinute(t, f)

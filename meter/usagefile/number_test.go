@@ -35,6 +35,14 @@ func TestNumbersThatReadTwoWays(t *testing.T) {
 	read(Options{Decimal: DecimalComma}, header+"2026-03-01,etl,,0.5,").refused(t, "does not fit the decimal mark")
 }
 
+func TestLaterNumbersOnceAFileHasShownItsPoint(t *testing.T) {
+	text := strings.ReplaceAll(header, ",", ";") + "2026-03-01 09:00Z;etl;;1.234;\n2026-03-01 09:01Z;etl;;0.5;\n" +
+		"2026-03-01 09:02Z;etl;;2.345;\n"
+	read(Options{}, text).want(t,
+		"03-01 09:00:00 etl/ used 1.234", "03-01 09:01:00 etl/ used 0.5", "03-01 09:02:00 etl/ used 2.345")
+	read(Options{}, text+"2026-03-01 09:03Z;etl;;0,5;\n").refused(t, `"1.234" is ambiguous`, refusal.DecimalMark)
+}
+
 func TestQuantitiesAndUnitWords(t *testing.T) {
 	const row = header + "2026-03-01 09:00Z,etl,,"
 	for text, want := range map[string]string{

@@ -137,7 +137,7 @@ func (w *writer) putPools(
 	}
 	checks := labelChecks{}
 	span, isLive := spanToRead(batch.Span, w.Now)
-	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return span })
+	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return meter.WithMinuteBefore(span) })
 	var room meter.Room
 	for _, pool := range pools {
 		room.Reset()
@@ -148,7 +148,7 @@ func (w *writer) putPools(
 		}
 		answer := batch.Of(pool, &room)
 		answered := answer.Hours()
-		reach := meter.Reach(pool, batch.Span)
+		reach := meter.Reach(pool, meter.WithMinuteBefore(batch.Span))
 		stored, err := w.readToWrite(facts, &room, pool, reach, answered)
 		if err != nil {
 			return nil, err
@@ -175,9 +175,9 @@ func (w *writer) putPools(
 	return checks, nil
 }
 
-// keepRecent has the process keep the facts that can be valid in a span, unless its hold makes those too many.
+// keepRecent has the process keep what answers about a span will need, unless a long hold makes that too much.
 func (w *writer) keepRecent(facts *store.FactBatch, room *meter.Room, pool *catalog.Timeline, span civil.Span) error {
-	reach := meter.Reach(pool, span)
+	reach := meter.Reach(pool, meter.WithMinuteBefore(span))
 	if reach.From < w.Now-maxRecentSeconds {
 		return nil
 	}
