@@ -208,7 +208,9 @@ func (tx *Tx) FactsFrom(batch *store.FactBatch, pool *catalog.Timeline) rating.F
 }
 
 // blockLoader is like FactBatch.BlocksValidFrom.
-type blockLoader func(room *meter.Room, name catalog.Key, span civil.Span, validFrom civil.Instant) ([]meter.Block, error)
+type blockLoader func(
+	room *meter.Room, name catalog.Key, span civil.Span, validFrom civil.Instant,
+) ([]meter.Block, error)
 
 // factsOf finds a pool's facts under whichever of its names they were stored.
 func (tx *Tx) factsOf(pool *catalog.Timeline, load blockLoader) rating.Facts {

@@ -139,7 +139,8 @@ func TestAnOutageAsLongAsTheHoldIsBridgedWhereverItStarts(t *testing.T) {
 			const onePool = "{currency: USD, timezone: UTC, pools: [{name: one, sizing: usage, on_demand_price: 1, hold: %ds}]}"
 			f.MustApply(fmt.Sprintf(onePool, int64(hold)), "2026-03-02T09:00:00Z")
 			// The series is there for only a part of the minute in which it leaves.
-			for _, point := range []meter.RawPoint{{At: left - civil.Minute, CU: 8}, {At: left, CU: 2}, {At: left + hold, CU: 8}} {
+			points := []meter.RawPoint{{At: left - civil.Minute, CU: 8}, {At: left, CU: 2}, {At: left + hold, CU: 8}}
+			for _, point := range points {
 				minute := civil.Span{From: point.At, To: point.At + civil.Minute}
 				f.Clock.Set(minute.To)
 				fetched := ingest.Fetched{Source: liveSources[0], Kind: meter.Used, Span: minute}
