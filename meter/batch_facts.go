@@ -68,8 +68,18 @@ func WithMinuteBefore(answered civil.Span) civil.Span {
 	return civil.Span{From: answered.From - civil.Minute, To: answered.To}
 }
 
+// Needs returns the time whose stored facts are to be read for the answer. atHand is the batch's span, or a wider one
+// that costs little more. It is used for a series without a queue, since earlier queues may show a lost label.
+func (a PoolAnswer) Needs(atHand civil.Span) civil.Span {
+	span := a.batch.Span
+	if a.series.has("") {
+		span = atHand
+	}
+	return Reach(a.pool, WithMinuteBefore(span))
+}
+
 // Facts returns what the answer adds to the pool: its values, and the ends of the series that left it.
-// The stored blocks must cover the Reach of the batch's span WithMinuteBefore. It can be called once.
+// The stored blocks must cover what it Needs. It can be called once.
 func (a PoolAnswer) Facts(stored []Block, from Provenance) []Block {
 	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, poolAnswered: a.answeredMinutes()}
 	filler.points = a.room.Points(a.valueCount)

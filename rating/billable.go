@@ -66,16 +66,20 @@ func billablesOf(steps []scheduler.Step, runs []scheduler.Progress, measured *me
 		case catalog.ByPlans:
 			list.addBoosts(step, runs, measured.Readings)
 			for i := range runs {
-				run := &runs[i]
-				lastBilled := max(run.PlanEnd, min(run.ActualEnd, measured.To))
-				if run.ActualStart < step.To && step.From < lastBilled {
-					list.addElastic(step, *run)
-					list.addScaleIn(step, steps, *run, measured)
+				if mayBillIn(&runs[i], step.Span, measured) {
+					list.addElastic(step, runs[i])
+					list.addScaleIn(step, steps, runs[i], measured)
 				}
 			}
 		}
 	}
 	return list
+}
+
+// mayBillIn is false for a run that never started. It also saves a month's steps from looking at all the month's runs.
+func mayBillIn(run *scheduler.Progress, span civil.Span, measured *meter.Measured) bool {
+	scaledIn := min(run.ActualEnd, measured.To)
+	return run.ActualStart < span.To && span.From < max(run.PlanEnd, scaledIn)
 }
 
 func (list *billables) add(billable Billable) {

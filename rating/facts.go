@@ -41,7 +41,7 @@ func (f Facts) WithJobs(log meter.JobLog) Facts {
 	return f
 }
 
-// Reusing returns facts whose Measured is good only until the next that is made in the same room.
+// Reusing returns facts whose Measured is good only until the next Measure in the same room begins.
 func (f Facts) Reusing(room *meter.Room) Facts {
 	f.room = room
 	return f

@@ -153,6 +153,23 @@ func TestAnOutageAsLongAsTheHoldIsBridgedWhereverItStarts(t *testing.T) {
 	}
 }
 
+func TestALabelThatIsLostAfterAGapIsNoticed(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-02T09:28:00Z")
+	f.MustApply(twoLivePools, "2026-03-02T09:00:00Z")
+	recordLastMinute(t, f)
+	for at := At("2026-03-02T09:38:00Z"); at < At("2026-03-02T09:41:00Z"); at += civil.Minute {
+		minute := civil.Span{From: at, To: at + civil.Minute}
+		f.Clock.Set(minute.To)
+		fetched := ingest.Fetched{Source: liveSources[0], Kind: meter.Used, Span: minute}
+		fetched.Answer.Series = []meter.RawSeries{{Pool: "one", Points: []meter.RawPoint{{At: at, CU: 5}}}}
+		testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
+	}
+	faults := testenv.Must(ledger.ReadStore(t.Context(), f.Ledger, (*store.Tx).SourceFaults))
+	if len(faults) != 1 || faults[0].Kind != meter.QueueLabelLost {
+		t.Errorf("the faults are %v", faults)
+	}
+}
+
 func TestALiveMinuteDoesNotReadTheOneBefore(t *testing.T) {
 	f := withLivePools(t, testenv.SQLite)
 	recordLastMinute(t, f)

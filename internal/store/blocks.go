@@ -197,6 +197,9 @@ func (t *Tx) PackChunks(hours []Need) (packed int, err error) {
 		if err != nil {
 			return 0, err
 		}
+		if len(facts.Blocks) == 0 {
+			continue // It has been retracted meanwhile.
+		}
 		pack := func() error { return t.PutHour(facts, facts.Hour(hour.From)) }
 		if err := t.keepAcrossPacking(hour.Pool, hour.From, pack); err != nil {
 			return 0, err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"poolmeter/catalog"
@@ -36,6 +37,19 @@ type loadedRows struct {
 func (t *Tx) serves(loaded *loadedRows, pool catalog.Key, span civil.Span) bool {
 	covers := loaded != nil && loaded.pool == pool && span.Clip(loaded.span) == span
 	return covers && !t.writtenFacts[pool].Overlaps(span)
+}
+
+// secondsThatFill estimates how much time of such rows takes so many bytes.
+func (l *loadedRows) secondsThatFill(bytes int64) int64 {
+	var ownBytes int64
+	for _, row := range l.rows {
+		ownBytes += int64(len(row.packed))
+	}
+	if ownBytes == 0 {
+		return math.MaxInt64
+	}
+	covered := l.rows[0].Hull(l.rows[len(l.rows)-1].Span)
+	return bytes * covered.Seconds() / ownBytes
 }
 
 func (l *loadedRows) sort() {
@@ -80,7 +94,7 @@ func (t *Tx) secondsAhead(pool catalog.Key, span civil.Span) int64 {
 	if span.From < last.span.From || span.From > last.span.To+maxSecondsAhead {
 		return 0
 	}
-	further := readAheadFactor * int64(span.To-last.span.From)
+	further := min(readAheadFactor*int64(span.To-last.span.From), last.secondsThatFill(maxBytesAhead/2))
 	if len(last.rows) <= maxSparseRows {
 		return min(further, maxSparseSecondsAhead)
 	}

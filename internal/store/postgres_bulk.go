@@ -125,7 +125,7 @@ func (b *bulk) send(ctx context.Context, tx pgx.Tx, queries map[string]string) e
 		if err := sendQueued(ctx, tx, &queued); err != nil {
 			return err
 		}
-		if err := statement.method.send(ctx, tx, text, rows); err != nil {
+		if err := sendRows(ctx, tx, statement.method, text, rows); err != nil {
 			return err
 		}
 	}
@@ -142,8 +142,9 @@ func sendQueued(ctx context.Context, tx pgx.Tx, queued *pgx.Batch) error {
 	return tx.SendBatch(ctx, &batch).Close()
 }
 
-func (m bulkMethod) send(ctx context.Context, tx pgx.Tx, text string, rows [][]any) error {
-	if m == byCopy {
+// sendRows takes byCopy or byArrays.
+func sendRows(ctx context.Context, tx pgx.Tx, method bulkMethod, text string, rows [][]any) error {
+	if method == byCopy {
 		_, err := tx.Conn().PgConn().CopyFrom(ctx, newCopyReader(rows), text)
 		return err
 	}

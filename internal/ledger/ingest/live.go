@@ -148,7 +148,7 @@ func (w *writer) putPools(
 		}
 		answer := batch.Of(pool, &room)
 		answered := answer.Hours()
-		reach := meter.Reach(pool, meter.WithMinuteBefore(batch.Span))
+		reach := answer.Needs(span)
 		stored, err := w.readToWrite(facts, &room, pool, reach, answered)
 		if err != nil {
 			return nil, err
@@ -177,11 +177,10 @@ func (w *writer) putPools(
 
 // keepRecent has the process keep what answers about a span will need, unless a long hold makes that too much.
 func (w *writer) keepRecent(facts *store.FactBatch, room *meter.Room, pool *catalog.Timeline, span civil.Span) error {
-	reach := meter.Reach(pool, meter.WithMinuteBefore(span))
-	if reach.From < w.Now-maxRecentSeconds {
+	if meter.Reach(pool, span).From < w.Now-maxRecentSeconds {
 		return nil
 	}
-	return facts.KeepRecent(room, pool.StoredAs, reach, span.From)
+	return facts.KeepRecent(room, pool.StoredAs, meter.Reach(pool, meter.WithMinuteBefore(span)), span.From)
 }
 
 // DriverReadings is what a driver read of a pool's capacity.
