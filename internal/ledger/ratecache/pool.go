@@ -165,10 +165,7 @@ func (r *poolRater) store(part dayPart) error {
 	if len(hours) == 0 {
 		return nil
 	}
-	sum := sumOfDay(part.whole, hours)
-	if len(r.tx.History.Account(part.Account, r.tx.Now).Packages) > 0 {
-		sum.Profile = pricing.NewProfile(hours, part.Zone)
-	}
+	sum := sumToStore(r.tx, part.whole, hours)
 	r.daySums = append(r.daySums, sum)
 	return r.tx.Store.AddDaySum(key, sum)
 }
@@ -187,6 +184,15 @@ func (r *poolRater) withStoredHours(part dayPart, hours []pricing.Period) ([]pri
 		}
 	}
 	return hours, nil
+}
+
+// sumToStore is sumOfDay with what a package needs to know of the hours.
+func sumToStore(tx *ledger.Tx, day rating.Day, hours []pricing.Period) pricing.Period {
+	sum := sumOfDay(day, hours)
+	if len(tx.History.Account(day.Account, tx.Now).Packages) > 0 {
+		sum.Profile = pricing.NewProfile(hours, day.Zone)
+	}
+	return sum
 }
 
 func sumOfDay(day rating.Day, hours []pricing.Period) pricing.Period {

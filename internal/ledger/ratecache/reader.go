@@ -137,8 +137,32 @@ func (r *Reader) read(
 	}
 	if len(periods) > dayCount {
 		slices.SortFunc(periods, func(a, b pricing.Period) int { return cmp.Compare(a.From, b.From) })
+		if grain == pricing.Daily {
+			periods = r.inWholeDays(pool, periods, span)
+		}
 	}
 	return periods, nil
+}
+
+// inWholeDays sums up the hours of each day in span that is over, as rating would have. Pricing rounds period by
+// period, and its result must not depend on what happens to be stored.
+func (r *Reader) inWholeDays(pool *catalog.Timeline, periods []pricing.Period, span civil.Span) []pricing.Period {
+	settled := span.Clip(civil.Until(unsettled(r.tx.Plan(pool), r.tx.Now).From))
+	var days []pricing.Period
+	for len(periods) > 0 && periods[0].From < settled.To {
+		day := dayAt(pool, periods[0].From)
+		ofDay := periods[:max(1, len(civil.Within(periods, day.Span)))]
+		periods = periods[len(ofDay):]
+		if ofDay[0].Span == day.Span || settled.Clip(day.Span) != day.Span {
+			days = append(days, ofDay...)
+			continue
+		}
+		days = append(days, sumToStore(r.tx, day, ofDay))
+	}
+	if len(days) == 0 {
+		return periods
+	}
+	return append(days, periods...)
 }
 
 // runningHour returns what the leader has stored of the hour that is running, if that starts in span.
