@@ -12,6 +12,8 @@ import (
 type refetch struct {
 	until  civil.Instant
 	source catalog.Key
+	// isBackfill is true for an answer that no cursor follows.
+	isBackfill bool
 	// retracted has the retractions of a pool's time, cut to end by until.
 	retracted map[catalog.Key][]meter.Retraction
 }
@@ -20,6 +22,7 @@ type refetch struct {
 func refetchOf(tx *ledger.Tx, fetched Fetched) (refetch, error) {
 	r := refetch{until: civil.Dawn, source: fetched.Source.Name.Key, retracted: map[catalog.Key][]meter.Retraction{}}
 	if fetched.Move == nil {
+		r.isBackfill = true
 		return r, nil
 	}
 	feeds, err := tx.Store.Feeds()
