@@ -19,33 +19,41 @@ func TestABackfillCountsUseOnceThatHasMovedToOtherNames(t *testing.T) {
 	for name, c := range map[string]struct {
 		first, second use
 		secondSource  int
-		corrected     int64
+		// lastMinute, unless it is nil, is what the second says of that minute.
+		lastMinute use
+		corrected  int64
 	}{
-		"the target's label": {first: use{"exporter": 10}, second: use{"a": 4, "b": 6}, corrected: 120},
-		"no label":           {first: use{"": 12}, second: use{"a": 4, "b": 6}, corrected: 120},
-		"a part of a queue":  {first: use{"a": 4, "x": 6}, second: use{"a": 10}, corrected: 240},
-		"a series is lost":   {first: use{"a": 4, "b": 6}, second: use{"a": 4}},
-		"all is lost":        {first: use{"a": 4, "b": 6}},
-		"a former name":      {first: use{"old": 10}, second: use{"a": 10}},
-		"another source":     {first: use{"a": 4}, second: use{"b": 6}, secondSource: 1},
+		"the target's label":   {first: use{"exporter": 10}, second: use{"a": 4, "b": 6}, corrected: 120},
+		"no label":             {first: use{"": 12}, second: use{"a": 4, "b": 6}, corrected: 120},
+		"a part of a queue":    {first: use{"a": 4, "x": 6}, second: use{"a": 10}, corrected: 240},
+		"a series is lost":     {first: use{"a": 4, "b": 6}, second: use{"a": 4}},
+		"and another differs":  {first: use{"a": 3, "b": 6}, second: use{"a": 4, "idle": 0}, corrected: 120},
+		"the label is lost":    {first: use{"a": 4, "b": 6}, second: use{"": 10}},
+		"a name is still used": {first: use{"a": 10}, second: use{"b": 10}, lastMinute: use{"a": 10}, corrected: 119},
+		"all is lost":          {first: use{"a": 4, "b": 6}},
+		"a former name":        {first: use{"old": 10}, second: use{"a": 10}},
+		"another source":       {first: use{"a": 4}, second: use{"b": 6}, secondSource: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := New(t, testenv.SQLite, "2026-03-02T13:00:00Z")
 			f.MustApply(onePool, "2026-03-02T09:00:00Z")
-			backfill := func(source *meter.Source, byQueue use) ingest.Recorded {
+			backfill := func(source *meter.Source, byQueue, lastMinute use) (corrected int64) {
 				fetched := ingest.Fetched{Source: source, Kind: meter.Used, Span: span}
-				for queue, cu := range byQueue {
-					series := meter.RawSeries{Pool: "one", Queue: queue}
-					for at := span.From; at < span.To; at += civil.Minute {
-						series.Points = append(series.Points, meter.RawPoint{At: at, CU: cu.Milli()})
+				for at := span.From; at < span.To; at += civil.Minute {
+					if lastMinute != nil && at == span.To-civil.Minute {
+						byQueue = lastMinute
 					}
-					fetched.Answer.Series = append(fetched.Answer.Series, series)
+					for queue, cu := range byQueue {
+						series := meter.RawSeries{Pool: "one", Queue: queue, Points: []meter.RawPoint{{At: at, CU: cu.Milli()}}}
+						fetched.Answer.Series = append(fetched.Answer.Series, series)
+					}
 				}
-				return testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
+				return testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources)).Corrected
 			}
-			backfill(liveSources[0], c.first)
-			testenv.Equal(t, "corrected", backfill(liveSources[c.secondSource], c.second).Corrected, c.corrected)
-			testenv.Equal(t, "corrected by a repeat", backfill(liveSources[c.secondSource], c.second).Corrected, 0)
+			backfill(liveSources[0], c.first, nil)
+			source := liveSources[c.secondSource]
+			testenv.Equal(t, "corrected", backfill(source, c.second, c.lastMinute), c.corrected)
+			testenv.Equal(t, "corrected by a repeat", backfill(source, c.second, c.lastMinute), 0)
 			testenv.Equal(t, "the total", f.Show("2026-03")[0].Total, "20.00")
 
 			pool := testenv.Must(f.Catalog(t.Context())).Pool("one")
@@ -54,4 +62,22 @@ func TestABackfillCountsUseOnceThatHasMovedToOtherNames(t *testing.T) {
 			f.MustVerify()
 		})
 	}
+}
+
+func TestABackfillThatAFileOutranksEndsNothing(t *testing.T) {
+	f := withLivePools(t, testenv.SQLite)
+	minute := civil.Span{From: At("2026-03-02T09:30:00Z"), To: At("2026-03-02T09:31:00Z")}
+	backfill := func(queues ...string) {
+		fetched := ingest.Fetched{Source: liveSources[0], Kind: meter.Used, Span: minute}
+		for _, queue := range queues {
+			series := meter.RawSeries{Pool: "one", Queue: queue, Points: []meter.RawPoint{{At: minute.From, CU: 6}}}
+			fetched.Answer.Series = append(fetched.Answer.Series, series)
+		}
+		testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
+	}
+	backfill("a", "b")
+	f.MustImport("2026-03-02T09:30:00Z,one,a,0,")
+	backfill("a")
+	want := []string{"a 2026-03-02T09:30:00Z 0", "b 2026-03-02T09:30:00Z 6"}
+	testenv.Equal(t, "the facts", storedPoints(t, f, "one"), want)
 }

@@ -167,9 +167,7 @@ func (w *writer) putPools(
 			}
 			wholeHour := batch.Span.Clip(block.Bounds()) == block.Bounds()
 			arriving := arrival{pool: pool, block: block, from: from, mode: meter.Correcting, wholeHour: wholeHour}
-			if again.isBackfill {
-				arriving.lacks = answer.Lacks
-			}
+			arriving.isBackfill = again.isBackfill
 			if err := w.merge(stored, again.restrain(arriving)); err != nil {
 				return nil, err
 			}

@@ -123,8 +123,8 @@ type arrival struct {
 	mode  meter.Mode
 	// wholeHour is true if all of the stored hour has been read, and is to be stored in one piece.
 	wholeHour bool
-	// lacks is nil unless the block is part of a backfill's answer. It tells the queues that are not in that.
-	lacks func(catalog.Name) bool
+	// isBackfill is true if the block may bring stored use under other names.
+	isBackfill bool
 }
 
 // putBlocks reads what is stored of each block's hour, and merges the block into it.
@@ -155,8 +155,8 @@ func (w *writer) merge(stored store.Facts, arriving arrival) error {
 		return err
 	}
 	merged := arriving.mode.MergeRenamed(storedHour, admitted, w.ranks, arriving.pool.QueueAliases)
-	if arriving.lacks != nil {
-		merged.EndVanished(storedHour, admitted, arriving.from, arriving.lacks)
+	if arriving.isBackfill {
+		merged.EndVanished(storedHour, admitted, arriving.from, arriving.pool.QueueAliases)
 	}
 	w.counts.Add(merged.Counts)
 	if len(merged.Repeated.Series) > 0 {
