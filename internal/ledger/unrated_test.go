@@ -12,7 +12,11 @@ import (
 )
 
 func TestPricingGetsTheSamePeriodsWhetherOrNotTheyAreStored(t *testing.T) {
-	f := New(t, testenv.SQLite, "2026-03-05T04:30:00Z")
+	testenv.EachDatabase(t, testTheSamePeriods)
+}
+
+func testTheSamePeriods(t *testing.T, flavor testenv.Flavor) {
+	f := New(t, flavor, "2026-03-05T04:30:00Z")
 	f.MustApply(`{currency: USD, timezone: Asia/Kathmandu,
   accounts: [{name: main, packages: [{name: some, cu_hours: 100, price: 7, from: 2026-03-01, months: 1}]}],
   pools: [{name: one, account: main, sizing: usage, on_demand_price: 0.3, hold: 1h, subscription: {cu: 2, price: 7}}]}`,
@@ -29,4 +33,6 @@ func TestPricingGetsTheSamePeriodsWhetherOrNotTheyAreStored(t *testing.T) {
 	const wholeDays, hoursOfToday = 4, 11
 	testenv.Equal(t, "the number of periods", len(unrated), wholeDays+hoursOfToday)
 	testenv.Equal(t, "the periods", unrated, read())
+	f.FlipByte("day_sums", "numbers", "starts", At("2026-03-01T18:15:00Z"))
+	testenv.Equal(t, "the periods beside a damaged day", unrated, read())
 }

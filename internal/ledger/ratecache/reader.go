@@ -75,73 +75,90 @@ func (r *Reader) Periods(grain pricing.Grain) pricing.Periods { return r.periods
 
 func (r *Reader) periodsFrom(batch *store.PeriodBatch, grain pricing.Grain) pricing.Periods {
 	return func(pool *catalog.Timeline, span civil.Span) ([]pricing.Period, error) {
-		periods, err := r.read(batch, pool, grain, span)
+		stored, err := r.readStored(batch, pool, grain, span)
 		if store.IsDamage(err) && !r.storedOnly {
 			// If it is only the cache that is damaged, the facts still have the answer.
-			return pricing.FromFacts(r.tx.Plan(pool), r.tx.Facts(pool), span, r.tx.Now)
+			stored = storedCosts{stale: civil.Set{span}}
+		} else if err != nil {
+			return nil, err
 		}
-		return periods, err
+		rated, err := r.rateHours(pool, stored.stale)
+		if err != nil || len(stored.hours)+len(rated) == 0 {
+			return stored.sums, err
+		}
+		periods := append(append(stored.sums, stored.hours...), rated...)
+		slices.SortFunc(periods, func(a, b pricing.Period) int { return cmp.Compare(a.From, b.From) })
+		if grain == pricing.Hourly {
+			return periods, nil
+		}
+		return r.inWholeDays(pool, periods, span), nil
 	}
 }
 
-// read takes a stored month or stored days where it may, and then stored hours. It rates what is stale.
-func (r *Reader) read(
+// storedCosts is what the cache has of a span.
+type storedCosts struct {
+	// sums are a month or days.
+	sums, hours []pricing.Period
+	// stale is the time that they leave out.
+	stale civil.Set
+}
+
+// readStored takes a month or days where it may, and then hours.
+func (r *Reader) readStored(
 	batch *store.PeriodBatch, pool *catalog.Timeline, grain pricing.Grain, span civil.Span,
-) ([]pricing.Period, error) {
+) (storedCosts, error) {
 	stale, err := r.staleHours(pool, span)
 	if err != nil {
-		return nil, err
+		return storedCosts{}, err
 	}
 	if grain == pricing.Monthly {
 		months, err := batch.Periods(pool, pricing.Monthly, span)
 		isGood := len(months) == 1 && months[0].Span == span && !stale.Overlaps(span)
 		if isGood || err != nil {
-			return months, err
+			return storedCosts{sums: months}, err
 		}
-		grain = pricing.Daily
 	}
-	var periods []pricing.Period
-	if grain == pricing.Daily {
-		periods, err = batch.Periods(pool, pricing.Daily, span)
+	stored := storedCosts{stale: stale.Clip(span)}
+	if grain != pricing.Hourly {
+		days, err := batch.Periods(pool, pricing.Daily, span)
 		if err != nil {
-			return nil, err
+			return storedCosts{}, err
 		}
-		periods = slices.DeleteFunc(periods, func(day pricing.Period) bool { return stale.Overlaps(day.Span) })
+		stored.sums = slices.DeleteFunc(days, func(day pricing.Period) bool { return stale.Overlaps(day.Span) })
 	}
-	dayCount := len(periods)
 	settled := slices.Clone(stale)
-	for i := range periods {
-		settled = append(settled, periods[i].Span)
+	for i := range stored.sums {
+		settled = append(settled, stored.sums[i].Span)
 	}
 	for _, gap := range civil.NewSet(settled...).Gaps(span) {
 		hours, err := batch.Periods(pool, pricing.Hourly, gap)
 		if err != nil {
-			return nil, err
+			return storedCosts{}, err
 		}
 		running, err := r.runningHour(pool, gap)
 		if err != nil {
-			return nil, err
+			return storedCosts{}, err
 		}
-		periods = append(append(periods, hours...), running...)
+		stored.hours = append(append(stored.hours, hours...), running...)
 	}
-	toRate, err := withoutEmptyDays(r.tx, pool, stale.Clip(span))
+	return stored, nil
+}
+
+// rateHours rates some time from the facts.
+func (r *Reader) rateHours(pool *catalog.Timeline, times civil.Set) ([]pricing.Period, error) {
+	toRate, err := withoutEmptyDays(r.tx, pool, times)
 	if err != nil {
 		return nil, err
 	}
+	var all []pricing.Period
 	for _, part := range toRate {
 		hours, err := pricing.FromFacts(r.tx.Plan(pool), r.factsOf(pool).Reusing(&r.room), part, r.tx.Now)
 		if err != nil {
 			return nil, err
 		}
-		periods = append(periods, hours...)
+		all = append(all, hours...)
 	}
-	if len(periods) > dayCount {
-		slices.SortFunc(periods, func(a, b pricing.Period) int { return cmp.Compare(a.From, b.From) })
-		if grain == pricing.Daily {
-			periods = r.inWholeDays(pool, periods, span)
-		}
-	}
-	return periods, nil
+	return all, nil
 }
 
 // inWholeDays sums up the hours of each day in span that is over, as rating would have. Pricing rounds period by
