@@ -53,9 +53,6 @@ func isOwnKey(text string) bool {
 
 // ParseName accepts any printable text. Errors read on from the quoted text.
 func ParseName(text string) (Name, error) {
-	if text != "" && len(text) <= maxNameLength && isOwnKey(text) {
-		return Name{text, Key(text)}, nil
-	}
 	name := NameOf(text)
 	switch {
 	case name.Text == "":

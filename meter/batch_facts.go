@@ -68,14 +68,13 @@ func WithMinuteBefore(answered civil.Span) civil.Span {
 	return civil.Span{From: answered.From - civil.Minute, To: answered.To}
 }
 
-// Needs returns the time whose stored facts are to be read for the answer. atHand is the batch's span, or a wider one
-// that costs little more. It is used for a series without a queue, since earlier queues may show a lost label.
+// Needs returns the time whose stored facts are to be read for the answer. atHand covers the batch's span
+// WithMinuteBefore, and costs little more. A series without a queue needs it, as earlier queues may show a lost label.
 func (a PoolAnswer) Needs(atHand civil.Span) civil.Span {
-	span := a.batch.Span
 	if a.series.has("") {
-		span = atHand
+		return Reach(a.pool, atHand)
 	}
-	return Reach(a.pool, WithMinuteBefore(span))
+	return Reach(a.pool, WithMinuteBefore(a.batch.Span))
 }
 
 // Facts returns what the answer adds to the pool: its values, and the ends of the series that left it.

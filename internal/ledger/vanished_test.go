@@ -12,6 +12,10 @@ import (
 )
 
 func TestABackfillCountsUseOnceThatHasMovedToOtherNames(t *testing.T) {
+	testenv.EachDatabase(t, testUseThatHasMoved)
+}
+
+func testUseThatHasMoved(t *testing.T, flavor testenv.Flavor) {
 	type use map[string]catalog.CU
 	const onePool = `{currency: USD, timezone: UTC, pools: [
   {name: one, sizing: usage, on_demand_price: 1, hold: 1m, queues: [{name: a, formerly: [old]}, {name: b}]}]}`
@@ -35,7 +39,7 @@ func TestABackfillCountsUseOnceThatHasMovedToOtherNames(t *testing.T) {
 		"another source":       {first: use{"a": 4}, second: use{"b": 6}, secondSource: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := New(t, testenv.SQLite, "2026-03-02T13:00:00Z")
+			f := New(t, flavor, "2026-03-02T13:00:00Z")
 			f.MustApply(onePool, "2026-03-02T09:00:00Z")
 			backfill := func(source *meter.Source, byQueue, lastMinute use) (corrected int64) {
 				fetched := ingest.Fetched{Source: source, Kind: meter.Used, Span: span}

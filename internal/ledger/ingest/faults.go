@@ -78,12 +78,15 @@ func checkBatch(tx *ledger.Tx, batch *meter.Batch, checks labelChecks) error {
 
 type faultsByPool map[catalog.Key]*meter.Fault
 
-// lostQueueLabels returns a source's faults of that kind.
-func lostQueueLabels(tx *ledger.Tx, source *meter.Source) (faultsByPool, error) {
+// lostQueueLabels returns the faults of that kind which a batch can mend. It takes nil for no batch.
+func lostQueueLabels(tx *ledger.Tx, batch *meter.Batch) (faultsByPool, error) {
+	if batch == nil || batch.Kind != meter.Used {
+		return nil, nil
+	}
 	faults, err := tx.Store.SourceFaults()
 	lost := faultsByPool{}
 	for _, fault := range faults {
-		if fault.Kind == meter.QueueLabelLost && fault.Source.Key == source.Name.Key {
+		if fault.Kind == meter.QueueLabelLost && fault.Source.Key == batch.Source.Name.Key {
 			lost[fault.Pool.Key] = &fault
 		}
 	}

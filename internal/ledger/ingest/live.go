@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
-	"poolmeter/internal/store"
 	"poolmeter/meter"
 )
 
@@ -22,6 +20,8 @@ type Fetched struct {
 	// Move is nil for a backfill, which leaves the feed alone.
 	Move *CursorMove
 }
+
+func (f Fetched) isBackfill() bool { return f.Move == nil }
 
 // Recorded is what became of an answer.
 type Recorded struct {
@@ -58,22 +58,18 @@ func Record(ctx context.Context, l *ledger.Ledger, fetched Fetched, sources []*m
 
 func recordAtOnce(ctx context.Context, l *ledger.Ledger, fetched Fetched, sources []*meter.Source) (Recorded, error) {
 	return ledger.Write(ctx, l, func(tx *ledger.Tx) (Recorded, error) {
-		w, from, err := newLiveWriter(tx, string(fetched.Source.Name.Key), sources)
+		w, err := newAnswerWriter(tx, fetched, sources)
 		if err != nil {
 			return Recorded{}, err
 		}
 		batch := meter.Screen(fetched.Source, fetched.Kind, fetched.Span, fetched.Answer, tx.History)
-		again, err := refetchOf(tx, fetched)
-		if err != nil {
-			return Recorded{}, err
-		}
-		if err := w.putBatch(batch, from, again); err != nil {
+		if err := w.putBatch(batch); err != nil {
 			return Recorded{}, err
 		}
 		if _, err := w.markChanged(); err != nil {
 			return Recorded{}, err
 		}
-		if err := moveCursor(tx, batch, fetched.Move); err != nil || fetched.Move == nil {
+		if err := moveCursor(tx, batch, fetched.Move); err != nil || fetched.isBackfill() {
 			return recordedOf(batch, w.counts), err
 		}
 		return recordedOf(batch, w.counts), w.refetchDiscarded()
@@ -92,11 +88,11 @@ func moveCursor(tx *ledger.Tx, batch *meter.Batch, move *CursorMove) error {
 	return tx.Store.FeedSucceeded(batch, *move, tx.Now)
 }
 
-func (w *writer) putBatch(batch *meter.Batch, from meter.Provenance, again refetch) error {
+func (w *answerWriter) putBatch(batch *meter.Batch) error {
 	if batch.Kind == meter.Scans {
-		return w.putScans(batch.Scans, from)
+		return w.putScans(batch.Scans, w.from)
 	}
-	checks, err := w.putPools(batch, poolsConcerned(w.History, batch), from, again)
+	checks, err := w.putPools(batch, poolsConcerned(w.History, batch))
 	if err != nil {
 		return err
 	}
@@ -112,76 +108,6 @@ func poolsConcerned(history *catalog.History, batch *meter.Batch) []*catalog.Tim
 		}
 	}
 	return pools
-}
-
-// maxRecentSeconds bounds the memory of the facts that are kept for a pool's next live minute.
-const maxRecentSeconds = 30 * civil.Minute
-
-// spanToRead widens the span of a live answer to what rating and the next answer will need: from the start of its
-// chunk, where the checkpoint is, to the end of the running hour.
-func spanToRead(answered civil.Span, now civil.Instant) (span civil.Span, isLive bool) {
-	if answered.From < now-maxRecentSeconds {
-		return answered, false
-	}
-	end := max(answered.To, now+1).Ceil(civil.Hour)
-	return civil.Span{From: answered.From.Floor(meter.ChunkSeconds), To: end}, true
-}
-
-// putPools stores a batch's facts of some pools, and returns the checks that those need afterwards.
-func (w *writer) putPools(
-	batch *meter.Batch, pools []*catalog.Timeline, from meter.Provenance, again refetch,
-) (labelChecks, error) {
-	lostLabels, err := lostQueueLabels(w.Tx, batch.Source)
-	if err != nil {
-		return nil, err
-	}
-	checks := labelChecks{}
-	span, isLive := spanToRead(batch.Span, w.Now)
-	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return meter.WithMinuteBefore(span) })
-	var room meter.Room
-	for _, pool := range pools {
-		room.Reset()
-		if isLive {
-			if err := w.keepRecent(facts, &room, pool, span); err != nil {
-				return nil, err
-			}
-		}
-		answer := batch.Of(pool, &room)
-		answered := answer.Hours()
-		reach := answer.Needs(span)
-		stored, err := w.readToWrite(facts, &room, pool, reach, answered)
-		if err != nil {
-			return nil, err
-		}
-		checks.add(pool, batch.LabelCheck(pool, lostLabels[pool.Name.Key], meter.HasQueueUsage(stored.Blocks)))
-		blocks := answer.Facts(stored.Blocks, from)
-		if slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
-			stored, err = w.readToWrite(w.Store, &room, pool, reach, answered)
-			if err != nil {
-				return nil, err
-			}
-		}
-		for _, block := range blocks {
-			if stored.IsDamaged(block.Times()) {
-				continue // These only fill gaps, and must not pass for what was lost.
-			}
-			wholeHour := batch.Span.Clip(block.Bounds()) == block.Bounds()
-			arriving := arrival{pool: pool, block: block, from: from, mode: meter.Correcting, wholeHour: wholeHour}
-			arriving.isBackfill = again.isBackfill
-			if err := w.merge(stored, again.restrain(arriving)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return checks, nil
-}
-
-// keepRecent has the process keep what answers about a span will need, unless a long hold makes that too much.
-func (w *writer) keepRecent(facts *store.FactBatch, room *meter.Room, pool *catalog.Timeline, span civil.Span) error {
-	if meter.Reach(pool, span).From < w.Now-maxRecentSeconds {
-		return nil
-	}
-	return facts.KeepRecent(room, pool.StoredAs, meter.Reach(pool, meter.WithMinuteBefore(span)), span.From)
 }
 
 // DriverReadings is what a driver read of a pool's capacity.

@@ -60,16 +60,12 @@ func (a *partedAnswer) preparePart(tx *ledger.Tx, part []catalog.Key) (ledger.Pu
 	if tx.Version.LastRevision != a.revision {
 		return nil, errRevised
 	}
-	w, from, err := newLiveWriter(tx, string(a.fetched.Source.Name.Key), a.sources)
-	if err != nil {
-		return nil, err
-	}
-	again, err := refetchOf(tx, a.fetched)
+	w, err := newAnswerWriter(tx, a.fetched, a.sources)
 	if err != nil {
 		return nil, err
 	}
 	pools := tx.PoolsNamed(part)
-	checks, err := w.putPools(a.batch, pools, from, again)
+	checks, err := w.putPools(a.batch, pools)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +82,11 @@ func (a *partedAnswer) preparePart(tx *ledger.Tx, part []catalog.Key) (ledger.Pu
 	}, nil
 }
 
-func (a *partedAnswer) finishPart(w *writer, checks labelChecks) error {
+func (a *partedAnswer) finishPart(w *answerWriter, checks labelChecks) error {
 	if _, err := w.markChanged(); err != nil {
 		return err
 	}
-	if a.fetched.Move != nil {
+	if !a.fetched.isBackfill() {
 		if err := w.refetchDiscarded(); err != nil {
 			return err
 		}

@@ -12,8 +12,6 @@ import (
 type refetch struct {
 	until  civil.Instant
 	source catalog.Key
-	// isBackfill is true for an answer that no cursor follows.
-	isBackfill bool
 	// retracted has the retractions of a pool's time, cut to end by until.
 	retracted map[catalog.Key][]meter.Retraction
 }
@@ -21,8 +19,7 @@ type refetch struct {
 // refetchOf returns the refetch that an answer is part of. For any other answer it ends at civil.Dawn.
 func refetchOf(tx *ledger.Tx, fetched Fetched) (refetch, error) {
 	r := refetch{until: civil.Dawn, source: fetched.Source.Name.Key, retracted: map[catalog.Key][]meter.Retraction{}}
-	if fetched.Move == nil {
-		r.isBackfill = true
+	if fetched.isBackfill() {
 		return r, nil
 	}
 	feeds, err := tx.Store.Feeds()

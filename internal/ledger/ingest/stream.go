@@ -30,7 +30,7 @@ func Receive(
 		if err != nil {
 			return err
 		}
-		lostLabels, err := lostQueueLabels(tx, source)
+		lostLabels, err := lostQueueLabels(tx, batches[meter.Used])
 		if err != nil {
 			return err
 		}

@@ -156,11 +156,11 @@ func (m *Marker) Marked() []meter.ClosedMonth {
 // mayReachSettledMonth is false for a running month, and for an account that has only list prices.
 func (m *Marker) mayReachSettledMonth(account catalog.Key, span civil.Span) bool {
 	history := m.tx.History
-	if !m.tx.Store.HasReports() || !history.HasAccount(account) || history.FirstStep(account) == civil.Never {
+	if !m.tx.Store.HasReports() || !history.HasAccount(account) {
 		return false
 	}
-	zone := history.Account(account, m.tx.Now).Zone
-	return span.From < zone.MonthAt(m.tx.Now).From
+	runningMonth := history.Account(account, m.tx.Now).Zone.MonthAt(m.tx.Now)
+	return span.From < runningMonth.From && history.FirstStep(account) != civil.Never
 }
 
 // MayReachClosedMonth reports whether any account has a closed month that ends after an instant.
