@@ -21,6 +21,9 @@ func (b Block) Bounds() civil.Span { return civil.Span{From: b.Hour, To: b.Hour 
 
 // Within returns the block's facts whose times lie in span.
 func (b Block) Within(span civil.Span) Block {
+	if times := b.Times(); span.Clip(times) == times {
+		return b
+	}
 	part := Block{Hour: b.Hour, Series: make([]Series, 0, len(b.Series))}
 	for _, series := range b.Series {
 		first, end := series.countBefore(span.From), series.countBefore(span.To)
@@ -150,7 +153,7 @@ func Join(room *Room, blocks []Block) []Series {
 }
 
 func concatenateIn(room *Room, parts [][]Point) []Point {
-	count := sparePoints
+	count := room.SparePoints()
 	for _, part := range parts {
 		count += len(part)
 	}

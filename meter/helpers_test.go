@@ -80,7 +80,7 @@ type storedHour struct{ Block }
 
 func (s *storedHour) add(blocks []Block) (last Merged) {
 	for _, block := range blocks {
-		last = Merge(s.Block, block, ranks)
+		last = Merging{Ranks: ranks}.Merge(s.Block, block)
 		s.Block = last.Block
 	}
 	return last

@@ -50,25 +50,25 @@ type Merged struct {
 	ChangedValues [2]int64
 }
 
+// Merging says how facts are merged. The zero value takes all of them for corrections by imports.
+type Merging struct {
+	Mode  Mode
+	Ranks Precedence
+	// Queues has the pool's queues that may have facts under several names.
+	Queues catalog.Aliases
+	// Room may be nil.
+	Room *Room
+}
+
 // Merge adds arriving facts to the stored ones of the same hour. It changes no point of either, but like append it
-// may use the room after the stored ones. So only one result for the same stored facts can be kept.
-func Merge(stored, arriving Block, ranks Precedence) Merged {
-	return Correcting.Merge(stored, arriving, ranks)
-}
-
-// Merge is the function Merge in a mode.
-func (mode Mode) Merge(stored, arriving Block, ranks Precedence) Merged {
-	return mode.MergeRenamed(stored, arriving, ranks, nil)
-}
-
-// MergeRenamed is Merge for a pool whose queues may have facts under several names.
-func (mode Mode) MergeRenamed(stored, arriving Block, ranks Precedence, queues catalog.Aliases) Merged {
-	m := merger{mode: mode, ranks: ranks, stored: stored, queues: queues}
+// may use the memory after the stored ones. So only one result for the same stored facts can be kept.
+func (how Merging) Merge(stored, arriving Block) Merged {
+	m := merger{how: how, stored: stored}
 	m.Block.Hour = arriving.Hour
 	m.Replaced.Hour = arriving.Hour
 	m.Repeated.Hour = arriving.Hour
 	m.Displaced.Hour = arriving.Hour
-	merged := make([]Series, 0, max(len(stored.Series), len(arriving.Series)))
+	merged := how.Room.Series(max(len(stored.Series), len(arriving.Series)))
 	remaining := stored.Series
 	for _, series := range arriving.Series {
 		for len(remaining) > 0 && CompareSeries(remaining[0], series) < 0 {
@@ -89,10 +89,8 @@ func (mode Mode) MergeRenamed(stored, arriving Block, ranks Precedence, queues c
 // merger builds a Merged.
 type merger struct {
 	Merged
-	mode   Mode
-	ranks  Precedence
+	how    Merging
 	stored Block
-	queues catalog.Aliases
 }
 
 func (m *merger) mergeSeries(stored, arriving Series) Series {
@@ -191,10 +189,10 @@ func (m *merger) choose(series Series, old, arriving Point) Point {
 // reinstates reports whether an import repeats a value that an import contradicts under another name of the queue.
 // Of those two the later counts, so the repeat has to be stored as a new fact.
 func (m *merger) reinstates(series Series, old, arriving Point) bool {
-	if len(m.queues) == 0 || arriving.CU != old.CU || !m.isImport(old) || !m.isImport(arriving) {
+	if len(m.how.Queues) == 0 || arriving.CU != old.CU || !m.isImport(old) || !m.isImport(arriving) {
 		return false
 	}
-	for _, name := range m.queues[series.Queue.Key] {
+	for _, name := range m.how.Queues[series.Queue.Key] {
 		rival, found := m.stored.Find(Series{Kind: series.Kind, Queue: name}, old.At)
 		if found && rival.CU != old.CU && m.isImport(rival) {
 			return true
@@ -207,7 +205,7 @@ func (m *merger) reinstates(series Series, old, arriving Point) bool {
 // It reports whether the arriving one takes the place of the old one, and whether that is a correction.
 func (m *merger) resolve(old, arriving Point) (takesOver, corrects bool) {
 	switch {
-	case arriving.Origin == old.Origin && m.mode == Superseding && arriving.CU == Ended:
+	case arriving.Origin == old.Origin && m.how.Mode == Superseding && arriving.CU == Ended:
 		return old.CU != Ended, false
 	case !old.isValue() || !arriving.isValue():
 		order := compareMarks(arriving, old)
@@ -224,17 +222,17 @@ func (m *merger) resolve(old, arriving Point) (takesOver, corrects bool) {
 	case m.outranks(old, arriving):
 		m.Counts.Outranked++
 		return false, false
-	case arriving.Origin == old.Origin && m.mode != Correcting:
-		return m.mode == Superseding, false
+	case arriving.Origin == old.Origin && m.how.Mode != Correcting:
+		return m.how.Mode == Superseding, false
 	default:
 		m.Counts.Corrected++
 		return true, true
 	}
 }
 
-func (m *merger) outranks(a, b Point) bool { return m.ranks.Outranks(a.Origin, b.Origin) }
+func (m *merger) outranks(a, b Point) bool { return m.how.Ranks.Outranks(a.Origin, b.Origin) }
 
-func (m *merger) isImport(point Point) bool { return m.ranks[point.Origin] == 0 }
+func (m *merger) isImport(point Point) bool { return m.how.Ranks[point.Origin] == 0 }
 
 func (m *merger) countNew(point Point) {
 	if point.isValue() {

@@ -24,10 +24,10 @@ func (r *receiver) receive(replica uint64, samples ...StreamedSample) {
 	series := Streamed{Pool: "etl", Queue: "a", Replica: replica, Samples: samples}
 	latest, spare := replicas.Deduplicate(&Source{}, []Streamed{series}, Provenance{Origin: firstSource})
 	for _, block := range latest {
-		r.Block = Superseding.Merge(r.Block, block, ranks).Block
+		r.Block = Merging{Mode: Superseding, Ranks: ranks}.Merge(r.Block, block).Block
 	}
 	for _, block := range spare {
-		r.Block = Filling.Merge(r.Block, block, ranks).Block
+		r.Block = Merging{Mode: Filling, Ranks: ranks}.Merge(r.Block, block).Block
 	}
 	r.replicas = must(json.Marshal(replicas))
 }

@@ -2,9 +2,6 @@ package meter
 
 import "poolmeter/catalog"
 
-// sparePoints lets Merge add a live answer's minutes to a series where it is.
-const sparePoints = 2
-
 // maxRoomItems is how many things of a kind a room keeps, so that a huge pool does not leave it huge.
 const maxRoomItems = 64 << 10
 
@@ -39,6 +36,15 @@ func (r *Room) Series(count int) []Series { return take(&r.orNew().series, count
 
 // Points returns an empty list that can take count of them.
 func (r *Room) Points(count int) []Point { return take(&r.orNew().points, count) }
+
+// SparePoints is how many more points a series in the room is to have memory for. So Merge can add a live answer's
+// minutes to it where it is.
+func (r *Room) SparePoints() int {
+	if r == nil {
+		return 0
+	}
+	return 2
+}
 
 func (r *Room) orNew() *Room {
 	if r == nil {

@@ -88,5 +88,5 @@ func (m *Merged) end(from Provenance, isToEnd func(Series, Point) bool) {
 		}
 		m.Block.Series[i].Points = points
 	}
-	m.Replaced = Merge(m.Replaced, ended, nil).Block
+	m.Replaced = Merging{}.Merge(m.Replaced, ended).Block
 }

@@ -44,7 +44,7 @@ func NewCheckpoint(plan scheduler.Plan, rated *RatedDay, at civil.Instant) *Chec
 	if rated.resumed != nil {
 		earlier = rated.resumed
 	}
-	checkpoint.sums = earlier.extendedTo(at, plan, rated)
+	checkpoint.sums = new(earlier.extendedTo(at, plan, rated, nil))
 	return checkpoint
 }
 
@@ -65,7 +65,8 @@ type Resumed struct {
 }
 
 // Resume rates from the checkpoint up to the last whole minute before now, which must be later.
-func (c *Checkpoint) Resume(plan scheduler.Plan, facts Facts, now civil.Instant) (Resumed, error) {
+// It writes over rated, and reuses the memory of an earlier result there.
+func (c *Checkpoint) Resume(plan scheduler.Plan, facts Facts, now civil.Instant, rated *RatedDay) (Resumed, error) {
 	now = now.Floor(civil.Minute)
 	plan.Known = c.Known
 	span := civil.Span{From: c.Until(), To: now}
@@ -80,14 +81,17 @@ func (c *Checkpoint) Resume(plan scheduler.Plan, facts Facts, now civil.Instant)
 	if !c.HasSumsFor(now) || measured.JobUse != nil {
 		return Resumed{Holds: true}, nil
 	}
-	rated := &RatedDay{Day: c.sums.day, Runs: runs, Measured: measured, resumed: c.sums}
+	if len(rated.Hours) != 1 {
+		rated.Hours = make([]Hour, 1)
+	}
+	*rated = RatedDay{Day: c.sums.day, Hours: rated.Hours, Runs: runs, Measured: measured, resumed: c.sums}
 	steps := plan.Steps(civil.Span{From: c.Hour.From, To: now})
 	rated.Steps = stepsWithin(steps, span)
 	rated.Billables = billablesOf(rated.Steps, runs, measured)
 
-	sums := c.sums.extendedTo(now, plan, rated)
+	sums := c.sums.extendedTo(now, plan, rated, rated.Hours[0].Shares)
 	sums.divideAmongShares(steps, sums.unassigned)
-	rated.Hours = []Hour{sums.Hour}
+	rated.Hours[0] = sums.Hour
 	return Resumed{Holds: true, Rated: rated}, nil
 }
 
@@ -121,14 +125,14 @@ type hourSums struct {
 	day Day
 }
 
-// extendedTo returns new sums, which also have a rating's minutes up to an instant.
-func (s *hourSums) extendedTo(until civil.Instant, plan scheduler.Plan, rated *RatedDay) *hourSums {
+// extendedTo returns new sums, which also have a rating's minutes up to an instant. It writes over spare.
+func (s *hourSums) extendedTo(until civil.Instant, plan scheduler.Plan, rated *RatedDay, spare []Share) hourSums {
 	more := civil.Span{From: s.RatedUntil, To: until}
 	sums := *s
 	sums.day = rated.Day
 	sums.day.Span = s.Span
 	if more.Empty() {
-		return &sums
+		return sums
 	}
 	// While it counts, the hour is cut down to the new minutes.
 	sums.From = more.From
@@ -140,10 +144,10 @@ func (s *hourSums) extendedTo(until civil.Instant, plan scheduler.Plan, rated *R
 	sums.countMinutes(rated)
 	sums.From = s.From
 
-	shares, unassigned := sampledShares(rated.Measured, more, plan.Life.Clip(more))
+	shares, unassigned := sampledShares(spare, rated.Measured, more, plan.Life.Clip(more))
 	sums.Shares = addUse(shares, s.Shares)
 	sums.unassigned += unassigned
-	return &sums
+	return sums
 }
 
 // addUse adds the use of other shares. Both lists are in order.

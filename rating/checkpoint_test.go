@@ -22,13 +22,14 @@ func lastHour(pool *Pool, plan scheduler.Plan, now civil.Instant) *rating.RatedD
 // followFrom rates two hours from checkpoints, in steps, and counts those in which the sums were enough.
 func followFrom(t *testing.T, d dice, pool *Pool, start civil.Instant) (resumedCount int) {
 	t.Helper()
+	var spent rating.RatedDay
 	var checkpoint *rating.Checkpoint
 	for now := start; now < start+2*civil.Hour; now += pick[civil.Instant](d, 1, 2, 7, 15) * civil.Minute {
 		plan := pool.Plan
 		var rated *rating.RatedDay
 		if checkpoint != nil {
 			plan.Known = checkpoint.Known
-			rated = testenv.Must(checkpoint.Resume(plan, pool.Facts(), now)).Rated
+			rated = testenv.Must(checkpoint.Resume(plan, pool.Facts(), now, &spent)).Rated
 		}
 		if rated != nil {
 			resumedCount++

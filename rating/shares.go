@@ -36,7 +36,7 @@ func (h *hourInProgress) divide(plan scheduler.Plan, rated *RatedDay) {
 	life := plan.Life.Clip(h.elapsed())
 	var unassigned MilliCUSeconds
 	if rated.Measured.JobUse == nil {
-		h.Shares, unassigned = sampledShares(rated.Measured, h.elapsed(), life)
+		h.Shares, unassigned = sampledShares(nil, rated.Measured, h.elapsed(), life)
 		h.divideAmongShares(steps, unassigned)
 		return
 	}
@@ -71,8 +71,13 @@ func (h *hourInProgress) divideAmongShares(steps []scheduler.Step, unassigned Mi
 }
 
 // sampledShares returns a share for each queue that was used in the pool's life, and the use that no queue has.
-func sampledShares(measured *meter.Measured, hour civil.Span, life civil.Set) ([]Share, MilliCUSeconds) {
-	shares := make([]Share, 0, countQueuesInUse(measured, hour)+3)
+// It writes over spare.
+func sampledShares(spare []Share, measured *meter.Measured, hour civil.Span, life civil.Set) ([]Share, MilliCUSeconds) {
+	const poolsOwnShares = 3
+	shares := spare[:0]
+	if cap(spare) < len(measured.Queues) {
+		shares = make([]Share, 0, countQueuesInUse(measured, hour)+poolsOwnShares)
+	}
 	for i := range measured.Queues {
 		queue := &measured.Queues[i]
 		if use := MilliCUSeconds(queue.Used.MilliCUSecondsIn(life)); use > 0 {

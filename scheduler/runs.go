@@ -239,9 +239,9 @@ func (p Plan) HasBegunRun(since, now civil.Instant) bool {
 
 // RunAt returns the run that is between its plan start and plan end at t, or nil.
 func (p Plan) RunAt(t civil.Instant) *Run {
-	for _, run := range p.Runs(civil.Span{From: t - longestRun, To: t + 1}) {
+	for _, run := range p.sharedRuns(civil.Span{From: t - longestRun, To: t + 1}) {
 		if run.Dropped == "" && run.Bounds().Contains(t) {
-			return &run
+			return new(run)
 		}
 	}
 	return nil

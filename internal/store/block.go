@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"strings"
 
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
@@ -92,20 +93,27 @@ func unpackBlock(hour civil.Instant, packed []byte) (meter.Block, error) {
 }
 
 func unpackBlockIn(room *meter.Room, hour civil.Instant, packed []byte) (meter.Block, error) {
+	const usualNameBytes = 12
 	in := varintReader{packed: checkedContent(packed)}
 	seriesCount, pointCount := in.count(), in.count()
 	block := meter.Block{Hour: hour, Series: room.Series(seriesCount)[:seriesCount]}
-	unfilled := room.Points(pointCount)[:pointCount]
+	spare := room.SparePoints()
+	unfilled := room.Points(pointCount + spare*seriesCount)
+	var names strings.Builder // One allocation for them all.
+	names.Grow(usualNameBytes * seriesCount)
 	for i := range block.Series {
 		series := &block.Series[i]
 		series.Kind = meter.Kind(in.next())
-		series.Queue = catalog.NameOf(in.text())
+		nameStart := names.Len()
+		names.Write(in.bytes())
+		series.Queue = catalog.NameOf(names.String()[nameStart:])
 		count := in.count()
-		if count > len(unfilled) {
+		if count+spare > cap(unfilled) {
 			in.fail()
 			break
 		}
-		series.Points, unfilled = unfilled[:count:count], unfilled[count:]
+		series.Points = unfilled[: count : count+spare]
+		unfilled = unfilled[count+spare : count+spare]
 		readPoints(&in, packed[0], hour, series.Points)
 	}
 	if err := in.finish(); err != nil {

@@ -123,21 +123,25 @@ func decodeLabels(d *jx.Decoder, series *meter.RawSeries, likelyPool string) err
 	return d.ObjBytes(func(d *jx.Decoder, label []byte) (err error) {
 		switch string(label) {
 		case "pool":
-			var pool []byte
-			pool, err = d.StrBytes()
-			series.Pool = likelyPool
-			if string(pool) != likelyPool {
-				series.Pool = string(pool)
-			}
+			series.Pool, err = decodeLabel(d, likelyPool)
 		case "queue":
-			series.Queue, err = d.Str()
+			series.Queue, err = decodeLabel(d, "")
 		case "exported_queue":
-			series.ExportedQueue, err = d.Str()
+			series.ExportedQueue, err = decodeLabel(d, "")
 		default:
 			err = d.Skip()
 		}
 		return err
 	})
+}
+
+// decodeLabel takes no new memory for the likely value.
+func decodeLabel(d *jx.Decoder, likely string) (string, error) {
+	value, err := d.StrBytes()
+	if string(value) == likely {
+		return likely, err
+	}
+	return string(value), err
 }
 
 // decodePoint reads a pair such as [600, "1.5"]. The value is read from its digits.

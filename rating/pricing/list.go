@@ -1,6 +1,8 @@
 package pricing
 
 import (
+	"slices"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/rating"
@@ -28,28 +30,24 @@ func ChargeFor(quantity rating.Quantity) Charge {
 
 // Hours prices each hour of a rated day.
 func Hours(rated *rating.RatedDay) []Period {
-	periods := HoursToStore(rated)
+	periods := make([]Period, len(rated.Hours))
 	for i := range periods {
+		periods[i].SetToHour(rated.Day, &rated.Hours[i])
 		periods[i].DivideByCharge()
 	}
 	return periods
 }
 
-// HoursToStore is Hours without DivideByCharge.
-func HoursToStore(rated *rating.RatedDay) []Period {
-	periods := make([]Period, len(rated.Hours))
-	for i, hour := range rated.Hours {
-		period := &periods[i]
-		*period = Period{
-			Span: hour.Span, RatedUntil: hour.RatedUntil, Coverage: hour.Coverage,
-			Account: rated.Day.Account, MonthSeconds: rated.Day.Month.Seconds(),
-		}
-		for _, quantity := range hour.Quantities {
-			period.addCharge(ChargeFor(quantity))
-		}
-		period.shareCost(hour.Division)
+// SetToHour prices one of a day's hours, without DivideByCharge. It reuses the memory of the period's lists.
+func (p *Period) SetToHour(day rating.Day, hour *rating.Hour) {
+	*p = Period{
+		Span: hour.Span, RatedUntil: hour.RatedUntil, Coverage: hour.Coverage,
+		Account: day.Account, MonthSeconds: day.Month.Seconds(), Charges: p.Charges[:0], Shares: p.Shares[:0],
 	}
-	return periods
+	for _, quantity := range hour.Quantities {
+		p.addCharge(ChargeFor(quantity))
+	}
+	p.shareCost(hour.Division)
 }
 
 // FromFacts rates and prices the whole hours that overlap span.
@@ -88,13 +86,14 @@ func (p *Period) shareCost(division rating.Division) {
 	}
 	whole := money.Weight(division.Whole)
 	idleCost := money.Fraction(cost, money.Weight(division.Idle), whole)
-	p.Shares = make([]Share, len(division.Shares))
-	for i, share := range division.Shares {
+	p.Shares = slices.Grow(p.Shares, len(division.Shares))
+	for i := range division.Shares {
+		share := &division.Shares[i]
 		borne := money.Fraction(cost, money.Weight(share.Part), whole)
 		if share.IdleWeight > 0 {
 			borne = borne.Add(money.Fraction(idleCost, money.Weight(share.IdleWeight), money.Weight(idleWeights)))
 		}
-		p.Shares[i] = Share{Bearer: share.Bearer, Part: Part{Used: share.Used, Cost: borne}}
+		p.Shares = append(p.Shares, Share{Bearer: share.Bearer, Part: Part{Used: share.Used, Cost: borne}})
 	}
 }
 

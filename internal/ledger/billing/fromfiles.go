@@ -63,7 +63,7 @@ func blocksNear(files meter.Deliveries, months civil.Span) (map[catalog.Key][]me
 		blocks := byPool[delivery.Pool]
 		last := len(blocks) - 1
 		if last >= 0 && blocks[last].Hour == delivery.Block.Hour {
-			blocks[last] = meter.Merge(blocks[last], delivery.Block, nil).Block
+			blocks[last] = meter.Merging{}.Merge(blocks[last], delivery.Block).Block
 		} else if near.Contains(delivery.Block.Hour) {
 			byPool[delivery.Pool] = append(blocks, delivery.Block)
 		}

@@ -60,7 +60,7 @@ func correctionsNewestFirst(tx *store.Tx, pool catalog.Key, hours civil.Span) ([
 			afterWrite[write.Hour] = facts.Hour(write.Hour)
 		}
 		corrections = append(corrections, correctionsOf(write, afterWrite[write.Hour], &names)...)
-		afterWrite[write.Hour] = meter.Merge(afterWrite[write.Hour], write.Block, nil).Block
+		afterWrite[write.Hour] = meter.Merging{}.Merge(afterWrite[write.Hour], write.Block).Block
 	}
 	return corrections, names.err
 }

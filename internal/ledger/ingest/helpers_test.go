@@ -59,7 +59,7 @@ func (file) Jobs() []meter.JobFile { return nil }
 func (f file) Blocks(visit func(meter.Delivery) error) error {
 	for _, block := range meter.Split(f.series) {
 		// Merging into nothing copies the points, which an import stamps.
-		block = meter.Merge(meter.Block{}, block, nil).Block
+		block = meter.Merging{}.Merge(meter.Block{}, block).Block
 		if err := visit(meter.Delivery{Pool: "etl", From: "usage.csv", Block: block}); err != nil {
 			return err
 		}

@@ -24,6 +24,7 @@ func newAnswerWriter(tx *ledger.Tx, fetched Fetched, sources []*meter.Source) (*
 	if err != nil {
 		return nil, err
 	}
+	w.room = &meter.Room{}
 	again, err := refetchOf(tx, fetched)
 	return &answerWriter{writer: w, fetched: fetched, from: from, again: again}, err
 }
@@ -51,26 +52,25 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 	span, isLive := spanToRead(batch.Span, w.Now)
 	atHand := meter.WithMinuteBefore(span)
 	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return atHand })
-	var room meter.Room
 	for _, pool := range pools {
-		room.Reset()
+		w.room.Reset()
 		// A long hold would make that too much to keep.
 		if isLive && meter.Reach(pool, span).From >= w.Now-maxRecentSeconds {
-			if err := facts.KeepRecent(&room, pool.StoredAs, meter.Reach(pool, atHand), span.From); err != nil {
+			if err := facts.KeepRecent(w.room, pool.StoredAs, meter.Reach(pool, atHand), span.From); err != nil {
 				return nil, err
 			}
 		}
-		answer := batch.Of(pool, &room)
+		answer := batch.Of(pool, w.room)
 		answered := answer.Hours()
 		reach := answer.Needs(atHand)
-		stored, err := w.readToWrite(facts, &room, pool, reach, answered)
+		stored, err := w.readToWrite(facts, w.room, pool, reach, answered)
 		if err != nil {
 			return nil, err
 		}
 		checks.add(pool, batch.LabelCheck(pool, lostLabels[pool.Name.Key], meter.HasQueueUsage(stored.Blocks)))
 		blocks := answer.Facts(stored.Blocks, w.from)
 		if slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
-			stored, err = w.readToWrite(w.Store, &room, pool, reach, answered)
+			stored, err = w.readToWrite(w.Store, w.room, pool, reach, answered)
 			if err != nil {
 				return nil, err
 			}

@@ -15,10 +15,12 @@ import (
 // writer merges arriving facts into the store, and remembers what they change.
 type writer struct {
 	*ledger.Tx
-	marker  *invalidate.Marker
-	ranks   meter.Precedence
-	counts  meter.Counts
-	queues  *queueLimit
+	marker *invalidate.Marker
+	ranks  meter.Precedence
+	counts meter.Counts
+	queues *queueLimit
+	// room is nil unless it goes through a fleet's pools, and resets that for each.
+	room    *meter.Room
 	changed map[*catalog.Timeline][]changedFacts
 	// changedScans has their times, by account.
 	changedScans map[catalog.Key][]changedFacts
@@ -154,7 +156,8 @@ func (w *writer) merge(stored store.Facts, arriving arrival) error {
 	if err != nil {
 		return err
 	}
-	merged := arriving.mode.MergeRenamed(storedHour, admitted, w.ranks, arriving.pool.QueueAliases)
+	merging := meter.Merging{Mode: arriving.mode, Ranks: w.ranks, Queues: arriving.pool.QueueAliases, Room: w.room}
+	merged := merging.Merge(storedHour, admitted)
 	if arriving.isBackfill {
 		merged.EndVanished(storedHour, admitted, arriving.from, arriving.pool.QueueAliases)
 	}

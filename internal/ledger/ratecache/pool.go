@@ -22,8 +22,7 @@ type poolRater struct {
 	facts  rating.Facts
 	stale  civil.Set
 	budget *budget
-	// room serves one day or running hour after the other.
-	room *meter.Room
+	room   *ratingRoom
 	// wanted is the time to rate, as far as it is stale.
 	wanted civil.Set
 	// due is what that comes to, given last.
@@ -43,6 +42,13 @@ type poolRater struct {
 	alsoRead []civil.Span
 	// latest is what was rated last, or nil.
 	latest *rating.RatedDay
+}
+
+// ratingRoom is memory that serves one day or running hour after the other.
+type ratingRoom struct {
+	facts        meter.Room
+	runningHour  rating.RatedDay
+	runningCosts pricing.Period
 }
 
 // dayPart is the hours of a day that are to be rated.
@@ -132,7 +138,7 @@ func (r *poolRater) replace(parts []dayPart) error {
 // store rates and stores a part of a day, and sums up the day if that completes it.
 func (r *poolRater) store(part dayPart) error {
 	key := r.plan.Name.Key
-	rated, err := rating.Rate(r.plan, r.facts.Reusing(r.room), part.Day, r.tx.Now)
+	rated, err := rating.Rate(r.plan, r.facts.Reusing(&r.room.facts), part.Day, r.tx.Now)
 	if err != nil {
 		return err
 	}

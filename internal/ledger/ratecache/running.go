@@ -5,7 +5,6 @@ import (
 
 	"poolmeter/catalog/civil"
 	"poolmeter/rating"
-	"poolmeter/rating/pricing"
 )
 
 // This file rates a pool's running hour from its checkpoint. That is stored apart from the rated hours, and only
@@ -57,7 +56,7 @@ func (r *poolRater) resume() (done bool, err error) {
 	if r.last == nil || len(r.due) == 0 {
 		return false, nil
 	}
-	resumed, err := r.last.checkpoint.Resume(r.plan, r.facts.Reusing(r.room), r.tx.Now)
+	resumed, err := r.last.checkpoint.Resume(r.plan, r.facts.Reusing(&r.room.facts), r.tx.Now, &r.room.runningHour)
 	if err != nil {
 		return false, err
 	}
@@ -73,11 +72,12 @@ func (r *poolRater) resume() (done bool, err error) {
 
 func (r *poolRater) storeRunningHour(rated *rating.RatedDay) error {
 	key := r.plan.Name.Key
-	hours := pricing.HoursToStore(rated)
-	r.budget.spendOnRunningHour(hours[0])
+	costs := &r.room.runningCosts
+	costs.SetToHour(rated.Day, &rated.Hours[0])
+	r.budget.spendOnRunningHour(*costs)
 	r.latest = rated
 	r.alsoRead = append(r.alsoRead, rated.Day.Span)
-	if err := r.tx.Store.PutRunningHour(key, rated, hours[0]); err != nil {
+	if err := r.tx.Store.PutRunningHour(key, rated, *costs); err != nil {
 		return err
 	}
 	if !r.tx.Store.HasReports() {

@@ -9,7 +9,6 @@ import (
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
-	"poolmeter/meter"
 	"poolmeter/rating/pricing"
 )
 
@@ -135,7 +134,7 @@ func (s *step) newRaters(tx *ledger.Tx, valid *validCheckpoints) ([]poolRater, e
 		return nil, err
 	}
 	work := &budget{workLeft: workPerStep}
-	room := &meter.Room{}
+	room := &ratingRoom{}
 	raters := make([]poolRater, 0, len(s.keys))
 	needs := make([]store.Need, 0, len(s.keys))
 	for _, pool := range tx.PoolsNamed(s.keys) {
