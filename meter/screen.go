@@ -79,28 +79,40 @@ func Screen(source *Source, kind Kind, span civil.Span, answer Answer, history *
 	b.Span = span
 	b.lookbackSeconds = answer.LookbackSeconds
 	b.pointsPerMinute = answer.PointsPerMinute
-	var pool labelledPool
-	for _, raw := range answer.Series {
-		// A pool's series mostly follow each other.
-		if raw.Pool != pool.label {
-			pool = source.findPool(raw.Pool, history)
+	// A pool's series mostly follow each other.
+	for rest := answer.Series; len(rest) > 0; {
+		count := 1
+		for count < len(rest) && rest[count].Pool == rest[0].Pool {
+			count++
 		}
-		if pool.ignored {
-			continue
+		if pool := source.findPool(rest[0].Pool, history); !pool.ignored {
+			b.addSeries(pool, rest[:count])
 		}
-		series, problem := b.seriesFor(pool.key, pool.timeline, raw.Queue)
+		rest = rest[count:]
+	}
+	for _, scan := range answer.Scans {
+		b.addScan(scan, history)
+	}
+	return b
+}
+
+// addSeries takes some that have the same pool label.
+func (b *Batch) addSeries(pool labelledPool, all []RawSeries) {
+	byQueue := slices.Grow(b.pools[pool.key], min(len(all), catalog.MaxQueuesPerPool))
+	for i := range all {
+		raw := &all[i]
+		series, problem := byQueue.seriesFor(pool, raw.Queue)
 		if problem == "" {
-			b.noteRenamed(pool.timeline, raw.Queue, raw.ExportedQueue, span.From)
+			b.noteRenamed(pool.timeline, raw.Queue, raw.ExportedQueue, b.Span.From)
 			problem = b.addPoints(pool.timeline, series, raw)
 		}
 		if problem != "" {
 			b.drop(raw.Pool, raw.Queue, problem)
 		}
 	}
-	for _, scan := range answer.Scans {
-		b.addScan(scan, history)
+	if len(byQueue) > 0 {
+		b.pools[pool.key] = byQueue
 	}
-	return b
 }
 
 // PastQueueLimit follows the name of a queue that is one too many.
@@ -126,14 +138,12 @@ func (b *Batch) warn(pool, queue, problem string) {
 }
 
 // seriesFor finds or adds the series with these labels, or says what is wrong with them.
-// timeline is the pool's, or nil if the catalog lacks it. The result is good until the next call.
-func (b *Batch) seriesFor(
-	pool catalog.Key, timeline *catalog.Timeline, queueLabel string,
-) (_ *answeredSeries, problem string) {
-	if pool == "" {
+// The result is good until the next call.
+func (all *seriesByQueue) seriesFor(pool labelledPool, queueLabel string) (_ *answeredSeries, problem string) {
+	if pool.key == "" {
 		return nil, "has no pool label"
 	}
-	if timeline == nil {
+	if pool.timeline == nil {
 		return nil, "names a pool that is not in the catalog"
 	}
 	var queue catalog.Name
@@ -144,7 +154,7 @@ func (b *Batch) seriesFor(
 			return nil, "has a queue name that " + err.Error()
 		}
 	}
-	byQueue := b.pools[pool]
+	byQueue := *all
 	at, known := byQueue.find(queue.Key)
 	if known {
 		byQueue[at].Queue = byQueue[at].Queue.Respell(queue)
@@ -153,16 +163,12 @@ func (b *Batch) seriesFor(
 	if queue.Key != "" && byQueue.queueCount() >= catalog.MaxQueuesPerPool {
 		return nil, fmt.Sprintf("is over the limit of %d queues in a pool", catalog.MaxQueuesPerPool)
 	}
-	if byQueue == nil {
-		byQueue = make(seriesByQueue, 0, len(timeline.Near(b.Span.From).Queues))
-	}
-	byQueue = slices.Insert(byQueue, at, answeredSeries{Queue: queue})
-	b.pools[pool] = byQueue
-	return &byQueue[at], ""
+	*all = slices.Insert(byQueue, at, answeredSeries{Queue: queue})
+	return &(*all)[at], ""
 }
 
 // addPoints adds the points of a raw series, and says why if some are unusable.
-func (b *Batch) addPoints(pool *catalog.Timeline, series *answeredSeries, raw RawSeries) (problem string) {
+func (b *Batch) addPoints(pool *catalog.Timeline, series *answeredSeries, raw *RawSeries) (problem string) {
 	points := raw.Points
 	if slices.ContainsFunc(points, func(point RawPoint) bool { return point.CU == Unusable }) {
 		problem = cmp.Or(raw.Problem, "has a value that is NaN, infinite, negative or too large")

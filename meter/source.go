@@ -113,7 +113,6 @@ func (s *Source) CoversPool(pool *catalog.Timeline) bool {
 
 // labelledPool is the pool that a series' label names.
 type labelledPool struct {
-	label string
 	// key is that of the current name.
 	key      catalog.Key
 	timeline *catalog.Timeline // nil if the catalog lacks the pool
@@ -125,9 +124,9 @@ func (s *Source) findPool(label string, history *catalog.History) labelledPool {
 	key := catalog.NameOf(label).Key
 	timeline := history.Pool(key)
 	if timeline == nil {
-		return labelledPool{label: label, key: key, ignored: key != "" && !s.Covers(key)}
+		return labelledPool{key: key, ignored: key != "" && !s.Covers(key)}
 	}
-	return labelledPool{label: label, key: timeline.Name.Key, timeline: timeline, ignored: !s.CoversPool(timeline)}
+	return labelledPool{key: timeline.Name.Key, timeline: timeline, ignored: !s.CoversPool(timeline)}
 }
 
 // ReadAfter returns how many seconds after a fact's time the source reads it. A minute's value is read at its end.

@@ -45,10 +45,12 @@ func ScreenStream(
 		}
 		batch := batches[series.Kind]
 		timeline := pool.timeline
-		if _, problem := batch.seriesFor(pool.key, timeline, series.Queue); problem != "" {
+		byQueue := batch.pools[pool.key]
+		if _, problem := byQueue.seriesFor(pool, series.Queue); problem != "" {
 			batch.drop(series.Pool, series.Queue, problem)
 			continue
 		}
+		batch.pools[pool.key] = byQueue
 		usable := usableSamples(series.Samples, now)
 		if len(usable) < len(series.Samples) {
 			batch.drop(series.Pool, series.Queue, "has a value that is NaN, infinite, negative, too large or in the future")
