@@ -23,9 +23,11 @@ func lastHour(pool *Pool, plan scheduler.Plan, now civil.Instant) *rating.RatedD
 func followFrom(t *testing.T, d dice, pool *Pool, start civil.Instant) (resumedCount int) {
 	t.Helper()
 	var spent rating.RatedDay
+	var memo scheduler.RunMemo
 	var checkpoint *rating.Checkpoint
 	for now := start; now < start+2*civil.Hour; now += pick[civil.Instant](d, 1, 2, 7, 15) * civil.Minute {
 		plan := pool.Plan
+		plan.Memo = &memo
 		var rated *rating.RatedDay
 		if checkpoint != nil {
 			plan.Known = checkpoint.Known

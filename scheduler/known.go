@@ -1,14 +1,9 @@
 package scheduler
 
 import (
-	"sort"
-
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
 )
-
-// plannedAheadSeconds is how far past its instant a Known lists the runs, which saves working them out each minute.
-const plannedAheadSeconds = 3 * civil.Hour
 
 // Known is what the facts up to an instant show of a pool's recent runs. With it, following them needs only the later
 // facts, and not the two days that a run can reach over. It is never changed.
@@ -17,10 +12,6 @@ const plannedAheadSeconds = 3 * civil.Hour
 type Known struct {
 	Until civil.Instant
 	runs  []knownRun
-
-	// planned has all runs whose plan start lies in plannedSpan, in that order.
-	planned     []Run
-	plannedSpan civil.Span
 }
 
 type knownRun struct {
@@ -37,8 +28,6 @@ type knownRun struct {
 func (p Plan) Know(m *meter.Measured, span civil.Span) *Known {
 	until := span.To
 	known := &Known{Until: until}
-	known.plannedSpan = civil.Span{From: span.From - longestRun - maxScaleIn, To: until + plannedAheadSeconds}
-	known.planned = p.Runs(known.plannedSpan)
 	for _, run := range p.runsBillableIn(civil.Span{From: span.From, To: until + 1}) {
 		earlier := p.Known.of(run, until)
 		each := knownRun{Run: run, until: until, release: civil.Never}
@@ -62,18 +51,6 @@ func (k *Known) of(run Run, now civil.Instant) *knownRun {
 		}
 	}
 	return nil
-}
-
-// plannedRuns is Plan.sharedRuns, if it has them.
-func (k *Known) plannedRuns(span civil.Span) (runs []Run, found bool) {
-	if k == nil || span.Clip(k.plannedSpan) != span {
-		return nil, false
-	}
-	countBefore := func(t civil.Instant) int {
-		return sort.Search(len(k.planned), func(i int) bool { return k.planned[i].PlanStart >= t })
-	}
-	first := countBefore(span.From)
-	return k.planned[first:max(first, countBefore(span.To))], true
 }
 
 // startIsFinal is true once a reading has shown the start, or the run's time is over.

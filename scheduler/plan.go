@@ -17,6 +17,8 @@ type Plan struct {
 	Expected []ExpectedUse
 	// Known only saves work, and may be nil. It must have been made from this very plan, and the same facts.
 	Known *Known
+	// Memo may be nil.
+	Memo *RunMemo
 }
 
 // Plans returns a pool's plan.

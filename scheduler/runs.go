@@ -65,21 +65,19 @@ func (p Plan) sharedRuns(span civil.Span) []Run {
 	if !p.hasPlans(span) {
 		return nil
 	}
-	if runs, found := p.Known.plannedRuns(span); found {
-		return runs
-	}
+	return p.Memo.runsOf(p, span)
+}
+
+func (p Plan) workOutRuns(span civil.Span) []Run {
 	// Whether a run is skipped depends on the one before, so look back until no run there overlaps another.
 	for lookback := civil.Instant(2 * longestRun); ; lookback *= 2 {
 		widened := civil.Span{From: span.From - lookback, To: span.To}
 		runs := p.submittedRuns(widened)
 		p.applyOverlapsAndStops(runs)
-		first, _ := slices.BinarySearchFunc(runs, span.From, func(r Run, t civil.Instant) int {
-			return cmp.Compare(r.PlanStart, t)
-		})
-		overlapBefore := slices.ContainsFunc(runs[:first], func(r Run) bool { return r.overlaps })
+		overlapBefore := slices.ContainsFunc(startingIn(runs, civil.Until(span.From)), func(r Run) bool { return r.overlaps })
 		nothingEarlier := widened.From <= max(p.Life[0].From, civil.Earliest)
 		if !overlapBefore || nothingEarlier {
-			return runs[first:]
+			return startingIn(runs, span)
 		}
 	}
 }

@@ -25,6 +25,8 @@ type CatalogSnapshot struct {
 
 	stops  map[catalog.Key][]civil.Instant
 	boosts map[catalog.Key]scheduler.Boosts
+	// memos are for the pools that have had plans.
+	memos map[*catalog.Timeline]*scheduler.RunMemo
 	// decoded has the catalogs by the hash of what is stored, since many revisions repeat another.
 	decoded map[[sha256.Size]byte]*catalog.Catalog
 }
@@ -39,7 +41,7 @@ func (c *CatalogSnapshot) Plan(pool *catalog.Timeline) scheduler.Plan {
 		stops = append(stops, c.stops[name.Key]...)
 	}
 	slices.Sort(stops)
-	return scheduler.Plan{Timeline: pool, Stops: slices.Compact(stops), Boosts: c.boostsOf(pool)}
+	return scheduler.Plan{Timeline: pool, Stops: slices.Compact(stops), Boosts: c.boostsOf(pool), Memo: c.memos[pool]}
 }
 
 // boostsOf unites the boosts of all of a pool's names, and gives their queues the current names.
@@ -141,6 +143,13 @@ func (c *CatalogSnapshot) loadNewRevisions(tx *store.Tx) error {
 		c.Revisions = append(c.Revisions, catalog.Revision{At: entry.At, Catalog: decoded})
 	}
 	c.History = catalog.NewHistory(c.Revisions...)
+	c.memos = map[*catalog.Timeline]*scheduler.RunMemo{}
+	hasPlans := func(phase catalog.Phase) bool { return phase.Pool.Sizing == catalog.ByPlans }
+	for _, pool := range c.History.Pools() {
+		if slices.ContainsFunc(pool.Phases, hasPlans) {
+			c.memos[pool] = &scheduler.RunMemo{}
+		}
+	}
 	return nil
 }
 
