@@ -10,23 +10,27 @@ import (
 )
 
 const (
-	// PoolsPerPart is about as many pools as one short write can give a live minute.
-	PoolsPerPart = 800
+	// MostPoolsUndivided is the size of the largest fleet that is not worked on in parts.
+	MostPoolsUndivided = 800
+	// MostPoolsPerPart is about as many as one short write can give a live minute. Each part costs some 20 queries.
+	MostPoolsPerPart = 1700
 	// maxPartsAtOnce leaves a writer's connection to others.
 	maxPartsAtOnce = 3
 )
 
 // InParts divides the work on a large fleet into parts that share no lock, and does a few of them at a time.
 // Each part keeps the pools' order. It returns the first error, once all parts have ended.
-func InParts(pools []catalog.Key, work func(part []catalog.Key) error) error {
-	if len(pools) <= PoolsPerPart {
+// leastParts is for work that would else be too much for short writes.
+func InParts(pools []catalog.Key, leastParts int, work func(part []catalog.Key) error) error {
+	if len(pools) <= MostPoolsUndivided {
 		return work(pools)
 	}
 	var running errgroup.Group
 	atOnce := min(runtime.GOMAXPROCS(0)+1, maxPartsAtOnce)
 	running.SetLimit(atOnce)
+	partCount := max(leastParts, 1+len(pools)/MostPoolsPerPart)
 	// Whole rounds, or else the last part would run alone.
-	rounds := (len(pools) + atOnce*PoolsPerPart - 1) / (atOnce * PoolsPerPart)
+	rounds := (partCount + atOnce - 1) / atOnce
 	for _, part := range store.SplitByLocks(pools, rounds*atOnce) {
 		running.Go(func() error { return work(part) })
 	}

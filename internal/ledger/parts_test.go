@@ -25,7 +25,7 @@ type silent struct{ meter.Poller }
 
 func (silent) Kinds() []meter.Kind { return []meter.Kind{meter.Used} }
 
-const largePoolCount = ledger.PoolsPerPart + 1
+const largePoolCount = ledger.MostPoolsUndivided + 1
 
 var silentSources = []*meter.Source{{Name: catalog.NameOf("m"), Poller: silent{}}}
 

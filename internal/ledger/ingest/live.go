@@ -47,7 +47,7 @@ func Record(ctx context.Context, l *ledger.Ledger, fetched Fetched, sources []*m
 	if err != nil {
 		return Recorded{}, err
 	}
-	if fetched.Kind != meter.Scans && len(current.History.Pools()) > ledger.PoolsPerPart {
+	if fetched.Kind != meter.Scans && len(current.History.Pools()) > ledger.MostPoolsUndivided {
 		recorded, err := recordInParts(ctx, l, fetched, sources, current)
 		if !errors.Is(err, errRevised) {
 			return recorded, err

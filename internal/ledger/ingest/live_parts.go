@@ -8,10 +8,14 @@ import (
 	"sync"
 
 	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	"poolmeter/internal/store"
 	"poolmeter/meter"
 )
+
+// valuesPerPart is about as many as one short write can store.
+const valuesPerPart = 35_000
 
 // errRevised says that the pools which an answer was screened for may have other names by now.
 var errRevised = errors.New("the catalog was revised while an answer was being stored")
@@ -46,7 +50,8 @@ func recordInParts(
 	if _, isLive := spanToRead(fetched.Span, l.Now()); isLive && l.Store().HasOneWriter() {
 		update = l.UpdateLong // So one part is merged while another is written.
 	}
-	err := ledger.InParts(keys, func(part []catalog.Key) error {
+	valueCount := len(fetched.Answer.Series) * int(fetched.Span.Seconds()/civil.Minute)
+	err := ledger.InParts(keys, 1+valueCount/valuesPerPart, func(part []catalog.Key) error {
 		locks := func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(tx.PoolsNamed(part)...) }
 		return update(ctx, locks, func(tx *ledger.Tx) (ledger.Publish, error) { return answer.preparePart(tx, part) })
 	})

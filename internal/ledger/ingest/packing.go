@@ -47,7 +47,7 @@ func packAnHourOfEachPool(ctx context.Context, l *ledger.Ledger) (int64, error) 
 	if l.Store().HasOneWriter() {
 		err = packPart(pools) // Side by side, parts would only lengthen the line in which other writes wait.
 	} else {
-		err = ledger.InParts(pools, packPart)
+		err = ledger.InParts(pools, 1, packPart)
 	}
 	return packed.Load(), err
 }

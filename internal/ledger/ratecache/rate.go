@@ -54,7 +54,7 @@ func rateWanted(
 	checkpoints *Checkpoints,
 ) error {
 	var failures failureList
-	err := ledger.InParts(pools, func(part []catalog.Key) error {
+	err := ledger.InParts(pools, 1, func(part []catalog.Key) error {
 		return ratePart(ctx, l, part, timeOf, checkpoints, &failures)
 	})
 	return errors.Join(append(failures.errors, err)...)

@@ -15,7 +15,7 @@ import (
 // A step is as much as one short write can store. Its work is counted in shares, of which an hour has one for each
 // queue, and workPerHour more for its row.
 const (
-	poolsPerStep = 1000
+	poolsPerStep = ledger.MostPoolsPerPart * 5 / 4 // The parts differ in size.
 	workPerStep  = 50_000
 	workPerHour  = 20
 )
