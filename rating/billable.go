@@ -1,6 +1,8 @@
 package rating
 
 import (
+	"slices"
+
 	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/meter"
@@ -53,9 +55,11 @@ func (b Billable) QuantityIn(part civil.Span) Quantity {
 // billables lists what a pool is billed for. Those of one kind are in order of time.
 type billables []Billable
 
-// billablesOf decides what is billed, for the past and for a forecast alike.
-func billablesOf(steps []scheduler.Step, runs []scheduler.Progress, measured *meter.Measured) billables {
-	list := make(billables, 0, 2*len(steps))
+// billablesOf decides what is billed, for the past and for a forecast alike. It writes over spare.
+func billablesOf(
+	spare billables, steps []scheduler.Step, runs []scheduler.Progress, measured *meter.Measured,
+) billables {
+	list := slices.Grow(spare[:0], 2*len(steps))
 	for _, step := range steps {
 		list.add(Billable{Span: step.Span, Kind: Subscription, Phase: step.Phase, CU: step.Phase.SubscribedCU.Milli()})
 		switch step.Phase.Pool.Sizing {

@@ -84,10 +84,13 @@ func (c *Checkpoint) Resume(plan scheduler.Plan, facts Facts, now civil.Instant,
 	if len(rated.Hours) != 1 {
 		rated.Hours = make([]Hour, 1)
 	}
-	*rated = RatedDay{Day: c.sums.day, Hours: rated.Hours, Runs: runs, Measured: measured, resumed: c.sums}
+	rated.Day = c.sums.day
+	rated.Runs = runs
+	rated.Measured = measured
+	rated.resumed = c.sums
 	steps := plan.Steps(civil.Span{From: c.Hour.From, To: now})
 	rated.Steps = stepsWithin(steps, span)
-	rated.Billables = billablesOf(rated.Steps, runs, measured)
+	rated.Billables = billablesOf(rated.Billables, rated.Steps, runs, measured)
 
 	sums := c.sums.extendedTo(now, plan, rated, rated.Hours[0].Shares)
 	sums.divideAmongShares(steps, sums.unassigned)

@@ -38,7 +38,7 @@ func Rate(plan scheduler.Plan, facts Facts, day Day, now civil.Instant) (*RatedD
 	if len(rated.Steps) == 0 && slices.Max(measured.Used) <= 0 {
 		return rated, nil
 	}
-	rated.Billables = billablesOf(rated.Steps, rated.Runs, measured)
+	rated.Billables = billablesOf(nil, rated.Steps, rated.Runs, measured)
 
 	var hours []hourInProgress
 	for hour := range day.Zone.Hours(day.Span) {
@@ -84,7 +84,7 @@ func Planned(plan scheduler.Plan, span civil.Span) []Quantity {
 	runs := plan.Follow(noFacts, span, span.To+civil.Day)
 	var quantities []Quantity
 	steps := plan.Steps(span)
-	for _, billable := range billablesOf(steps, runs, noFacts) {
+	for _, billable := range billablesOf(nil, steps, runs, noFacts) {
 		quantities = addQuantity(quantities, billable.QuantityIn(billable.Span))
 	}
 	for _, expected := range civil.Within(plan.Expected, span) {
