@@ -19,7 +19,7 @@ const ChunkSeconds = 10 * civil.Minute
 // Bounds returns the block's hour.
 func (b Block) Bounds() civil.Span { return civil.Span{From: b.Hour, To: b.Hour + civil.Hour} }
 
-// Within returns the block's facts whose times lie in span.
+// Within returns the block's facts whose times lie in span. The result shares its memory.
 func (b Block) Within(span civil.Span) Block {
 	if times := b.Times(); span.Clip(times) == times {
 		return b

@@ -135,6 +135,7 @@ func (s *hourSums) extendedTo(until civil.Instant, plan scheduler.Plan, rated *R
 	sums.day = rated.Day
 	sums.day.Span = s.Span
 	if more.Empty() {
+		sums.Shares = append(spare[:0], s.Shares...)
 		return sums
 	}
 	// While it counts, the hour is cut down to the new minutes.

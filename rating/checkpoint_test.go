@@ -85,3 +85,19 @@ func TestACheckpointDoesNotChangeWhatIsPlanned(t *testing.T) {
 	rest := civil.Span{From: now, To: At("03-11 00:00")}
 	testenv.Equal(t, "planned charges", pricing.Planned(plan, rest).Charges, pricing.Planned(pool.Plan, rest).Charges)
 }
+
+func TestResumingNeverWritesOverACheckpoint(t *testing.T) {
+	t.Parallel()
+	at, now := At("03-10 11:20"), At("03-10 11:30")
+	checkpointOf := func(pool *Pool) *rating.Checkpoint {
+		return rating.NewCheckpoint(pool.Plan, lastHour(pool, pool.Plan, now), at)
+	}
+	one := NewPool(t, "03-01 00:00", PlansPool()).QueueUses("a", 3, "03-10 11:00", 30)
+	other := NewPool(t, "03-01 00:00", PlansPool()).QueueUses("a", 1, "03-10 11:00", 30)
+	checkpoint := checkpointOf(one)
+	var rated rating.RatedDay
+	testenv.Must(checkpoint.Resume(one.Plan, one.Facts(), at, &rated))
+	testenv.Must(checkpointOf(other).Resume(other.Plan, other.Facts(), now, &rated))
+	testenv.Must(checkpoint.Resume(one.Plan, one.Facts(), now, &rated))
+	testenv.Equal(t, "the hour", pricing.Hours(&rated), pricing.Hours(lastHour(one, one.Plan, now)))
+}

@@ -17,7 +17,7 @@ type Plan struct {
 	Expected []ExpectedUse
 	// Known only saves work, and may be nil. It must have been made from this very plan, and the same facts.
 	Known *Known
-	// Memo may be nil.
+	// Memo saves working out the same runs again, and may be nil.
 	Memo *RunMemo
 }
 

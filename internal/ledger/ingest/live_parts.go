@@ -50,7 +50,7 @@ func recordInParts(
 	if _, isLive := spanToRead(fetched.Span, l.Now()); isLive && l.Store().HasOneWriter() {
 		update = l.UpdateLong // So one part is merged while another is written.
 	}
-	valueCount := len(fetched.Answer.Series) * int(fetched.Span.Seconds()/civil.Minute)
+	valueCount := max(len(fetched.Answer.Series), len(keys)) * int(fetched.Span.Seconds()/civil.Minute)
 	err := ledger.InParts(keys, 1+valueCount/valuesPerPart, func(part []catalog.Key) error {
 		locks := func(tx *ledger.Tx) []store.Subject { return store.PoolSubjects(tx.PoolsNamed(part)...) }
 		return update(ctx, locks, func(tx *ledger.Tx) (ledger.Publish, error) { return answer.preparePart(tx, part) })

@@ -40,7 +40,7 @@ type poolRater struct {
 	rated []civil.Span
 	// alsoRead is the time that the writes rest on besides, such as all of a day that was summed up.
 	alsoRead []civil.Span
-	// latest is what was rated last, or nil.
+	// latest is what was rated last, or nil. It lies in the room, and so is good until the next pool is rated.
 	latest *rating.RatedDay
 }
 

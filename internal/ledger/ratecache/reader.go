@@ -83,8 +83,11 @@ func (r *Reader) periodsFrom(batch *store.PeriodBatch, grain pricing.Grain) pric
 			return nil, err
 		}
 		rated, err := r.rateHours(pool, stored.stale)
-		if err != nil || len(stored.hours)+len(rated) == 0 {
-			return stored.sums, err
+		if err != nil {
+			return nil, err
+		}
+		if len(stored.hours)+len(rated) == 0 {
+			return stored.sums, nil
 		}
 		periods := append(append(stored.sums, stored.hours...), rated...)
 		slices.SortFunc(periods, func(a, b pricing.Period) int { return cmp.Compare(a.From, b.From) })
