@@ -18,55 +18,83 @@ type queueMinute struct {
 
 type useByMinute map[queueMinute]catalog.MilliCU
 
-func useIn(block Block, queues catalog.Aliases) useByMinute {
+// Backfill is what a source has said of a pool when it was asked again.
+type Backfill struct {
+	pool *catalog.Timeline
+	from Provenance
+	// answered has each minute with a point, even an unusable one.
+	answered map[queueMinute]bool
+}
+
+// AsBackfill must come before Facts.
+func (a PoolAnswer) AsBackfill(from Provenance) *Backfill {
+	backfill := &Backfill{pool: a.pool, from: from, answered: make(map[queueMinute]bool, a.valueCount)}
+	for _, series := range a.series {
+		queue := a.pool.QueueAliases.Current(series.Queue).Key
+		for _, point := range series.raw {
+			backfill.answered[queueMinute{queue, point.At}] = true
+		}
+	}
+	return backfill
+}
+
+// EndVanished follows the merging of its samples into a stored hour. It ends the source's values that the answer lacks,
+// in each minute where the answered queues have risen by at least half as much. What is ended stays on record.
+func (b *Backfill) EndVanished(stored Block, merged *Merged) {
+	if !merged.Rewritten || len(stored.Series) == 0 {
+		return
+	}
+	// The whole pool's series is never added to those of its queues, so the two are judged apart.
+	type level struct {
+		isWholePool bool
+		at          civil.Instant
+	}
+	vanished := map[level]catalog.MilliCU{}
+	for minute, cu := range b.useIn(merged.Block, b.hasVanished) {
+		vanished[level{minute.queue == "", minute.at}] += cu
+	}
+	if len(vanished) == 0 {
+		return
+	}
+	risen := b.riseOfQueues(stored, merged.Block)
+	merged.end(b.from, func(series Series, point Point) bool {
+		rise := risen[point.At]
+		hasMoved := rise > 0 && 2*rise >= vanished[level{series.Queue.Key == "", point.At}]
+		return hasMoved && b.hasVanished(series, point)
+	})
+}
+
+func (b *Backfill) isAnswered(series Series, point Point) bool {
+	return b.answered[queueMinute{b.pool.QueueAliases.Current(series.Queue).Key, point.At}]
+}
+
+func (b *Backfill) hasVanished(series Series, point Point) bool {
+	return series.Kind == Used && point.isValue() && point.Origin == b.from.Origin && !b.isAnswered(series, point)
+}
+
+// useIn returns some of the samples that rating would count.
+func (b *Backfill) useIn(block Block, isWanted func(Series, Point) bool) useByMinute {
 	use := useByMinute{}
-	for _, series := range block.Series {
-		queue := queues.Current(series.Queue).Key
+	for _, series := range underCurrentNames(b.pool, block.Series) {
 		for _, point := range series.Points {
-			if series.Kind == Used && point.isValue() {
-				use[queueMinute{queue, point.At}] = point.CU
+			if series.Kind == Used && point.isValue() && isWanted(series, point) {
+				use[queueMinute{series.Queue.Key, point.At}] = point.CU
 			}
 		}
 	}
 	return use
 }
 
-// EndVanished follows the merging of a backfill's samples. It ends the source's values that the answer lacks, in each
-// minute where the answered queues have risen by at least half as much. What is ended stays on record.
-func (m *Merged) EndVanished(stored, arriving Block, from Provenance, queues catalog.Aliases) {
-	if !m.Rewritten || len(stored.Series) == 0 {
-		return
+func (b *Backfill) riseOfQueues(before, after Block) map[civil.Instant]catalog.MilliCU {
+	isAnsweredQueue := func(series Series, point Point) bool {
+		return series.Queue.Key != "" && b.isAnswered(series, point)
 	}
-	answered := useIn(arriving, queues)
-	hasVanished := func(series Series, point Point) bool {
-		_, isAnswered := answered[queueMinute{queues.Current(series.Queue).Key, point.At}]
-		return series.Kind == Used && point.isValue() && point.Origin == from.Origin && !isAnswered
-	}
-	vanished := map[civil.Instant]catalog.MilliCU{}
-	for _, series := range m.Block.Series {
-		for _, point := range series.Points {
-			if hasVanished(series, point) {
-				vanished[point.At] += point.CU
-			}
-		}
-	}
-	if len(vanished) == 0 {
-		return
-	}
-	risen := riseOfQueues(answered, useIn(stored, queues), useIn(m.Block, queues))
-	m.end(from, func(series Series, point Point) bool {
-		hasMoved := risen[point.At] > 0 && 2*risen[point.At] >= vanished[point.At]
-		return hasMoved && hasVanished(series, point)
-	})
-}
-
-// riseOfQueues leaves out the whole pool's series, which is never added to those of the queues.
-func riseOfQueues(answered, before, after useByMinute) map[civil.Instant]catalog.MilliCU {
 	risen := map[civil.Instant]catalog.MilliCU{}
-	for minute := range answered {
-		if minute.queue != "" {
-			risen[minute.at] += after[minute] - before[minute]
-		}
+	for minute, cu := range b.useIn(after, isAnsweredQueue) {
+		risen[minute.at] += cu
+	}
+	for minute, cu := range b.useIn(before, isAnsweredQueue) {
+		risen[minute.at] -= cu
 	}
 	return risen
 }

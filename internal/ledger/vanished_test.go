@@ -85,3 +85,48 @@ func TestABackfillThatAFileOutranksEndsNothing(t *testing.T) {
 	want := []string{"a 2026-03-02T09:30:00Z 0", "b 2026-03-02T09:30:00Z 6"}
 	testenv.Equal(t, "the facts", storedPoints(t, f, "one"), want)
 }
+
+func TestABackfillEndsOnlyWhatTheSourceNoLongerHas(t *testing.T) {
+	const none catalog.MilliCU = -99
+	type use map[string][]catalog.MilliCU
+	const onePool = `{currency: USD, timezone: UTC, pools: [
+  {name: one, sizing: usage, on_demand_price: 1, hold: 5m, queues: [{name: m, formerly: [old]}, {name: b}]}]}`
+	span := civil.Span{From: At("2026-03-02T09:30:00Z"), To: At("2026-03-02T09:34:00Z")}
+	for name, c := range map[string]struct {
+		first, second use
+		// corrected has a queue for each value that is ended or changed.
+		corrected []string
+	}{
+		"under a former name":   {use{"old": {4}, "x": {6}}, use{"m": {10}}, []string{"x"}},
+		"an unusable value":     {use{"m": {4}, "b": {6}}, use{"m": {8}, "b": {meter.Unusable}}, []string{"m"}},
+		"beside the pool's":     {use{"": {30}, "x": {10}}, use{"m": {10}}, []string{"x"}},
+		"with the pool's":       {use{"": {12}, "x": {10}}, use{"m": {10}}, []string{"", "x"}},
+		"a lost minute":         {use{"m": {10, 2, 2, 2}, "b": {6, 6, 6}}, use{"m": {10, 2, none, 2}, "b": {6, 6}}, nil},
+		"a bridge is made anew": {use{"m": {10, 2, none, 2}}, use{"m": {12, 2, none, 2}}, []string{"m", "m"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := New(t, testenv.SQLite, "2026-03-02T13:00:00Z")
+			f.MustApply(onePool, "2026-03-02T09:00:00Z")
+			for _, byQueue := range []use{c.first, c.second} {
+				fetched := ingest.Fetched{Source: liveSources[0], Kind: meter.Used, Span: span}
+				fetched.Answer.PointsPerMinute = 1
+				for queue, values := range byQueue {
+					series := meter.RawSeries{Pool: "one", Queue: queue}
+					for minute, cu := range values {
+						if cu != none {
+							series.Points = append(series.Points, meter.RawPoint{At: span.From.Add(int64(minute) * civil.Minute), CU: cu})
+						}
+					}
+					fetched.Answer.Series = append(fetched.Answer.Series, series)
+				}
+				testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
+			}
+			pool := testenv.Must(f.Catalog(t.Context())).Pool("one")
+			var corrected []string
+			for _, correction := range testenv.Must(ingest.Corrections(t.Context(), f.Ledger, pool, span)) {
+				corrected = append(corrected, correction.Queue.Text)
+			}
+			testenv.Equal(t, "corrected", corrected, c.corrected)
+		})
+	}
+}

@@ -68,6 +68,10 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 			return nil, err
 		}
 		checks.add(pool, batch.LabelCheck(pool, lostLabels[pool.Name.Key], meter.HasQueueUsage(stored.Blocks)))
+		arriving := arrival{pool: pool, from: w.from, mode: meter.Correcting}
+		if w.fetched.isBackfill() {
+			arriving.backfill = answer.AsBackfill(w.from)
+		}
 		blocks := answer.Facts(stored.Blocks, w.from)
 		if slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
 			stored, err = w.readToWrite(w.Store, w.room, pool, reach, answered)
@@ -75,22 +79,21 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 				return nil, err
 			}
 		}
-		if err := w.mergeAll(pool, stored, blocks); err != nil {
+		if err := w.mergeAll(stored, blocks, arriving); err != nil {
 			return nil, err
 		}
 	}
 	return checks, nil
 }
 
-func (w *answerWriter) mergeAll(pool *catalog.Timeline, stored store.Facts, blocks []meter.Block) error {
+// mergeAll has each block arrive in the same way.
+func (w *answerWriter) mergeAll(stored store.Facts, blocks []meter.Block, arriving arrival) error {
 	for _, block := range blocks {
 		if stored.IsDamaged(block.Times()) {
 			continue // These only fill gaps, and must not pass for what was lost.
 		}
-		arriving := arrival{
-			pool: pool, block: block, from: w.from, mode: meter.Correcting, isBackfill: w.fetched.isBackfill(),
-			wholeHour: w.fetched.Span.Clip(block.Bounds()) == block.Bounds(),
-		}
+		arriving.block = block
+		arriving.wholeHour = w.fetched.Span.Clip(block.Bounds()) == block.Bounds()
 		if err := w.merge(stored, w.again.restrain(arriving)); err != nil {
 			return err
 		}

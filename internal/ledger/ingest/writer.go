@@ -19,7 +19,7 @@ type writer struct {
 	ranks  meter.Precedence
 	counts meter.Counts
 	queues *queueLimit
-	// room is nil unless it goes through a fleet's pools, and resets that for each.
+	// room is memory that an answerWriter reuses from pool to pool. Other writers have none.
 	room    *meter.Room
 	changed map[*catalog.Timeline][]changedFacts
 	// changedScans has their times, by account.
@@ -125,8 +125,8 @@ type arrival struct {
 	mode  meter.Mode
 	// wholeHour is true if all of the stored hour has been read, and is to be stored in one piece.
 	wholeHour bool
-	// isBackfill is true if the block may bring stored use under other names.
-	isBackfill bool
+	// backfill is nil unless the block may bring stored use under other names.
+	backfill *meter.Backfill
 }
 
 // putBlocks reads what is stored of each block's hour, and merges the block into it.
@@ -158,8 +158,8 @@ func (w *writer) merge(stored store.Facts, arriving arrival) error {
 	}
 	merging := meter.Merging{Mode: arriving.mode, Ranks: w.ranks, Queues: arriving.pool.QueueAliases, Room: w.room}
 	merged := merging.Merge(storedHour, admitted)
-	if arriving.isBackfill {
-		merged.EndVanished(storedHour, admitted, arriving.from, arriving.pool.QueueAliases)
+	if arriving.backfill != nil {
+		arriving.backfill.EndVanished(storedHour, &merged)
 	}
 	w.counts.Add(merged.Counts)
 	if len(merged.Repeated.Series) > 0 {
