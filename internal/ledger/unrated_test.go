@@ -3,6 +3,7 @@ package ledger_test
 import (
 	"testing"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/ledger"
 	. "poolmeter/internal/ledger/ledgertest"
@@ -35,4 +36,24 @@ func testTheSamePeriods(t *testing.T, flavor testenv.Flavor) {
 	testenv.Equal(t, "the periods", unrated, read())
 	f.FlipByte("day_sums", "numbers", "starts", At("2026-03-01T18:15:00Z"))
 	testenv.Equal(t, "the periods beside a damaged day", unrated, read())
+}
+
+func TestAPoolThatAsksTwiceDoesNotHaveTheNextOnesReadAgain(t *testing.T) {
+	f := New(t, testenv.SQLite, "2026-03-02T12:00:00Z")
+	f.MustApply(`{currency: USD, timezone: UTC, pools: [{name: a, sizing: usage, on_demand_price: 1},
+  {name: b, sizing: usage, on_demand_price: 1}, {name: c, sizing: usage, on_demand_price: 1}]}`, "2026-03-02T09:00:00Z")
+	f.MustRate()
+	hours := civil.Span{From: At("2026-03-02T09:00:00Z"), To: At("2026-03-02T11:00:00Z")}
+	testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error {
+		batch := tx.Store.PeriodBatch(tx.History)
+		countOf := func(pool catalog.Key) int {
+			return len(testenv.Must(batch.Periods(tx.History.Pool(pool), pricing.Hourly, hours)))
+		}
+		counts := []int{countOf("a"), countOf("b")}
+		// Only what was read ahead until now still has these.
+		testenv.Check(t, tx.Store.DeleteRated("c", hours))
+		counts = append(counts, countOf("b"), countOf("c"))
+		testenv.Equal(t, "the hours of each", counts, []int{2, 2, 2, 2})
+		return nil
+	}))
 }

@@ -52,17 +52,29 @@ func (q periodQuery) periodCount() int64 {
 	return q.span.Seconds()/seconds[q.grain] + 1
 }
 
-// maxSharesAhead bounds the memory of the periods that a PeriodBatch reads before they are asked for.
-const maxSharesAhead = 150_000
+const (
+	// maxSharesAhead bounds the memory of the periods that a PeriodBatch reads before they are asked for.
+	maxSharesAhead = 150_000
+	// poolsAheadPerServed bounds what is read in vain for a caller that takes the pools in another order.
+	poolsAheadPerServed = 32
+)
 
 // PeriodBatch serves a caller that asks for the same periods of one account's pools, one pool after another.
 // Rated hours must not be written while it is in use.
 type PeriodBatch struct {
 	tx      *Tx
 	history *catalog.History
-	ahead   map[periodQuery]map[catalog.Key][]pricing.Period
+	ahead   map[periodQuery]*periodsAhead
 
 	withoutShares bool
+}
+
+// periodsAhead is the result of one query.
+type periodsAhead struct {
+	// waiting has the pools that have not asked yet.
+	waiting     map[catalog.Key][]pricing.Period
+	servedCount int
+	lastServed  catalog.Key
 }
 
 // ChargeBatch is PeriodBatch for a caller that needs only the periods' times and charges.
@@ -74,39 +86,45 @@ func (t *Tx) ChargeBatch(history *catalog.History) *PeriodBatch {
 
 // PeriodBatch takes the order of the pools from a history.
 func (t *Tx) PeriodBatch(history *catalog.History) *PeriodBatch {
-	return &PeriodBatch{tx: t, history: history, ahead: map[periodQuery]map[catalog.Key][]pricing.Period{}}
+	return &PeriodBatch{tx: t, history: history, ahead: map[periodQuery]*periodsAhead{}}
 }
 
 // Periods is Tx.Periods. From the second pool that asks the same on, it reads for the account's next pools too.
 func (b *PeriodBatch) Periods(pool *catalog.Timeline, grain pricing.Grain, span civil.Span) ([]pricing.Period, error) {
 	key := pool.Name.Key
 	q := periodQuery{grain: grain, span: span, withoutShares: b.withoutShares}
-	byPool, askedBefore := b.ahead[q]
-	if _, loaded := byPool[key]; !loaded {
-		pools := []catalog.Key{key}
-		if askedBefore {
-			pools = append(pools, b.poolsAfter(pool, q)...)
-		}
-		var err error
-		byPool, err = b.tx.periodsOfPools(pools, q)
+	ahead := b.ahead[q]
+	if ahead == nil {
+		ahead = &periodsAhead{}
+	}
+	if ahead.lastServed == key {
+		byPool, err := b.tx.periodsOfPools([]catalog.Key{key}, q)
+		return byPool[key], err
+	}
+	if _, isWaiting := ahead.waiting[key]; !isWaiting {
+		next := b.poolsAfter(pool, q, min(ahead.servedCount*poolsAheadPerServed, poolsPerQuery))
+		byPool, err := b.tx.periodsOfPools(append([]catalog.Key{key}, next...), q)
 		if err != nil {
 			return nil, err
 		}
-		b.ahead[q] = byPool
+		ahead = &periodsAhead{waiting: byPool}
+		b.ahead[q] = ahead
 	}
-	periods := byPool[key]
-	delete(byPool, key)
+	periods := ahead.waiting[key]
+	delete(ahead.waiting, key)
+	ahead.servedCount++
+	ahead.lastServed = key
 	return periods, nil
 }
 
-func (b *PeriodBatch) poolsAfter(pool *catalog.Timeline, q periodQuery) []catalog.Key {
+func (b *PeriodBatch) poolsAfter(pool *catalog.Timeline, q periodQuery, most int) []catalog.Key {
 	pools := b.history.PoolsOf(pool.Tenure(q.span.From).Account)
 	position, _ := slices.BinarySearchFunc(pools, pool, func(a, b *catalog.Timeline) int { return a.Name.Compare(b.Name) })
 	var keys []catalog.Key
 	var shares int64
 	for _, next := range pools[min(position+1, len(pools)):] {
 		shares += q.periodCount() * int64(1+len(next.Near(q.span.From).Queues))
-		if shares > maxSharesAhead || len(keys) == poolsPerQuery {
+		if shares > maxSharesAhead || len(keys) == most {
 			break
 		}
 		keys = append(keys, next.Name.Key)
