@@ -150,12 +150,19 @@ func readingsMissingNow(e *Evidence) []Condition {
 	return conditions
 }
 
-// unlistedQueues leaves alone a pool that lists no queue, since it does not mean to.
+// unlistedQueues leaves alone a pool that lists no queue, since it does not mean to. It also leaves alone one whose
+// queue label is wrong, since the catalog must not get those names.
 func unlistedQueues(e *Evidence) []Condition {
+	hasWrongLabel := map[catalog.Key]bool{}
+	for _, fault := range e.SourceFaults {
+		if fault.Kind == meter.QueueLabelLost {
+			hasWrongLabel[fault.Pool.Key] = true
+		}
+	}
 	var conditions []Condition
 	for _, state := range e.Pools {
 		newest := e.History.Pool(state.Pool.Key).Near(civil.Never)
-		if len(newest.Queues) == 0 {
+		if len(newest.Queues) == 0 || hasWrongLabel[state.Pool.Key] {
 			continue
 		}
 		past := e.Review.Pools[state.Pool.Key]

@@ -5,12 +5,16 @@ import (
 	"strings"
 	"testing"
 
+	"poolmeter/catalog"
 	"poolmeter/catalog/civil"
 	"poolmeter/internal/fleet"
+	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/billing"
+	"poolmeter/internal/ledger/ingest"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/status"
 	"poolmeter/internal/testenv"
+	"poolmeter/meter"
 )
 
 func kindsOf(conditions []fleet.Condition) string {
@@ -189,4 +193,18 @@ func TestWhatNeedsAttentionWithoutADaemon(t *testing.T) {
 			testenv.Equal(t, "conditions", kindsOf(current.Conditions), c.want)
 		})
 	}
+}
+
+func TestTheNamesThatAWrongLabelGivesAreNotToBeAdded(t *testing.T) {
+	f := withLivePools(t, testenv.SQLite)
+	testenv.Check(t, ingest.SetSources(t.Context(), f.Ledger, silentSources))
+	f.MustImport("2026-03-02T09:30:00Z,two,target,1,")
+	kinds := func() string { return kindsOf(testenv.Must(status.Current(t.Context(), f.Ledger)).Conditions) }
+	testenv.Contains(t, kinds(), "queues-unlisted")
+
+	fault := meter.Fault{Kind: meter.QueueLabelLost, Pool: catalog.NameOf("two"), Since: f.Now()}
+	testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error {
+		return ingest.RecordFaults(tx, silentSources[0].Name, fault)
+	}))
+	testenv.Equal(t, "conditions", kinds(), "no-leader queue-label-lost")
 }
