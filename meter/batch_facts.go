@@ -80,13 +80,13 @@ func (a PoolAnswer) Needs(atHand civil.Span) civil.Span {
 // Facts returns what the answer adds to the pool: its values, and the ends of the series that left it.
 // The stored blocks must cover what it Needs. It can be called once.
 func (a PoolAnswer) Facts(stored []Block, from Provenance) []Block {
-	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, stored: stored, poolAnswered: a.answeredMinutes()}
+	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, poolAnswered: a.answeredMinutes()}
 	filler.points = a.room.Points(a.valueCount)
 	all := a.withStoredSeries(stored)
 	facts := a.room.Series(len(all))[:len(all)]
 	for i, answered := range all {
 		facts[i] = Series{Kind: a.batch.Kind, Queue: answered.Queue}
-		filler.start(facts[i], answered.raw)
+		filler.start(stored, facts[i], answered.raw)
 		facts[i].Points = filler.fill(answered)
 	}
 	return Split(facts)
@@ -145,11 +145,9 @@ type gapFiller struct {
 	batch        *Batch
 	pool         *catalog.Timeline
 	from         Provenance
-	stored       []Block
 	poolAnswered []bool // for each minute of the batch
 
 	// These are about the series in hand.
-	series     Series
 	points     []Point         // with room for the next series
 	last       Point           // its latest value from this source
 	beforeLast catalog.MilliCU // its value in the minute before that, or zero
@@ -157,18 +155,17 @@ type gapFiller struct {
 }
 
 // start takes up a series where the stored facts leave it.
-func (f *gapFiller) start(series Series, answered []RawPoint) {
-	f.series = series
+func (f *gapFiller) start(stored []Block, series Series, answered []RawPoint) {
 	f.points = f.points[len(f.points):]
 	f.last = Point{}
 	f.validUntil = civil.Dawn
-	last := lastPointBefore(f.stored, series, f.batch.Span.From)
+	last := lastPointBefore(stored, series, f.batch.Span.From)
 	if last == nil || last.Origin != f.from.Origin || last.CU == Ended {
 		return
 	}
 	startsWithGap := len(answered) == 0 || answered[0].At > last.At+civil.Minute
 	if startsWithGap {
-		if earlier := lastPointBefore(f.stored, series, last.At); earlier != nil && earlier.Origin == f.from.Origin {
+		if earlier := lastPointBefore(stored, series, last.At); earlier != nil && earlier.Origin == f.from.Origin {
 			f.last = *earlier
 		}
 	}
@@ -232,21 +229,9 @@ func (f *gapFiller) add(at civil.Instant, cu catalog.MilliCU) {
 func (f *gapFiller) bridgeOutage(minute civil.Instant) {
 	firstOfGap := f.last.At + civil.Minute
 	hadGap := firstOfGap < minute && minute <= f.validUntil
-	leftMidMinute := f.batch.pointsPerMinute > 0 && f.last.isValue() && f.beforeLast > f.last.CU
-	if hadGap && leftMidMinute && !f.wasMeasured(firstOfGap) {
+	if hadGap && f.batch.pointsPerMinute > 0 && f.last.isValue() && f.beforeLast > f.last.CU {
 		f.add(firstOfGap, f.beforeLast)
 	}
-}
-
-// wasMeasured reports whether the source gave a value for a minute that it has lost since. One that only bridged an
-// outage repeats that of two minutes before.
-func (f *gapFiller) wasMeasured(minute civil.Instant) bool {
-	stored := lastPointBefore(f.stored, f.series, minute+1)
-	if stored == nil || stored.At != minute || stored.Origin != f.from.Origin || !stored.isValue() {
-		return false
-	}
-	repeated := lastPointBefore(f.stored, f.series, minute-civil.Minute)
-	return repeated == nil || repeated.CU != stored.CU
 }
 
 // takeLookbackOffHold ends a series that has not come back within its hold. The source may have repeated it before it

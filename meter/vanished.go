@@ -18,31 +18,39 @@ type queueMinute struct {
 
 type useByMinute map[queueMinute]catalog.MilliCU
 
-// Backfill is what a source has said of a pool when it was asked again.
+// Backfill is a source's answer about a pool, when it was asked again.
 type Backfill struct {
 	pool *catalog.Timeline
 	from Provenance
-	// answered has each minute with a point, even an unusable one.
+	// answered has the minutes with an unusable point, which has not vanished. EndVanished adds those with a value.
 	answered map[queueMinute]bool
 }
 
-// AsBackfill must come before Facts.
+// AsBackfill must come before Facts, which uses up the answer.
 func (a PoolAnswer) AsBackfill(from Provenance) *Backfill {
-	backfill := &Backfill{pool: a.pool, from: from, answered: make(map[queueMinute]bool, a.valueCount)}
+	backfill := &Backfill{pool: a.pool, from: from, answered: map[queueMinute]bool{}}
 	for _, series := range a.series {
-		queue := a.pool.QueueAliases.Current(series.Queue).Key
 		for _, point := range series.raw {
-			backfill.answered[queueMinute{queue, point.At}] = true
+			if point.CU == Unusable {
+				backfill.answered[backfill.minuteOf(series.Queue, point.At)] = true
+			}
 		}
 	}
 	return backfill
 }
 
-// EndVanished follows the merging of its samples into a stored hour. It ends the source's values that the answer lacks,
-// in each minute where the answered queues have risen by at least half as much. What is ended stays on record.
-func (b *Backfill) EndVanished(stored Block, merged *Merged) {
+func (b *Backfill) minuteOf(queue catalog.Name, at civil.Instant) queueMinute {
+	return queueMinute{queue: b.pool.QueueAliases.Current(queue).Key, at: at}
+}
+
+// EndVanished follows the merging of an hour of its facts. It ends the source's values that the answer lacks, in each
+// minute where the answered queues have risen by at least half as much. What is ended stays on record.
+func (b *Backfill) EndVanished(stored, arriving Block, merged *Merged) {
 	if !merged.Rewritten || len(stored.Series) == 0 {
 		return
+	}
+	for minute := range b.useIn(arriving, func(Series, Point) bool { return true }) {
+		b.answered[minute] = true
 	}
 	// The whole pool's series is never added to those of its queues, so the two are judged apart.
 	type level struct {
@@ -65,14 +73,14 @@ func (b *Backfill) EndVanished(stored Block, merged *Merged) {
 }
 
 func (b *Backfill) isAnswered(series Series, point Point) bool {
-	return b.answered[queueMinute{b.pool.QueueAliases.Current(series.Queue).Key, point.At}]
+	return b.answered[b.minuteOf(series.Queue, point.At)]
 }
 
 func (b *Backfill) hasVanished(series Series, point Point) bool {
 	return series.Kind == Used && point.isValue() && point.Origin == b.from.Origin && !b.isAnswered(series, point)
 }
 
-// useIn returns some of the samples that rating would count.
+// useIn returns the wanted samples under the queues' current names, as rating unites them.
 func (b *Backfill) useIn(block Block, isWanted func(Series, Point) bool) useByMinute {
 	use := useByMinute{}
 	for _, series := range underCurrentNames(b.pool, block.Series) {

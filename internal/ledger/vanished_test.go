@@ -101,7 +101,7 @@ func TestABackfillEndsOnlyWhatTheSourceNoLongerHas(t *testing.T) {
 		"an unusable value":     {use{"m": {4}, "b": {6}}, use{"m": {8}, "b": {meter.Unusable}}, []string{"m"}},
 		"beside the pool's":     {use{"": {30}, "x": {10}}, use{"m": {10}}, []string{"x"}},
 		"with the pool's":       {use{"": {12}, "x": {10}}, use{"m": {10}}, []string{"", "x"}},
-		"a lost minute":         {use{"m": {10, 2, 2, 2}, "b": {6, 6, 6}}, use{"m": {10, 2, none, 2}, "b": {6, 6}}, nil},
+		"across an outage":      {use{"x": {10, 2, none, 2}}, use{"m": {10, 2, none, 2}}, []string{"x", "x", "x", "x"}},
 		"a bridge is made anew": {use{"m": {10, 2, none, 2}}, use{"m": {12, 2, none, 2}}, []string{"m", "m"}},
 	} {
 		t.Run(name, func(t *testing.T) {

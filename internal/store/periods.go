@@ -98,6 +98,7 @@ func (b *PeriodBatch) Periods(pool *catalog.Timeline, grain pricing.Grain, span 
 		ahead = &periodsAhead{}
 	}
 	if ahead.lastServed == key {
+		// A pool that asks again is read alone, so that the waiting ones are kept.
 		byPool, err := b.tx.periodsOfPools([]catalog.Key{key}, q)
 		return byPool[key], err
 	}

@@ -159,7 +159,7 @@ func (w *writer) merge(stored store.Facts, arriving arrival) error {
 	merging := meter.Merging{Mode: arriving.mode, Ranks: w.ranks, Queues: arriving.pool.QueueAliases, Room: w.room}
 	merged := merging.Merge(storedHour, admitted)
 	if arriving.backfill != nil {
-		arriving.backfill.EndVanished(storedHour, &merged)
+		arriving.backfill.EndVanished(storedHour, admitted, &merged)
 	}
 	w.counts.Add(merged.Counts)
 	if len(merged.Repeated.Series) > 0 {
