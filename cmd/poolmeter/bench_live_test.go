@@ -120,8 +120,7 @@ func (base baseline) copyMinutes(f fleet, from, to int) time.Duration {
 	return timed(func() { base.copy(&csv) })
 }
 
-// BenchmarkLiveMinutesOfAHundredThousandQueues times the later half of each of an hour's last three chunks,
-// and the passes that end the hour.
+// BenchmarkLiveMinutesOfAHundredThousandQueues times the last five minutes of an hour, and the passes that end it.
 func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 	f := fleet{10_000, 10}
 	base := newBaseline(b)
@@ -133,19 +132,12 @@ func BenchmarkLiveMinutesOfAHundredThousandQueues(b *testing.B) {
 			base.b = b
 			base.eachLedger(func(b *testing.B, location string) {
 				rows.discard()
-				rows.copyMinutes(f, 0, 30)
+				rows.copyMinutes(f, 0, 55)
 				rows.settle()
 				base.settle()
 				l := newLiveFleet(b, f, location, sizing)
-				l.catchUp(29)
-				copyMinute := func(n int) time.Duration { return rows.copyMinutes(f, n, n+1) }
-				var late, copying time.Duration
-				for chunk := 30; chunk < 60; chunk += 10 {
-					meansInTurns(chunk-1, l.measure, copyMinute)
-					ofPasses, ofCopies := meansInTurns(chunk+4, l.measure, copyMinute)
-					late += ofPasses / 3
-					copying += ofCopies / 3
-				}
+				l.catchUp(54)
+				late, copying := meansInTurns(54, l.measure, func(n int) time.Duration { return rows.copyMinutes(f, n, n+1) })
 				ending := l.measure(60)
 				total := usedMilliCU(showMarch(b, liveMinute(60).String(), location))
 				// The hour's samples are packed a few minutes later. What those passes take beyond a plain one is added.
