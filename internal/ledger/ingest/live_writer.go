@@ -54,7 +54,7 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return atHand })
 	for _, pool := range pools {
 		w.room.Reset()
-		// A long hold would make that too much to keep.
+		// The process keeps a live answer's facts for the next minute, unless a long hold makes them too many.
 		if isLive && meter.Reach(pool, span).From >= w.Now-maxRecentSeconds {
 			if err := facts.KeepRecent(w.room, pool.StoredAs, meter.Reach(pool, atHand), span.From); err != nil {
 				return nil, err
