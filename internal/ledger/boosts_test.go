@@ -130,6 +130,30 @@ func TestEndingSparesBoostsToComeWhileOneIsInEffect(t *testing.T) {
 	testenv.Equal(t, "March", costlyLines(f, "2026-03"), "grp on-demand 5.00, grp elastic 20.00")
 }
 
+func TestARefusalToEndABoostNamesTheCause(t *testing.T) {
+	f := withBoostable(t, testenv.SQLite, "2026-03-03T00:00:00Z")
+	testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, "09:00:00", "10:00:00")))
+	testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, "11:00:00", "12:00:00")))
+	testenv.Must(control.EndBoosts(t.Context(), f.Ledger, control.EndBoostRequest{Pool: "etl", Number: 2, TakeBack: true}))
+	for _, c := range []struct {
+		request control.EndBoostRequest
+		want    string
+	}{
+		{control.EndBoostRequest{}, `no boost of pool "etl" lasts beyond 2026-03-03 00:00`},
+		{control.EndBoostRequest{Queue: "b"}, `no boost of queue "b" of pool "etl" lasts beyond`},
+		{control.EndBoostRequest{Number: 1}, "boost 1 lasts only until 2026-03-02 10:00"},
+		{control.EndBoostRequest{Number: 1, Queue: "b"}, `queue "b" of pool "etl" has no boost 1`},
+		{control.EndBoostRequest{Number: 2}, "boost 2 is cancelled already"},
+		{control.EndBoostRequest{Number: 2, TakeBack: true}, "boost 2 is cancelled already"},
+	} {
+		c.request.Pool = "etl"
+		_, err := control.EndBoosts(t.Context(), f.Ledger, c.request)
+		if _, refused := refusal.As(err); !refused || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want a refusal with %q", err, c.want)
+		}
+	}
+}
+
 func TestBoostsThatAreRefused(t *testing.T) {
 	f := withBoostable(t, testenv.SQLite, "2026-03-03T00:00:00Z")
 	testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("grp", 50, "14:00:00", "15:00:00")))

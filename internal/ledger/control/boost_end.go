@@ -88,7 +88,6 @@ func timeOfEnd(tx *ledger.Tx, plan scheduler.Plan, request EndBoostRequest) (civ
 func boostsToEnd(
 	plan scheduler.Plan, request EndBoostRequest, end civil.Instant,
 ) (chosen, spared scheduler.Boosts, err error) {
-	subject := "pool " + catalog.Quote(plan.Name.Text)
 	queue := plan.QueueAliases.Current(catalog.NameOf(request.Queue)).Key
 	meant := slices.DeleteFunc(slices.Clone(plan.Boosts), func(boost scheduler.Boost) bool {
 		otherNumber := request.Number != 0 && boost.Number != request.Number
@@ -98,12 +97,9 @@ func boostsToEnd(
 	open := meant.In(civil.Since(end))
 	switch {
 	case len(meant) == 0 && request.Number != 0:
-		return nil, nil, refusal.NotFound.Errorf("%s has no boost %d", subject, request.Number)
-	case len(open) == 0 && request.TakeBack:
-		return nil, nil, refusal.Invalid.Errorf("boost %d is cancelled already", request.Number)
+		return nil, nil, refusal.NotFound.Errorf("%s has no boost %d", subjectOfEnd(plan, request), request.Number)
 	case len(open) == 0:
-		return nil, nil, refusal.Invalid.Errorf("%s has no such boost that lasts beyond %s, so there is nothing to end",
-			subject, plan.Near(end).Zone.Format(end))
+		return nil, nil, nothingToEnd(plan, request, meant, end)
 	}
 	for _, boost := range open {
 		if boost.From <= end {
@@ -121,6 +117,28 @@ func boostsToEnd(
 		return spared, nil, nil
 	}
 	return chosen, spared, nil
+}
+
+// nothingToEnd refuses a request whose boosts, if it has any, are all over by the end that it would give them.
+func nothingToEnd(plan scheduler.Plan, request EndBoostRequest, meant scheduler.Boosts, end civil.Instant) error {
+	if request.Number != 0 && meant[0].Empty() {
+		return refusal.Invalid.Errorf("boost %d is cancelled already", request.Number)
+	}
+	zone := plan.Near(end).Zone
+	if request.Number != 0 {
+		return refusal.Invalid.Errorf("boost %d lasts only until %s, so there is nothing to end",
+			request.Number, zone.Format(meant[0].To))
+	}
+	return refusal.Invalid.Errorf("no boost of %s lasts beyond %s, so there is nothing to end",
+		subjectOfEnd(plan, request), zone.Format(end))
+}
+
+func subjectOfEnd(plan scheduler.Plan, request EndBoostRequest) string {
+	pool := "pool " + catalog.Quote(plan.Name.Text)
+	if request.Queue == "" {
+		return pool
+	}
+	return "queue " + catalog.Quote(request.Queue) + " of " + pool
 }
 
 func storeEnd(tx *ledger.Tx, plan scheduler.Plan, boost scheduler.Boost, formerEnd civil.Instant) error {
