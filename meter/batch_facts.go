@@ -27,13 +27,16 @@ type PoolAnswer struct {
 	// series have the values for the batch's span, which can be Unusable.
 	series     seriesByQueue
 	valueCount int
+	// again is nil unless the source may have answered for the same time before.
+	again *AskedAgain
 }
 
 // Of returns what the batch says of a pool. That, and its facts, take the memory of a room, which may be nil.
-func (b *Batch) Of(pool *catalog.Timeline, room *Room) PoolAnswer {
+// again is nil for a time that is fetched for the first time.
+func (b *Batch) Of(pool *catalog.Timeline, room *Room, again *AskedAgain) PoolAnswer {
 	room = room.orNew()
 	answered := b.pools[pool.Name.Key]
-	answer := PoolAnswer{batch: b, pool: pool, room: room, series: take(&room.answered, len(answered)+1)}
+	answer := PoolAnswer{batch: b, pool: pool, room: room, again: again, series: take(&room.answered, len(answered)+1)}
 	if b.zeroWhenAbsent() && !answered.has("") {
 		answer.series = append(answer.series, answeredSeries{})
 	}
@@ -63,24 +66,32 @@ func (a PoolAnswer) Hours() civil.Span {
 	return times.Widen(civil.Hour)
 }
 
-// WithMinuteBefore widens the span of an answer. What a series' last value means can depend on the one before it.
-func WithMinuteBefore(answered civil.Span) civil.Span {
-	return civil.Span{From: answered.From - civil.Minute, To: answered.To}
+// Around widens a span that covers the batch's. What a series' last value means can depend on the one before it.
+// An answer that was asked for again also has to join on to the minute after it.
+func (b *Batch) Around(span civil.Span, again *AskedAgain) civil.Span {
+	span.From -= civil.Minute
+	if again != nil {
+		span.To = max(span.To, b.Span.To+civil.Minute)
+	}
+	return span
 }
 
-// Needs returns the time whose stored facts are to be read for the answer. atHand covers the batch's span
-// WithMinuteBefore, and costs little more. A series without a queue needs it, as earlier queues may show a lost label.
+// Needs returns the time whose stored facts are to be read for the answer. atHand covers what is Around the batch,
+// and costs little more. A series without a queue needs it, as earlier queues may show a lost label.
 func (a PoolAnswer) Needs(atHand civil.Span) civil.Span {
 	if a.series.has("") {
 		return Reach(a.pool, atHand)
 	}
-	return Reach(a.pool, WithMinuteBefore(a.batch.Span))
+	return Reach(a.pool, a.batch.Around(a.batch.Span, a.again))
 }
 
 // Facts returns what the answer adds to the pool: its values, and the ends of the series that left it.
 // The stored blocks must cover what it Needs. It can be called once.
 func (a PoolAnswer) Facts(stored []Block, from Provenance) []Block {
-	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, poolAnswered: a.answeredMinutes()}
+	filler := gapFiller{batch: a.batch, pool: a.pool, from: from, poolAnswered: a.minutesWith(isAnyPoint)}
+	if a.again != nil && a.batch.Kind == Used {
+		filler.earlier = a.earlierAnswers(stored, from.Origin)
+	}
 	filler.points = a.room.Points(a.valueCount)
 	all := a.withStoredSeries(stored)
 	facts := a.room.Series(len(all))[:len(all)]
@@ -92,13 +103,19 @@ func (a PoolAnswer) Facts(stored []Block, from Provenance) []Block {
 	return Split(facts)
 }
 
-// answeredMinutes says for each minute of the batch whether any series of the pool has a point in it.
-func (a PoolAnswer) answeredMinutes() []bool {
+func isAnyPoint(RawPoint) bool { return true }
+
+func isUsable(point RawPoint) bool { return point.CU != Unusable }
+
+// minutesWith says for each minute of the batch whether any series of the pool has a wanted point in it.
+func (a PoolAnswer) minutesWith(isWanted func(RawPoint) bool) []bool {
 	span := a.batch.Span
 	answered := make([]bool, span.Seconds()/civil.Minute)
 	for _, series := range a.series {
 		for _, point := range series.raw {
-			answered[(point.At-span.From)/civil.Minute] = true
+			if isWanted(point) {
+				answered[(point.At-span.From)/civil.Minute] = true
+			}
 		}
 	}
 	return answered
@@ -124,122 +141,4 @@ func (a PoolAnswer) withStoredSeries(stored []Block) seriesByQueue {
 		}
 	}
 	return all
-}
-
-// lastPointBefore returns the last stored point of a series before t, or nil.
-func lastPointBefore(stored []Block, series Series, t civil.Instant) *Point {
-	for _, block := range slices.Backward(stored) {
-		i, found := block.findSeries(series)
-		if !found {
-			continue
-		}
-		if count := block.Series[i].countBefore(t); count > 0 {
-			return &block.Series[i].Points[count-1]
-		}
-	}
-	return nil
-}
-
-// gapFiller says what it means that one of a pool's series lacks a minute of a batch.
-type gapFiller struct {
-	batch        *Batch
-	pool         *catalog.Timeline
-	from         Provenance
-	poolAnswered []bool // for each minute of the batch
-
-	// These are about the series in hand.
-	points     []Point         // with room for the next series
-	last       Point           // its latest value from this source
-	beforeLast catalog.MilliCU // its value in the minute before that, or zero
-	validUntil civil.Instant   // when the hold of last runs out, or civil.Dawn if the series has ended
-}
-
-// start takes up a series where the stored facts leave it.
-func (f *gapFiller) start(stored []Block, series Series, answered []RawPoint) {
-	f.points = f.points[len(f.points):]
-	f.last = Point{}
-	f.validUntil = civil.Dawn
-	last := lastPointBefore(stored, series, f.batch.Span.From)
-	if last == nil || last.Origin != f.from.Origin || last.CU == Ended {
-		return
-	}
-	startsWithGap := len(answered) == 0 || answered[0].At > last.At+civil.Minute
-	if startsWithGap {
-		if earlier := lastPointBefore(stored, series, last.At); earlier != nil && earlier.Origin == f.from.Origin {
-			f.last = *earlier
-		}
-	}
-	f.advance(*last)
-}
-
-// advance makes a point the series' latest value.
-func (f *gapFiller) advance(point Point) {
-	f.beforeLast = 0
-	if f.last.At == point.At-civil.Minute {
-		f.beforeLast = f.last.CU
-	}
-	f.last = point
-	f.validUntil = heldUntil(f.pool, point.At)
-}
-
-// fill returns the usable points of a series, with Ended and Absent marks in its gaps.
-func (f *gapFiller) fill(series answeredSeries) []Point {
-	remaining := series.raw
-	for i, poolAnswered := range f.poolAnswered {
-		minute := f.batch.Span.From.Add(int64(i) * civil.Minute)
-		answered := false
-		// A reading can be at any second of its minute.
-		for len(remaining) > 0 && remaining[0].At < minute+civil.Minute {
-			// A series with an unusable value has not left, so its last good one stays valid.
-			answered = true
-			if remaining[0].CU != Unusable {
-				f.bridgeOutage(minute)
-				f.add(remaining[0].At, remaining[0].CU)
-			}
-			remaining = remaining[1:]
-		}
-		if answered {
-			continue
-		}
-		poolIdle := !poolAnswered && f.batch.zeroWhenAbsent() && f.pool.At(minute) != nil
-		switch {
-		case poolIdle && series.Queue.Key == "":
-			f.add(minute, Absent)
-		case (poolAnswered || poolIdle) && minute < f.validUntil:
-			f.add(minute, Ended)
-		case minute == f.validUntil && f.batch.lookbackSeconds > 0:
-			f.takeLookbackOffHold()
-		}
-	}
-	return slices.Clip(f.points)
-}
-
-func (f *gapFiller) add(at civil.Instant, cu catalog.MilliCU) {
-	point := Point{At: at, CU: cu, Provenance: f.from}
-	f.points = append(f.points, point)
-	if cu == Ended {
-		f.validUntil = civil.Dawn
-	} else {
-		f.advance(point)
-	}
-}
-
-// bridgeOutage is for a series that is back at a minute, within its hold. The minute in which it left has a mean that
-// is too low to be held, so the one before that is held instead.
-func (f *gapFiller) bridgeOutage(minute civil.Instant) {
-	firstOfGap := f.last.At + civil.Minute
-	hadGap := firstOfGap < minute && minute <= f.validUntil
-	if hadGap && f.batch.pointsPerMinute > 0 && f.last.isValue() && f.beforeLast > f.last.CU {
-		f.add(firstOfGap, f.beforeLast)
-	}
-}
-
-// takeLookbackOffHold ends a series that has not come back within its hold. The source may have repeated it before it
-// left, and the hold must not come on top of that.
-func (f *gapFiller) takeLookbackOffHold() {
-	repeatedSeconds := max(0, f.batch.lookbackSeconds-civil.Minute)
-	end := max(f.last.At+civil.Minute, f.validUntil.Add(-repeatedSeconds).Floor(civil.Minute))
-	if end < f.validUntil {
-		f.add(end, Ended)
-	}
 }

@@ -29,7 +29,7 @@ func TestALostQueueLabel(t *testing.T) {
 			for from := 0; from < 6; from += size {
 				batch := Screen(&Source{}, Used, minutes(from, from+size), c.answer, history)
 				check := batch.LabelCheck(etl, fault, HasQueueUsage([]Block{stored.Block}))
-				stored.add(batch.Of(etl, nil).Facts([]Block{stored.Block}, Provenance{Origin: firstSource}))
+				stored.add(batch.Of(etl, nil, nil).Facts([]Block{stored.Block}, Provenance{Origin: firstSource}))
 				if check != nil {
 					fault = check.Run([]Block{stored.Block})
 				}

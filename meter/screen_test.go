@@ -29,7 +29,7 @@ func (s *storedHour) poll(source Source, a Answer, size int) (last *Batch) {
 	for from := 0; from < 6; from += size {
 		last = Screen(&source, Used, minutes(from, from+size), a, history)
 		if last.Concerns(etl) {
-			s.add(last.Of(etl, nil).Facts([]Block{s.Block}, Provenance{Origin: firstSource}))
+			s.add(last.Of(etl, nil, nil).Facts([]Block{s.Block}, Provenance{Origin: firstSource}))
 		}
 	}
 	return last

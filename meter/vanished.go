@@ -24,14 +24,26 @@ type Backfill struct {
 	from Provenance
 	// answered has the minutes with an unusable point, which has not vanished. EndVanished adds those with a value.
 	answered map[queueMinute]bool
+	earlier  *earlierAnswers
+	// moved has the minutes in which use has gone to other names, in the hours that EndVanished has seen.
+	moved map[level]bool
+}
+
+// level is a minute of the whole pool's series, or of its queues'. The two are never added, so they are judged apart.
+type level struct {
+	isWholePool bool
+	at          civil.Instant
 }
 
 // AsBackfill must come before Facts, which uses up the answer.
-func (a PoolAnswer) AsBackfill(from Provenance) *Backfill {
-	backfill := &Backfill{pool: a.pool, from: from, answered: map[queueMinute]bool{}}
+func (a PoolAnswer) AsBackfill(stored []Block, from Provenance) *Backfill {
+	backfill := &Backfill{
+		pool: a.pool, from: from, earlier: a.earlierAnswers(stored, from.Origin),
+		answered: map[queueMinute]bool{}, moved: map[level]bool{},
+	}
 	for _, series := range a.series {
 		for _, point := range series.raw {
-			if point.CU == Unusable {
+			if !isUsable(point) {
 				backfill.answered[backfill.minuteOf(series.Queue, point.At)] = true
 			}
 		}
@@ -52,11 +64,6 @@ func (b *Backfill) EndVanished(stored, arriving Block, merged *Merged) {
 	for minute := range b.useIn(arriving, func(Series, Point) bool { return true }) {
 		b.answered[minute] = true
 	}
-	// The whole pool's series is never added to those of its queues, so the two are judged apart.
-	type level struct {
-		isWholePool bool
-		at          civil.Instant
-	}
 	vanished := map[level]catalog.MilliCU{}
 	for minute, cu := range b.useIn(merged.Block, b.hasVanished) {
 		vanished[level{minute.queue == "", minute.at}] += cu
@@ -65,11 +72,22 @@ func (b *Backfill) EndVanished(stored, arriving Block, merged *Merged) {
 		return
 	}
 	risen := b.riseOfQueues(stored, merged.Block)
+	for minute, cu := range vanished {
+		rise := risen[minute.at]
+		b.moved[minute] = rise > 0 && 2*rise >= cu
+	}
 	merged.end(b.from, func(series Series, point Point) bool {
-		rise := risen[point.At]
-		hasMoved := rise > 0 && 2*rise >= vanished[level{series.Queue.Key == "", point.At}]
-		return hasMoved && b.hasVanished(series, point)
+		return b.hasVanished(series, point) && b.hasMoved(series.Queue, point.At)
 	})
+}
+
+// hasMoved lets a bridge go with the value before it. Nothing need have risen in its own minute, which is in an outage.
+func (b *Backfill) hasMoved(queue catalog.Name, at civil.Instant) bool {
+	isWholePool := queue.Key == ""
+	if b.moved[level{isWholePool, at}] {
+		return true
+	}
+	return b.moved[level{isWholePool, at - civil.Minute}] && b.earlier.isBridge(queue, at)
 }
 
 func (b *Backfill) isAnswered(series Series, point Point) bool {

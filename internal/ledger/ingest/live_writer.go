@@ -50,7 +50,8 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 	}
 	checks := labelChecks{}
 	span, isLive := spanToRead(batch.Span, w.Now)
-	atHand := meter.WithMinuteBefore(span)
+	askedAgain := w.askedAgain()
+	atHand := batch.Around(span, askedAgain)
 	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return atHand })
 	for _, pool := range pools {
 		w.room.Reset()
@@ -60,7 +61,7 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 				return nil, err
 			}
 		}
-		answer := batch.Of(pool, w.room)
+		answer := batch.Of(pool, w.room, askedAgain)
 		answered := answer.Hours()
 		reach := answer.Needs(atHand)
 		stored, err := w.readToWrite(facts, w.room, pool, reach, answered)
@@ -70,7 +71,7 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 		checks.add(pool, batch.LabelCheck(pool, lostLabels[pool.Name.Key], meter.HasQueueUsage(stored.Blocks)))
 		arriving := arrival{pool: pool, from: w.from, mode: meter.Correcting}
 		if w.fetched.isBackfill() {
-			arriving.backfill = answer.AsBackfill(w.from)
+			arriving.backfill = answer.AsBackfill(stored.Blocks, w.from)
 		}
 		blocks := answer.Facts(stored.Blocks, w.from)
 		if slices.ContainsFunc(blocks, stored.HasOnlyPartOf) {
@@ -84,6 +85,14 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 		}
 	}
 	return checks, nil
+}
+
+// askedAgain is nil for a time that is fetched for the first time.
+func (w *answerWriter) askedAgain() *meter.AskedAgain {
+	if !w.fetched.isBackfill() && w.again.until == civil.Dawn {
+		return nil
+	}
+	return &meter.AskedAgain{FillsUntil: w.again.until}
 }
 
 // mergeAll has each block arrive in the same way.

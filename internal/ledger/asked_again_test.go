@@ -1,0 +1,157 @@
+package ledger_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"poolmeter/catalog"
+	"poolmeter/catalog/civil"
+	"poolmeter/internal/ledger"
+	"poolmeter/internal/ledger/ingest"
+	. "poolmeter/internal/ledger/ledgertest"
+	"poolmeter/internal/testenv"
+	"poolmeter/meter"
+)
+
+// cusByQueue has what a source says of each minute from firstAsked on.
+type cusByQueue map[string][]catalog.CU
+
+const noData, notANumber catalog.CU = -1, -2
+
+// firstAsked lets a few minutes cross the end of an hour.
+var firstAsked = At("2026-03-02T09:57:00Z")
+
+func minutesAsked(first, end int) civil.Span {
+	return civil.Span{From: firstAsked.Add(int64(first) * civil.Minute), To: firstAsked.Add(int64(end) * civil.Minute)}
+}
+
+// withMinutePrice has a pool in which a CU costs 1 for a minute.
+func withMinutePrice(t *testing.T, flavor testenv.Flavor) *Fixture {
+	f := New(t, flavor, "2026-03-02T13:00:00Z")
+	f.MustApply(`{currency: USD, timezone: UTC, pools: [{name: one, sizing: usage, on_demand_price: 60, hold: 5m}]}`,
+		"2026-03-02T09:00:00Z")
+	return f
+}
+
+// record takes a nil move for a backfill.
+func (use cusByQueue) record(t *testing.T, f *Fixture, span civil.Span, move *ingest.CursorMove) {
+	fetched := ingest.Fetched{Source: liveSources[0], Kind: meter.Used, Span: span, Move: move}
+	fetched.Answer.PointsPerMinute = 1
+	for queue, cus := range use {
+		series := meter.RawSeries{Pool: "one", Queue: queue}
+		for minute, cu := range cus {
+			point := meter.RawPoint{At: firstAsked.Add(int64(minute) * civil.Minute), CU: cu.Milli()}
+			if cu == notANumber {
+				point.CU = meter.Unusable
+			}
+			if cu != noData && span.Contains(point.At) {
+				series.Points = append(series.Points, point)
+			}
+		}
+		fetched.Answer.Series = append(fetched.Answer.Series, series)
+	}
+	testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
+}
+
+func totalOf(f *Fixture) string { return string(f.Show("2026-03")[0].Total) }
+
+func TestABackfillWithGapsCountsEachMinuteOnce(t *testing.T) {
+	const no, nan = noData, notANumber
+	for name, c := range map[string]struct {
+		first, second cusByQueue
+		total         string
+	}{
+		"a queue is split across an outage": {
+			cusByQueue{"x": {10, 9, no, no, no, 9, 0}},
+			cusByQueue{"m": {8, 8, no, no, no, 8, 0}, "b": {2, 1, no, no, no, 1, 0}}, "58.00",
+		},
+		"queues are joined across an outage": {
+			cusByQueue{"x": {0, 6, 5, no, no, no, 5, 0}, "m": {0, 4, 6, no, no, no, 6, 0}},
+			cusByQueue{"m": {0, 10, 11, no, no, no, 11, 0}}, "65.00",
+		},
+		"the value that bridged an outage is corrected": {
+			cusByQueue{"m": {20, 10, no, no, no, 10, 0}}, cusByQueue{"m": {10, 10, no, no, no, 10, 0}}, "60.00",
+		},
+		"a new name lacks some minutes": {
+			cusByQueue{"x": {10, 10, 10, 10, 10, 0}}, cusByQueue{"m": {10, no, no, no, 10, 0}}, "50.00",
+		},
+		"a new name has an unusable value": {
+			cusByQueue{"x": {10, 10, 10, 0}}, cusByQueue{"m": {10, nan, 10, 0}}, "30.00",
+		},
+		"the source has lost a minute": {
+			cusByQueue{"m": {10, 2, 2, 2, 0}, "b": {6, 6, 6, 6, 0}},
+			cusByQueue{"m": {10, 2, no, 2, 0}, "b": {6, 6, no, 6, 0}}, "40.00",
+		},
+		"a measured value has become unusable": {
+			cusByQueue{"m": {10, 2, 2, 2, 0}, "b": {1, 1, 1, 1, 0}},
+			cusByQueue{"m": {10, 2, nan, 2, 0}, "b": {1, 1, 1, 1, 0}}, "20.00",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := withMinutePrice(t, testenv.SQLite)
+			c.first.record(t, f, minutesAsked(0, 10), nil)
+			for _, round := range []string{"the total", "the total after a repeat"} {
+				c.second.record(t, f, minutesAsked(0, 10), nil)
+				testenv.Equal(t, round, totalOf(f), c.total)
+			}
+		})
+	}
+}
+
+// underRandomNames gives each job's use to one of a few queues.
+func underRandomNames(random *rand.Rand, jobs [][]catalog.CU) cusByQueue {
+	use := cusByQueue{}
+	for _, job := range jobs {
+		queue := fmt.Sprint("q", random.IntN(4))
+		if use[queue] == nil {
+			use[queue] = make([]catalog.CU, len(job))
+		}
+		for minute, cu := range job {
+			use[queue][minute] += cu
+		}
+	}
+	return use
+}
+
+func TestAskingAgainUnderOtherNamesLeavesTheTotal(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, flavor testenv.Flavor) {
+		const minuteCount = 16
+		all := minutesAsked(0, minuteCount+1)
+		random := rand.New(rand.NewPCG(20, uint64(len(flavor))))
+		f := withMinutePrice(t, flavor)
+		// The last minute is idle, so that nothing is held after it.
+		jobs := make([][]catalog.CU, 3)
+		var sum catalog.CU
+		for i := range jobs {
+			jobs[i] = make([]catalog.CU, minuteCount+1)
+			for minute := range minuteCount {
+				jobs[i][minute] = catalog.CU(1 + random.IntN(3))
+				sum += jobs[i][minute]
+			}
+		}
+		feeds := []meter.Feed{{Source: liveSources[0].Name, Kind: meter.Used}}
+		testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error { return tx.Store.SetFeeds(feeds) }))
+		underRandomNames(random, jobs).record(t, f, all, &ingest.CursorMove{From: civil.Never, To: all.To})
+		for round := range 100 {
+			use := underRandomNames(random, jobs)
+			lostFrom := random.IntN(minuteCount)
+			for minute := lostFrom; minute < min(minuteCount, lostFrom+random.IntN(4)); minute++ {
+				for _, cus := range use {
+					cus[minute] = noData
+				}
+			}
+			if isForBackdatedPool := random.IntN(4) == 0; isForBackdatedPool {
+				testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error { return ingest.FetchAgainFrom(tx, all.From) }))
+				use.record(t, f, all, &ingest.CursorMove{From: all.From, To: all.To})
+			} else {
+				first := random.IntN(minuteCount)
+				use.record(t, f, minutesAsked(first, first+1+random.IntN(minuteCount-first)), nil)
+			}
+			if got, want := totalOf(f), fmt.Sprintf("%d.00", sum); got != want {
+				t.Fatalf("round %d: got %s, want %s: %v", round, got, want, storedPoints(t, f, "one"))
+			}
+		}
+		f.MustVerify()
+	})
+}
