@@ -38,6 +38,9 @@ func (a *app) boost() *cobra.Command {
 	}
 	f := newBoostFlags(cmd)
 	return a.viewing(a.signed(cmd), func(cmd *cobra.Command, _ []string) (report.View, error) {
+		if cmd.Flags().Changed("number") && f.number < 1 {
+			return nil, errors.New("--number must be 1 or more; --list shows the numbers")
+		}
 		l, plan, err := a.openPlan(cmd.Context(), *f.pool)
 		if err != nil {
 			return nil, err

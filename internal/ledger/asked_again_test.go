@@ -54,7 +54,7 @@ func (use cusByQueue) record(t *testing.T, f *Fixture, span civil.Span, move *in
 	testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
 }
 
-func totalOf(f *Fixture) string { return string(f.Show("2026-03")[0].Total) }
+func totalOf(f *Fixture) string { return f.Show("2026-03")[0].Total }
 
 func TestABackfillWithGapsCountsEachMinuteOnce(t *testing.T) {
 	const no, nan = noData, notANumber

@@ -2,17 +2,21 @@ package ledger_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
 
 	"poolmeter/catalog"
 	"poolmeter/internal/access"
+	"poolmeter/internal/ledger"
 	"poolmeter/internal/ledger/control"
 	. "poolmeter/internal/ledger/ledgertest"
 	"poolmeter/internal/ledger/upkeep"
 	"poolmeter/internal/refusal"
+	"poolmeter/internal/store"
 	"poolmeter/internal/testenv"
+	"poolmeter/scheduler"
 )
 
 // Every CU-hour costs 1, and nothing else costs anything. A run of 20 CUs lasts from 10:00 to 11:00 on 2 March.
@@ -123,7 +127,7 @@ func TestEndingSparesBoostsToComeWhileOneIsInEffect(t *testing.T) {
 		return fmt.Sprint(len(result.Boosts), " ", result.Boosts[0].Number, " ", result.Boosts[0].Seconds())
 	}
 	testenv.Equal(t, "in effect", end("13:29:10"), "1 1 1800")
-	testenv.Equal(t, "again at once", strings.Contains(end("13:29:20"), "ends by 2026-03-02 13:30 anyway"), true)
+	testenv.Equal(t, "again at once", strings.Contains(end("13:29:20"), "over anyway by 2026-03-02 13:30"), true)
 	testenv.Equal(t, "to come", end("14:00:00"), "1 2 0")
 	testenv.Equal(t, "none", strings.Contains(end("14:00:00"), "nothing to end"), true)
 	f.Clock.Set(At("2026-03-03T00:00:00Z"))
@@ -139,17 +143,41 @@ func TestARefusalToEndABoostNamesTheCause(t *testing.T) {
 		request control.EndBoostRequest
 		want    string
 	}{
-		{control.EndBoostRequest{}, `no boost of pool "etl" lasts beyond 2026-03-03 00:00`},
-		{control.EndBoostRequest{Queue: "b"}, `no boost of queue "b" of pool "etl" lasts beyond`},
-		{control.EndBoostRequest{Number: 1}, "boost 1 lasts only until 2026-03-02 10:00"},
+		{control.EndBoostRequest{}, "boost 1 ended at 2026-03-02 10:00"},
+		{control.EndBoostRequest{Queue: "b"}, `queue "b" of pool "etl" has no boosts`},
+		{control.EndBoostRequest{Queue: "c"}, `pool "etl" has no queue "c"`},
+		{control.EndBoostRequest{Pool: "grp"}, `pool "grp" has no boosts`},
+		{control.EndBoostRequest{Pool: "grp", Queue: "a"}, "leave the queue out"},
+		{control.EndBoostRequest{Number: 1}, "boost 1 ended at 2026-03-02 10:00"},
 		{control.EndBoostRequest{Number: 1, Queue: "b"}, `queue "b" of pool "etl" has no boost 1`},
 		{control.EndBoostRequest{Number: 2}, "boost 2 is cancelled already"},
 		{control.EndBoostRequest{Number: 2, TakeBack: true}, "boost 2 is cancelled already"},
 	} {
-		c.request.Pool = "etl"
+		c.request.Pool = cmp.Or(c.request.Pool, "etl")
 		_, err := control.EndBoosts(t.Context(), f.Ledger, c.request)
 		if _, refused := refusal.As(err); !refused || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want a refusal with %q", err, c.want)
+		}
+	}
+}
+
+func TestEndingABoostThatRunsOutByItselfCancelsNoLaterOne(t *testing.T) {
+	for _, c := range []struct {
+		now, until string
+		isHourly   bool
+	}{{"10:10:00", "10:30:00", true}, {"10:10:00", "11:00:00", true}, {"10:00:10", "10:00:30", false}} {
+		f := New(t, testenv.SQLite, "2026-03-02T"+c.now+"Z")
+		f.MustApply(`{currency: USD, timezone: UTC, pools: [{name: etl, driver: huawei, sizing: queues, max_cu: 128,
+  on_demand_price: 1, queues: [{name: a, max_cu: 32}]}]}`, "2026-03-01T00:00:00Z")
+		testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error {
+			_, err := tx.Store.PutDriven("etl", store.Driven{State: scheduler.Driven{Driver: "huawei", Hourly: c.isHourly}})
+			return err
+		}))
+		testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, "09:00:00", c.until)))
+		testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, "20:00:00", "22:00:00")))
+		_, err := control.EndBoosts(t.Context(), f.Ledger, control.EndBoostRequest{Pool: "etl"})
+		if err == nil || !strings.Contains(err.Error(), "to end boost 2") {
+			t.Errorf("%+v: got %v, want a refusal that says how to end boost 2", c, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,11 +41,15 @@ func prepareEnd(tx *ledger.Tx, request EndBoostRequest) (*impact.Boosted, ledger
 	if err != nil {
 		return nil, nil, err
 	}
-	end, err := timeOfEnd(tx, plan, request)
+	meant, err := boostsMeant(plan, request)
 	if err != nil {
 		return nil, nil, err
 	}
-	chosen, spared, err := boostsToEnd(plan, request, end)
+	asked, end, err := timeOfEnd(tx, plan, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	chosen, spared, err := boostsToEnd(plan, meant, asked, end)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,67 +75,88 @@ func prepareEnd(tx *ledger.Tx, request EndBoostRequest) (*impact.Boosted, ledger
 	return result, publish, describeBoosts(tx, result, changed.Clip(civil.Since(end)))
 }
 
-func timeOfEnd(tx *ledger.Tx, plan scheduler.Plan, request EndBoostRequest) (civil.Instant, error) {
+// boostsMeant returns at least one boost with the request's queue and number, whatever its time.
+func boostsMeant(plan scheduler.Plan, request EndBoostRequest) (scheduler.Boosts, error) {
 	if request.TakeBack && request.Number == 0 {
-		return 0, refusal.Invalid.Errorf("give the number of the boost to take back")
+		return nil, refusal.Invalid.Errorf("give the number of the boost to take back")
 	}
-	if request.TakeBack {
-		return civil.Dawn, nil
-	}
-	at, err := tx.PastOrNow(request.At)
-	if err != nil {
-		return 0, err
-	}
-	return nextChangeOfSize(tx, plan, at)
-}
-
-// boostsToEnd returns at least one boost to end, and those to come that the request leaves alone.
-func boostsToEnd(
-	plan scheduler.Plan, request EndBoostRequest, end civil.Instant,
-) (chosen, spared scheduler.Boosts, err error) {
 	queue := plan.QueueAliases.Current(catalog.NameOf(request.Queue)).Key
 	meant := slices.DeleteFunc(slices.Clone(plan.Boosts), func(boost scheduler.Boost) bool {
 		otherNumber := request.Number != 0 && boost.Number != request.Number
 		otherQueue := queue != "" && boost.Queue.Key != queue
 		return otherNumber || otherQueue
 	})
-	open := meant.In(civil.Since(end))
-	switch {
-	case len(meant) == 0 && request.Number != 0:
-		return nil, nil, refusal.NotFound.Errorf("%s has no boost %d", subjectOfEnd(plan, request), request.Number)
-	case len(open) == 0:
-		return nil, nil, nothingToEnd(plan, request, meant, end)
+	if len(meant) > 0 {
+		return meant, nil
 	}
-	for _, boost := range open {
+	if queue != "" {
+		// The queue may be misspelt, or the pool may be one whose boosts have none.
+		if _, err := plan.BoostedQueue(request.Queue, civil.Always); err != nil {
+			return nil, err
+		}
+	}
+	if request.Number != 0 {
+		return nil, refusal.NotFound.Errorf("%s has no boost %d; the list of its boosts shows their numbers",
+			subjectOfEnd(plan, request), request.Number)
+	}
+	return nil, refusal.Invalid.Errorf("%s has no boosts", subjectOfEnd(plan, request))
+}
+
+// timeOfEnd returns the time that was asked for, and the first from then on at which the pool's size can change.
+func timeOfEnd(tx *ledger.Tx, plan scheduler.Plan, request EndBoostRequest) (asked, end civil.Instant, err error) {
+	if request.TakeBack {
+		return civil.Dawn, civil.Dawn, nil
+	}
+	asked, err = tx.PastOrNow(request.At)
+	if err != nil {
+		return 0, 0, err
+	}
+	end, err = nextChangeOfSize(tx, plan, asked)
+	return asked, end, err
+}
+
+// boostsToEnd returns at least one boost to end, and those to come that the request leaves alone.
+func boostsToEnd(
+	plan scheduler.Plan, meant scheduler.Boosts, asked, end civil.Instant,
+) (chosen, spared scheduler.Boosts, err error) {
+	for _, boost := range meant.In(civil.Since(end)) {
 		if boost.From <= end {
 			chosen = append(chosen, boost)
 		} else {
 			spared = append(spared, boost)
 		}
 	}
-	// One that is in its last minute needs no ending, but is still what was meant.
-	if len(chosen) == 0 && len(meant.In(civil.Span{From: end - 1, To: end})) > 0 {
-		return nil, nil, refusal.Invalid.Errorf("the boost in effect ends by %s anyway; to end %s, give its number",
-			plan.Near(end).Zone.Format(end), spared)
-	}
-	if len(chosen) == 0 {
-		return spared, nil, nil
-	}
-	return chosen, spared, nil
-}
-
-// nothingToEnd refuses a request whose boosts, if it has any, are all over by the end that it would give them.
-func nothingToEnd(plan scheduler.Plan, request EndBoostRequest, meant scheduler.Boosts, end civil.Instant) error {
-	if request.Number != 0 && meant[0].Empty() {
-		return refusal.Invalid.Errorf("boost %d is cancelled already", request.Number)
+	if len(chosen) > 0 {
+		return chosen, spared, nil
 	}
 	zone := plan.Near(end).Zone
-	if request.Number != 0 {
-		return refusal.Invalid.Errorf("boost %d lasts only until %s, so there is nothing to end",
-			request.Number, zone.Format(meant[0].To))
+	// One that runs out by itself needs no ending, but is still what was meant. A later one must not go in its place.
+	if runningOut := meant.In(civil.Span{From: asked - 1, To: end}); len(runningOut) > 0 {
+		return nil, nil, endsAnyway(runningOut, spared, zone.Format(end))
 	}
-	return refusal.Invalid.Errorf("no boost of %s lasts beyond %s, so there is nothing to end",
-		subjectOfEnd(plan, request), zone.Format(end))
+	if len(spared) > 0 {
+		return spared, nil, nil
+	}
+	return nil, nil, nothingToEnd(meant, zone)
+}
+
+// nothingToEnd refuses a request whose boosts are all over or cancelled.
+func nothingToEnd(meant scheduler.Boosts, zone *civil.Zone) error {
+	over := meant.In(civil.Always)
+	if len(over) == 0 {
+		return refusal.Invalid.Errorf("boost %d is cancelled already", meant[len(meant)-1].Number)
+	}
+	last := slices.MaxFunc(over, func(a, b scheduler.Boost) int { return cmp.Compare(a.To, b.To) })
+	return refusal.Invalid.Errorf("there is nothing to end: boost %d ended at %s; "+
+		"to change the past, backdate its end or take it back", last.Number, zone.Format(last.To))
+}
+
+func endsAnyway(runningOut, spared scheduler.Boosts, end string) error {
+	cause := fmt.Sprintf("%s will be over anyway by %s, the next time that the pool's size can change", runningOut, end)
+	if len(spared) == 0 {
+		return refusal.Invalid.Errorf("%s", cause)
+	}
+	return refusal.Invalid.Errorf("%s; to end %s, give its number", cause, spared)
 }
 
 func subjectOfEnd(plan scheduler.Plan, request EndBoostRequest) string {
