@@ -283,7 +283,8 @@ func (tx *Tx) FirstInstant(pool *catalog.Timeline) (civil.Instant, error) {
 }
 
 // PastOrNow returns the time of a change that may be backdated, which nil makes now.
-func (tx *Tx) PastOrNow(at *civil.Instant) (civil.Instant, error) {
+// A refusal gives its times in the zone.
+func (tx *Tx) PastOrNow(at *civil.Instant, zone *civil.Zone) (civil.Instant, error) {
 	if err := tx.CheckClock(); err != nil {
 		return 0, err
 	}
@@ -292,7 +293,8 @@ func (tx *Tx) PastOrNow(at *civil.Instant) (civil.Instant, error) {
 	}
 	if *at > tx.Now {
 		return 0, refusal.Invalid.Errorf(
-			"%s is in the future, but a change can only be backdated; it is now %s", *at, tx.Now)
+			"%s is in the future, but a change can only be backdated; it is now %s in %s",
+			zone.Format(*at), zone.Format(tx.Now), zone)
 	}
 	return *at, nil
 }

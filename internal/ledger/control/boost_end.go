@@ -107,7 +107,7 @@ func timeOfEnd(tx *ledger.Tx, plan scheduler.Plan, request EndBoostRequest) (ask
 	if request.TakeBack {
 		return civil.Dawn, civil.Dawn, nil
 	}
-	asked, err = tx.PastOrNow(request.At)
+	asked, err = tx.PastOrNow(request.At, plan.Near(tx.Now).Zone)
 	if err != nil {
 		return 0, 0, err
 	}

@@ -22,7 +22,7 @@ func Stop(ctx context.Context, l *ledger.Ledger, pool string, at *civil.Instant,
 		if err != nil {
 			return scheduler.Run{}, err
 		}
-		stop, err := tx.PastOrNow(at)
+		stop, err := tx.PastOrNow(at, plan.Near(tx.Now).Zone)
 		if err != nil {
 			return scheduler.Run{}, err
 		}

@@ -135,7 +135,11 @@ func (p *proposal) publish(tx *ledger.Tx, meanwhile store.Changes, result *impac
 }
 
 func propose(tx *ledger.Tx, request ApplyRequest) (*proposal, error) {
-	at, err := tx.PastOrNow(request.At)
+	zone := tx.History.Zone()
+	if request.Document != nil {
+		zone = request.Document.Zone()
+	}
+	at, err := tx.PastOrNow(request.At, zone)
 	if err != nil {
 		return nil, err
 	}
