@@ -15,7 +15,7 @@ type AskedAgain struct {
 
 // earlierAnswers has the samples that a source gave of a pool before it was asked again. A nil one has none.
 type earlierAnswers struct {
-	queues catalog.Aliases
+	pool   *catalog.Timeline
 	origin OriginID
 	blocks []Block // under the queues' current names
 	// settled has the minutes in which the earlier samples stand, and the new answer adds nothing.
@@ -23,7 +23,7 @@ type earlierAnswers struct {
 }
 
 func (a PoolAnswer) earlierAnswers(stored []Block, origin OriginID) *earlierAnswers {
-	earlier := &earlierAnswers{queues: a.pool.QueueAliases, origin: origin, blocks: slices.Clone(stored)}
+	earlier := &earlierAnswers{pool: a.pool, origin: origin, blocks: slices.Clone(stored)}
 	for i, block := range stored {
 		earlier.blocks[i].Series = underCurrentNames(a.pool, block.Series)
 	}
@@ -34,6 +34,7 @@ func (a PoolAnswer) earlierAnswers(stored []Block, origin OriginID) *earlierAnsw
 // settle finds the minutes with earlier samples that the new answer may not change, or that the source has lost since.
 // hasNewValue is for each minute of the span.
 func (e *earlierAnswers) settle(span civil.Span, hasNewValue []bool, fillsUntil civil.Instant) {
+	// What follows the span was not asked about, so it stands even if it looks like a bridge.
 	e.settled = map[civil.Instant]bool{span.To: e.anyQueue(e.hasValue, span.To)}
 	nextIsLost := false
 	for i := range slices.Backward(hasNewValue) {
@@ -49,16 +50,42 @@ func (e *earlierAnswers) settle(span civil.Span, hasNewValue []bool, fillsUntil 
 
 func (e *earlierAnswers) settles(minute civil.Instant) bool { return e != nil && e.settled[minute] }
 
-func (e *earlierAnswers) value(queue catalog.Name, minute civil.Instant) (cu catalog.MilliCU, found bool) {
+func (e *earlierAnswers) seriesOf(queue catalog.Name) Series {
+	return Series{Kind: Used, Queue: e.pool.QueueAliases.Current(queue)}
+}
+
+// point finds a value or a mark.
+func (e *earlierAnswers) point(queue catalog.Name, minute civil.Instant) (point Point, found bool) {
 	if e == nil {
-		return 0, false
+		return Point{}, false
 	}
 	block := civil.Find(e.blocks, minute)
 	if block == nil {
-		return 0, false
+		return Point{}, false
 	}
-	point, found := block.Find(Series{Kind: Used, Queue: e.queues.Current(queue)}, minute)
-	return point.CU, found && point.isValue() && point.Origin == e.origin
+	point, found = block.Find(e.seriesOf(queue), minute)
+	return point, found && point.Origin == e.origin
+}
+
+func (e *earlierAnswers) hasPoint(queue catalog.Name, minute civil.Instant) bool {
+	_, found := e.point(queue, minute)
+	return found
+}
+
+func (e *earlierAnswers) hasEnd(queue catalog.Name, minute civil.Instant) bool {
+	point, found := e.point(queue, minute)
+	return found && point.CU == Ended
+}
+
+// holds reports whether one of the queue's values is valid in a minute.
+func (e *earlierAnswers) holds(queue catalog.Name, minute civil.Instant) bool {
+	last := lastPointBefore(e.blocks, e.seriesOf(queue), minute+1)
+	return last != nil && last.isValue() && last.Origin == e.origin && minute < heldUntil(e.pool, last.At)
+}
+
+func (e *earlierAnswers) value(queue catalog.Name, minute civil.Instant) (cu catalog.MilliCU, found bool) {
+	point, found := e.point(queue, minute)
+	return point.CU, found && point.isValue()
 }
 
 func (e *earlierAnswers) hasValue(queue catalog.Name, minute civil.Instant) bool {
@@ -68,6 +95,7 @@ func (e *earlierAnswers) hasValue(queue catalog.Name, minute civil.Instant) bool
 
 // isBridge knows what bridgeOutage has added by its shape: it repeats the value before a lower one.
 // A measured sample can look the same. That matters only where the source has since lost it.
+// In a settled minute it counts as measured. While settle judges a minute, the shape alone decides.
 func (e *earlierAnswers) isBridge(queue catalog.Name, minute civil.Instant) bool {
 	cu, found := e.value(queue, minute)
 	last, hasLast := e.value(queue, minute-civil.Minute)

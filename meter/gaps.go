@@ -48,7 +48,7 @@ func (f *gapFiller) start(stored []Block, series Series, answered []RawPoint) {
 	if last == nil || last.Origin != f.from.Origin || last.CU == Ended {
 		return
 	}
-	startsWithGap := len(answered) == 0 || answered[0].At > last.At+civil.Minute
+	startsWithGap := len(answered) == 0 || answered[0].At > last.At+civil.Minute || !isUsable(answered[0])
 	if startsWithGap {
 		if earlier := lastPointBefore(stored, series, last.At); earlier != nil && earlier.Origin == f.from.Origin {
 			f.last = *earlier
@@ -103,19 +103,40 @@ func (f *gapFiller) fill(series answeredSeries) []Point {
 			f.takeLookbackOffHold()
 		}
 	}
-	if f.earlier.settles(f.batch.Span.To) {
-		f.giveWayToEarlier(f.batch.Span.To)
+	if f.earlier != nil {
+		f.joinOnToEarlier()
 	}
 	return slices.Clip(f.points)
 }
 
-// giveWayToEarlier is for a minute in which an earlier answer stands. A series that it lacked is ended, or that
-// would be held on top of the same use under another name.
+// giveWayToEarlier is for a minute in which an earlier answer stands. The series goes on as it did in that answer.
+// One that the answer lacked is ended, or it would be held on top of the same use under another name.
 func (f *gapFiller) giveWayToEarlier(minute civil.Instant) {
-	if minute < f.validUntil && f.last.isValue() && !f.earlier.hasValue(f.queue, f.last.At) {
+	if point, found := f.earlier.point(f.queue, minute); found && point.CU != Ended {
+		f.advance(point)
+		return
+	}
+	if minute < f.validUntil && f.last.isValue() && !f.earlier.holds(f.queue, minute) {
 		f.add(minute, Ended)
 	}
-	f.validUntil = civil.Dawn
+}
+
+// joinOnToEarlier is for a value that would be held beyond the batch. It gives way where an earlier answer takes over.
+func (f *gapFiller) joinOnToEarlier() {
+	span := f.batch.Span
+	for minute := max(span.From, f.last.At+civil.Minute); minute < f.validUntil; minute += civil.Minute {
+		var takesOver bool
+		if minute >= span.To {
+			takesOver = f.earlier.anyQueue(f.earlier.hasPoint, minute)
+		} else {
+			// Only that answer could see that the pool did not come back within its hold.
+			takesOver = !f.poolAnswered[(minute-span.From)/civil.Minute] && f.earlier.anyQueue(f.earlier.hasEnd, minute)
+		}
+		if takesOver {
+			f.giveWayToEarlier(minute)
+			return
+		}
+	}
 }
 
 func (f *gapFiller) add(at civil.Instant, cu catalog.MilliCU) {

@@ -31,13 +31,27 @@ func withMinutePrice(t *testing.T, flavor testenv.Flavor) *Fixture {
 	f := New(t, flavor, "2026-03-02T13:00:00Z")
 	f.MustApply(`{currency: USD, timezone: UTC, pools: [{name: one, sizing: usage, on_demand_price: 60, hold: 5m}]}`,
 		"2026-03-02T09:00:00Z")
+	feeds := []meter.Feed{{Source: liveSources[0].Name, Kind: meter.Used}}
+	testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error { return tx.Store.SetFeeds(feeds) }))
 	return f
+}
+
+// askedSource is how a source marks a pool's gaps.
+type askedSource struct {
+	lookbackSeconds int64
+	absentIsZero    bool
 }
 
 // record takes a nil move for a backfill.
 func (use cusByQueue) record(t *testing.T, f *Fixture, span civil.Span, move *ingest.CursorMove) {
-	fetched := ingest.Fetched{Source: liveSources[0], Kind: meter.Used, Span: span, Move: move}
+	askedSource{}.record(t, f, use, span, move)
+}
+
+func (s askedSource) record(t *testing.T, f *Fixture, use cusByQueue, span civil.Span, move *ingest.CursorMove) {
+	source := &meter.Source{Name: liveSources[0].Name, AbsentIsZero: s.absentIsZero}
+	fetched := ingest.Fetched{Source: source, Kind: meter.Used, Span: span, Move: move}
 	fetched.Answer.PointsPerMinute = 1
+	fetched.Answer.LookbackSeconds = s.lookbackSeconds
 	for queue, cus := range use {
 		series := meter.RawSeries{Pool: "one", Queue: queue}
 		for minute, cu := range cus {
@@ -51,7 +65,12 @@ func (use cusByQueue) record(t *testing.T, f *Fixture, span civil.Span, move *in
 		}
 		fetched.Answer.Series = append(fetched.Answer.Series, series)
 	}
-	testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, liveSources))
+	testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, []*meter.Source{source}))
+}
+
+// moveCursorBack does what backdating a pool does.
+func moveCursorBack(t *testing.T, f *Fixture) {
+	testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error { return ingest.FetchAgainFrom(tx, firstAsked) }))
 }
 
 func totalOf(f *Fixture) string { return f.Show("2026-03")[0].Total }
@@ -99,6 +118,89 @@ func TestABackfillWithGapsCountsEachMinuteOnce(t *testing.T) {
 	}
 }
 
+func TestTheEndOfABackfillLeavesWhatFollows(t *testing.T) {
+	const nan = notANumber
+	for name, c := range map[string]struct {
+		source        askedSource
+		first, second cusByQueue
+		endMinute     int
+		total         string
+	}{
+		"a value is held over unusable ones": {
+			askedSource{}, cusByQueue{"m": {30, nan, nan, nan, 30, 0}, "b": {1, 1, 1, 1, 1, 0}},
+			cusByQueue{"m": {30, 30}, "b": {1, 1}}, 2, "155.00",
+		},
+		"a renamed queue is gone for good": {
+			askedSource{lookbackSeconds: 300}, cusByQueue{"x": {10, 10, 10}}, cusByQueue{"m": {10, 10, 10}}, 5, "30.00",
+		},
+		"a renamed queue leaves the pool idle": {
+			askedSource{absentIsZero: true}, cusByQueue{"x": {10, 10, 10}}, cusByQueue{"m": {10, 10, 10}}, 3, "30.00",
+		},
+		"a renamed queue is in an outage": {
+			askedSource{}, cusByQueue{"x": {10, 10, noData, noData, 10, 0}}, cusByQueue{"m": {10, 10}}, 3, "50.00",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := withMinutePrice(t, testenv.SQLite)
+			c.source.record(t, f, c.first, minutesAsked(0, 20), nil)
+			testenv.Equal(t, "the total before", totalOf(f), c.total)
+			c.source.record(t, f, c.second, minutesAsked(0, c.endMinute), nil)
+			testenv.Equal(t, "the total after", totalOf(f), c.total)
+		})
+	}
+}
+
+// withRandomGaps has queues that come and go, unusable values, and often an outage.
+func withRandomGaps(random *rand.Rand, minuteCount int) cusByQueue {
+	use := cusByQueue{}
+	outageFrom := random.IntN(minuteCount)
+	outageTo := outageFrom + random.IntN(7)
+	for _, queue := range []string{"a", "b"} {
+		isThere := true
+		for minute := range minuteCount {
+			if random.IntN(5) == 0 {
+				isThere = !isThere
+			}
+			cu := catalog.CU(1 + random.IntN(9))
+			switch {
+			case !isThere || outageFrom <= minute && minute < outageTo:
+				cu = noData
+			case minute > 0 && random.IntN(6) == 0:
+				cu = notANumber
+			}
+			use[queue] = append(use[queue], cu)
+		}
+	}
+	return use
+}
+
+func TestTheSameAnswerAgainLeavesTheTotal(t *testing.T) {
+	const minuteCount, endMinute = 16, 30
+	sources := []askedSource{{}, {lookbackSeconds: 300}, {lookbackSeconds: 300, absentIsZero: true}}
+	for seed := range 60 {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(20, uint64(seed)))
+			source := sources[seed%len(sources)]
+			use := withRandomGaps(random, minuteCount)
+			early, all := minutesAsked(0, 1+random.IntN(minuteCount)), minutesAsked(0, endMinute)
+
+			once := withMinutePrice(t, testenv.SQLite)
+			source.record(t, once, use, all, &ingest.CursorMove{From: civil.Never, To: all.To})
+
+			f := withMinutePrice(t, testenv.SQLite)
+			source.record(t, f, use, early, &ingest.CursorMove{From: civil.Never, To: early.To})
+			moveCursorBack(t, f)
+			source.record(t, f, use, all, &ingest.CursorMove{From: all.From, To: all.To})
+			testenv.Equal(t, fmt.Sprint("fetched again, past ", early, use), totalOf(f), totalOf(once))
+
+			first := random.IntN(minuteCount)
+			backfilled := minutesAsked(first, first+1+random.IntN(minuteCount))
+			source.record(t, f, use, backfilled, nil)
+			testenv.Equal(t, fmt.Sprint("backfilled in ", backfilled, use), totalOf(f), totalOf(once))
+		})
+	}
+}
+
 // underRandomNames gives each job's use to one of a few queues.
 func underRandomNames(random *rand.Rand, jobs [][]catalog.CU) cusByQueue {
 	use := cusByQueue{}
@@ -130,8 +232,6 @@ func TestAskingAgainUnderOtherNamesLeavesTheTotal(t *testing.T) {
 				sum += jobs[i][minute]
 			}
 		}
-		feeds := []meter.Feed{{Source: liveSources[0].Name, Kind: meter.Used}}
-		testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error { return tx.Store.SetFeeds(feeds) }))
 		underRandomNames(random, jobs).record(t, f, all, &ingest.CursorMove{From: civil.Never, To: all.To})
 		for round := range 100 {
 			use := underRandomNames(random, jobs)
@@ -142,7 +242,7 @@ func TestAskingAgainUnderOtherNamesLeavesTheTotal(t *testing.T) {
 				}
 			}
 			if isForBackdatedPool := random.IntN(4) == 0; isForBackdatedPool {
-				testenv.Check(t, f.Update(t.Context(), func(tx *ledger.Tx) error { return ingest.FetchAgainFrom(tx, all.From) }))
+				moveCursorBack(t, f)
 				use.record(t, f, all, &ingest.CursorMove{From: all.From, To: all.To})
 			} else {
 				first := random.IntN(minuteCount)
