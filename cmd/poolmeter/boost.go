@@ -82,6 +82,7 @@ func newBoostFlags(cmd *cobra.Command) *boostFlags {
 	cmd.MarkFlagsMutuallyExclusive("from", "end", "take-back", "list")
 	cmd.MarkFlagsMutuallyExclusive("at", "cu", "take-back", "list")
 	cmd.MarkFlagsMutuallyExclusive("number", "cu", "list")
+	cmd.MarkFlagsMutuallyExclusive("queue", "list")
 	cmd.MarkFlagsRequiredTogether("cu", "until", "reason")
 	return f
 }

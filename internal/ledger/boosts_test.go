@@ -163,9 +163,15 @@ func TestARefusalToEndABoostNamesTheCause(t *testing.T) {
 
 func TestEndingABoostThatRunsOutByItselfCancelsNoLaterOne(t *testing.T) {
 	for _, c := range []struct {
-		now, until string
-		isHourly   bool
-	}{{"10:10:00", "10:30:00", true}, {"10:10:00", "11:00:00", true}, {"10:00:10", "10:00:30", false}} {
+		now, until, next string
+		isHourly         bool
+	}{
+		{"10:10:00", "10:30:00", "20:00:00", true},
+		{"10:10:00", "11:00:00", "20:00:00", true},
+		{"10:10:00", "11:00:00", "11:00:00", true},
+		{"10:00:10", "10:00:30", "20:00:00", false},
+		{"10:00:10", "10:00:30", "10:01:00", false},
+	} {
 		f := New(t, testenv.SQLite, "2026-03-02T"+c.now+"Z")
 		f.MustApply(`{currency: USD, timezone: UTC, pools: [{name: etl, driver: huawei, sizing: queues, max_cu: 128,
   on_demand_price: 1, queues: [{name: a, max_cu: 32}]}]}`, "2026-03-01T00:00:00Z")
@@ -174,12 +180,26 @@ func TestEndingABoostThatRunsOutByItselfCancelsNoLaterOne(t *testing.T) {
 			return err
 		}))
 		testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, "09:00:00", c.until)))
-		testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, "20:00:00", "22:00:00")))
+		testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, c.next, "22:00:00")))
 		_, err := control.EndBoosts(t.Context(), f.Ledger, control.EndBoostRequest{Pool: "etl"})
-		if err == nil || !strings.Contains(err.Error(), "to end boost 2") {
+		if err == nil || !strings.Contains(err.Error(), "give its number: boost 2") {
 			t.Errorf("%+v: got %v, want a refusal that says how to end boost 2", c, err)
 		}
 	}
+}
+
+func TestABackdatedEndCancelsALaterBoostOnlyByItsNumber(t *testing.T) {
+	f := withBoostable(t, testenv.SQLite, "2026-03-03T00:00:00Z")
+	testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, "08:00:00", "10:00:00")))
+	testenv.Must(control.Boost(t.Context(), f.Ledger, boostOf("etl/a", 16, "14:00:00", "15:00:00")))
+	request := control.EndBoostRequest{Pool: "etl", At: new(At("2026-03-02T10:01:00Z"))}
+	_, err := control.EndBoosts(t.Context(), f.Ledger, request)
+	if err == nil || !strings.Contains(err.Error(), "no boost was in effect at 2026-03-02 10:01") {
+		t.Errorf("got %v, want a refusal that names the time", err)
+	}
+	request.Number = 2
+	ended := testenv.Must(control.EndBoosts(t.Context(), f.Ledger, request))
+	testenv.Equal(t, "seconds left", ended.Boosts[0].Seconds(), 0)
 }
 
 func TestBoostsThatAreRefused(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 )
 
 // EndBoostRequest asks to end a pool's boosts early. Without a Number it means those that are in effect or, if there
-// are none, those to come.
+// are none and it is not backdated, those to come.
 type EndBoostRequest struct {
 	Pool string
 	// Queue and Number, if set, narrow it down.
@@ -49,7 +49,7 @@ func prepareEnd(tx *ledger.Tx, request EndBoostRequest) (*impact.Boosted, ledger
 	if err != nil {
 		return nil, nil, err
 	}
-	chosen, spared, err := boostsToEnd(plan, meant, asked, end)
+	chosen, spared, err := boostsToEnd(plan, request, meant, asked, end)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -117,27 +117,35 @@ func timeOfEnd(tx *ledger.Tx, plan scheduler.Plan, request EndBoostRequest) (ask
 
 // boostsToEnd returns at least one boost to end, and those to come that the request leaves alone.
 func boostsToEnd(
-	plan scheduler.Plan, meant scheduler.Boosts, asked, end civil.Instant,
+	plan scheduler.Plan, request EndBoostRequest, meant scheduler.Boosts, asked, end civil.Instant,
 ) (chosen, spared scheduler.Boosts, err error) {
+	// This reaches back a second, so that a boost which ends just as it is asked to counts too.
+	inEffect := meant.In(civil.Span{From: asked - 1, To: asked + 1})
+	latestStart := asked
+	if len(inEffect) == 0 && request.At == nil {
+		latestStart = end // One that was just added begins only then.
+	}
 	for _, boost := range meant.In(civil.Since(end)) {
-		if boost.From <= end {
+		if boost.From <= latestStart {
 			chosen = append(chosen, boost)
 		} else {
 			spared = append(spared, boost)
 		}
 	}
-	if len(chosen) > 0 {
-		return chosen, spared, nil
-	}
 	zone := plan.Near(end).Zone
-	// One that runs out by itself needs no ending, but is still what was meant. A later one must not go in its place.
-	if runningOut := meant.In(civil.Span{From: asked - 1, To: end}); len(runningOut) > 0 {
-		return nil, nil, endsAnyway(runningOut, spared, zone.Format(end))
+	switch {
+	case len(chosen) > 0:
+		return chosen, spared, nil
+	case len(inEffect) > 0:
+		// These need no ending, but are still what was meant. A later one must not go in their place.
+		cause := fmt.Sprintf("%s will be over anyway by %s, when this end would take effect", inEffect, zone.Format(end))
+		return nil, nil, refuseSparing(cause, spared)
+	case len(spared) == 0:
+		return nil, nil, nothingToEnd(meant, zone)
+	case request.At != nil && request.Number == 0:
+		return nil, nil, refuseSparing("no boost was in effect at "+zone.Format(asked), spared)
 	}
-	if len(spared) > 0 {
-		return spared, nil, nil
-	}
-	return nil, nil, nothingToEnd(meant, zone)
+	return spared, nil, nil
 }
 
 // nothingToEnd refuses a request whose boosts are all over or cancelled.
@@ -151,12 +159,11 @@ func nothingToEnd(meant scheduler.Boosts, zone *civil.Zone) error {
 		"to change the past, backdate its end or take it back", last.Number, zone.Format(last.To))
 }
 
-func endsAnyway(runningOut, spared scheduler.Boosts, end string) error {
-	cause := fmt.Sprintf("%s will be over anyway by %s, the next time that the pool's size can change", runningOut, end)
+func refuseSparing(cause string, spared scheduler.Boosts) error {
 	if len(spared) == 0 {
 		return refusal.Invalid.Errorf("%s", cause)
 	}
-	return refusal.Invalid.Errorf("%s; to end %s, give its number", cause, spared)
+	return refusal.Invalid.Errorf("%s; to end a later boost, give its number: %s", cause, spared)
 }
 
 func subjectOfEnd(plan scheduler.Plan, request EndBoostRequest) string {
