@@ -67,11 +67,11 @@ func (a PoolAnswer) Hours() civil.Span {
 }
 
 // Around widens a span that covers the batch's. What a series' last value means can depend on the one before it.
-// An answer that was asked for again also has to join on to the time for which its last values are held.
-func (b *Batch) Around(pool *catalog.Timeline, span civil.Span, again *AskedAgain) civil.Span {
+// An answer that was asked for again also has to join on to the minute after it.
+func (b *Batch) Around(span civil.Span, again *AskedAgain) civil.Span {
 	span.From -= civil.Minute
 	if again != nil {
-		span.To = max(span.To, b.Span.To.Add(pool.LongestHold(b.Span)))
+		span.To = max(span.To, b.Span.To+civil.Minute)
 	}
 	return span
 }
@@ -82,7 +82,7 @@ func (a PoolAnswer) Needs(atHand civil.Span) civil.Span {
 	if a.series.has("") {
 		return Reach(a.pool, atHand)
 	}
-	return Reach(a.pool, a.batch.Around(a.pool, a.batch.Span, a.again))
+	return Reach(a.pool, a.batch.Around(a.batch.Span, a.again))
 }
 
 // Facts returns what the answer adds to the pool: its values, and the ends of the series that left it.

@@ -27,7 +27,15 @@ func (a PoolAnswer) earlierAnswers(stored []Block, origin OriginID) *earlierAnsw
 	for i, block := range stored {
 		earlier.blocks[i].Series = underCurrentNames(a.pool, block.Series)
 	}
-	earlier.settle(a.batch.Span, a.minutesWith(isUsable), a.again.FillsUntil)
+	hasNewValue := a.minutesWith(isUsable)
+	earlier.settle(a.batch.Span, hasNewValue, a.again.FillsUntil)
+	// Unusable values fill nothing, so they must not end what is held from a settled minute.
+	for i, hasPoint := range a.minutesWith(isAnyPoint) {
+		minute := a.batch.Span.From.Add(int64(i) * civil.Minute)
+		if hasPoint && !hasNewValue[i] && minute < a.again.FillsUntil && earlier.settled[minute-civil.Minute] {
+			earlier.settled[minute] = true
+		}
+	}
 	return earlier
 }
 
@@ -67,19 +75,12 @@ func (e *earlierAnswers) point(queue catalog.Name, minute civil.Instant) (point 
 	return point, found && point.Origin == e.origin
 }
 
-func (e *earlierAnswers) hasPoint(queue catalog.Name, minute civil.Instant) bool {
-	_, found := e.point(queue, minute)
-	return found
-}
-
-func (e *earlierAnswers) hasEnd(queue catalog.Name, minute civil.Instant) bool {
-	point, found := e.point(queue, minute)
-	return found && point.CU == Ended
-}
-
-// holds reports whether one of the queue's values is valid in a minute.
+// holds reports whether one of the queue's values is valid in a minute. Another source cannot end it.
 func (e *earlierAnswers) holds(queue catalog.Name, minute civil.Instant) bool {
 	last := lastPointBefore(e.blocks, e.seriesOf(queue), minute+1)
+	for last != nil && last.CU == Ended && last.Origin != e.origin {
+		last = lastPointBefore(e.blocks, e.seriesOf(queue), last.At)
+	}
 	return last != nil && last.isValue() && last.Origin == e.origin && minute < heldUntil(e.pool, last.At)
 }
 

@@ -88,7 +88,7 @@ func (f *gapFiller) fill(series answeredSeries) []Point {
 			remaining = remaining[1:]
 		}
 		if isSettled {
-			f.giveWayToEarlier(minute)
+			f.giveWayToEarlier(minute, poolAnswered && !answered)
 		}
 		if answered || isSettled {
 			continue
@@ -99,43 +99,37 @@ func (f *gapFiller) fill(series answeredSeries) []Point {
 			f.add(minute, Absent)
 		case (poolAnswered || poolIdle) && minute < f.validUntil:
 			f.add(minute, Ended)
-		case minute == f.validUntil && f.batch.lookbackSeconds > 0:
+		case minute == f.validUntil:
 			f.takeLookbackOffHold()
 		}
 	}
-	if f.earlier != nil {
-		f.joinOnToEarlier()
+	// No mark goes further than this. A later answer could not take it back in a minute for which it has no value.
+	if f.earlier.settles(f.batch.Span.To) {
+		f.giveWayToEarlier(f.batch.Span.To, false)
 	}
 	return slices.Clip(f.points)
 }
 
 // giveWayToEarlier is for a minute in which an earlier answer stands. The series goes on as it did in that answer.
 // One that the answer lacked is ended, or it would be held on top of the same use under another name.
-func (f *gapFiller) giveWayToEarlier(minute civil.Instant) {
-	if point, found := f.earlier.point(f.queue, minute); found && point.CU != Ended {
+// hasLeft says that the new answer has the pool in that minute, but not the series.
+func (f *gapFiller) giveWayToEarlier(minute civil.Instant, hasLeft bool) {
+	if point, found := f.earlier.point(f.queue, minute); found && point.isValue() {
+		f.bridgeOutage(minute)
 		f.advance(point)
 		return
 	}
-	if minute < f.validUntil && f.last.isValue() && !f.earlier.holds(f.queue, minute) {
-		f.add(minute, Ended)
+	if hasLeft && minute == f.validUntil {
+		f.takeLookbackOffHold()
 	}
-}
-
-// joinOnToEarlier is for a value that would be held beyond the batch. It gives way where an earlier answer takes over.
-func (f *gapFiller) joinOnToEarlier() {
-	span := f.batch.Span
-	for minute := max(span.From, f.last.At+civil.Minute); minute < f.validUntil; minute += civil.Minute {
-		var takesOver bool
-		if minute >= span.To {
-			takesOver = f.earlier.anyQueue(f.earlier.hasPoint, minute)
-		} else {
-			// Only that answer could see that the pool did not come back within its hold.
-			takesOver = !f.poolAnswered[(minute-span.From)/civil.Minute] && f.earlier.anyQueue(f.earlier.hasEnd, minute)
-		}
-		if takesOver {
-			f.giveWayToEarlier(minute)
-			return
-		}
+	if minute >= f.validUntil || !f.last.isValue() {
+		return
+	}
+	// What the batch before this one has stored looks like an earlier answer, so being held is no proof by itself.
+	fillsAGap := !f.earlier.anyQueue(f.earlier.hasValue, f.last.At)
+	leftSinceLastBatch := hasLeft && f.last.At < f.batch.Span.From
+	if fillsAGap || leftSinceLastBatch || !f.earlier.holds(f.queue, minute) {
+		f.add(minute, Ended)
 	}
 }
 

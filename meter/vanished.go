@@ -87,7 +87,9 @@ func (b *Backfill) hasMoved(queue catalog.Name, at civil.Instant) bool {
 	if b.moved[level{isWholePool, at}] {
 		return true
 	}
-	return b.moved[level{isWholePool, at - civil.Minute}] && b.earlier.isBridge(queue, at)
+	before := at - civil.Minute
+	valueBeforeMoved := b.moved[level{isWholePool, before}] && !b.answered[b.minuteOf(queue, before)]
+	return valueBeforeMoved && b.earlier.isBridge(queue, at)
 }
 
 func (b *Backfill) isAnswered(series Series, point Point) bool {

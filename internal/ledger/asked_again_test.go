@@ -49,9 +49,13 @@ func (use cusByQueue) record(t *testing.T, f *Fixture, span civil.Span, move *in
 
 func (s askedSource) record(t *testing.T, f *Fixture, use cusByQueue, span civil.Span, move *ingest.CursorMove) {
 	source := &meter.Source{Name: liveSources[0].Name, AbsentIsZero: s.absentIsZero}
-	fetched := ingest.Fetched{Source: source, Kind: meter.Used, Span: span, Move: move}
-	fetched.Answer.PointsPerMinute = 1
+	fetched := ingest.Fetched{Source: source, Kind: meter.Used, Span: span, Move: move, Answer: use.answer(span)}
 	fetched.Answer.LookbackSeconds = s.lookbackSeconds
+	testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, []*meter.Source{source, liveSources[1]}))
+}
+
+func (use cusByQueue) answer(span civil.Span) meter.Answer {
+	answer := meter.Answer{PointsPerMinute: 1}
 	for queue, cus := range use {
 		series := meter.RawSeries{Pool: "one", Queue: queue}
 		for minute, cu := range cus {
@@ -63,9 +67,9 @@ func (s askedSource) record(t *testing.T, f *Fixture, use cusByQueue, span civil
 				series.Points = append(series.Points, point)
 			}
 		}
-		fetched.Answer.Series = append(fetched.Answer.Series, series)
+		answer.Series = append(answer.Series, series)
 	}
-	testenv.Must(ingest.Record(t.Context(), f.Ledger, fetched, []*meter.Source{source}))
+	return answer
 }
 
 // moveCursorBack does what backdating a pool does.
@@ -118,36 +122,75 @@ func TestABackfillWithGapsCountsEachMinuteOnce(t *testing.T) {
 	}
 }
 
-func TestTheEndOfABackfillLeavesWhatFollows(t *testing.T) {
-	const nan = notANumber
+func TestAskingAgainInPartsLeavesWhatIsHeld(t *testing.T) {
+	const no, nan = noData, notANumber
 	for name, c := range map[string]struct {
-		source        askedSource
 		first, second cusByQueue
-		endMinute     int
+		isBackfill    bool
+		partEnds      []int
 		total         string
 	}{
-		"a value is held over unusable ones": {
-			askedSource{}, cusByQueue{"m": {30, nan, nan, nan, 30, 0}, "b": {1, 1, 1, 1, 1, 0}},
-			cusByQueue{"m": {30, 30}, "b": {1, 1}}, 2, "155.00",
+		"a backfill ends among unusable values": {
+			cusByQueue{"m": {30, nan, nan, nan, 30, 0}, "b": {1, 1, 1, 1, 1, 0}},
+			cusByQueue{"m": {30, 30}, "b": {1, 1}}, true, []int{2}, "155.00",
 		},
-		"a renamed queue is gone for good": {
-			askedSource{lookbackSeconds: 300}, cusByQueue{"x": {10, 10, 10}}, cusByQueue{"m": {10, 10, 10}}, 5, "30.00",
+		"a backfill renames another queue, and is cut in an outage": {
+			cusByQueue{"a": {20, 19, no, no, no, 20, 0}, "x": {1, 1, no, no, no, 1, 0}},
+			cusByQueue{"a": {20, 19, no, no, no, 20, 0}, "m": {1, 1, no, no, no, 1, 0}}, true, []int{3, 20}, "125.00",
 		},
-		"a renamed queue leaves the pool idle": {
-			askedSource{absentIsZero: true}, cusByQueue{"x": {10, 10, 10}}, cusByQueue{"m": {10, 10, 10}}, 3, "30.00",
+		"both names have only unusable values": {
+			cusByQueue{"x": {10, 10, nan, nan, nan, 10, 0}}, cusByQueue{"m": {10, 10, nan, nan, nan, 10, 0}},
+			false, []int{20}, "60.00",
 		},
-		"a renamed queue is in an outage": {
-			askedSource{}, cusByQueue{"x": {10, 10, noData, noData, 10, 0}}, cusByQueue{"m": {10, 10}}, 3, "50.00",
+		"the first answer began in an outage": {
+			cusByQueue{"a": {no, no, no, no, no, 20, 0}}, cusByQueue{"a": {20, 2, no, no, no, 20, 0}},
+			false, []int{20}, "102.00",
+		},
+		"a queue left where the first answer began": {
+			cusByQueue{"b": {no, no, no, 1, 1, 0}}, cusByQueue{"a": {10, 10, 10}, "b": {1, 1, 1, 1, 1, 0}},
+			false, []int{1, 20}, "35.00",
+		},
+		"a queue left in an outage before the first answer began": {
+			cusByQueue{"b": {no, no, no, 1, 0}}, cusByQueue{"a": {10}, "b": {no, no, no, 1, 0}},
+			false, []int{2, 20}, "31.00",
+		},
+		"a queue left a whole hold before the first answer began": {
+			cusByQueue{"b": {no, no, no, no, no, 1, 0}}, cusByQueue{"a": {10}, "b": {no, no, no, no, no, 1, 0}},
+			false, []int{20}, "11.00",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := withMinutePrice(t, testenv.SQLite)
-			c.source.record(t, f, c.first, minutesAsked(0, 20), nil)
-			testenv.Equal(t, "the total before", totalOf(f), c.total)
-			c.source.record(t, f, c.second, minutesAsked(0, c.endMinute), nil)
-			testenv.Equal(t, "the total after", totalOf(f), c.total)
+			source := askedSource{lookbackSeconds: 300}
+			all := minutesAsked(0, 20)
+			source.record(t, f, c.first, all, &ingest.CursorMove{From: civil.Never, To: all.To})
+			if !c.isBackfill {
+				moveCursorBack(t, f)
+			}
+			first := 0
+			for _, end := range c.partEnds {
+				part := minutesAsked(first, end)
+				var move *ingest.CursorMove
+				if !c.isBackfill {
+					move = &ingest.CursorMove{From: part.From, To: part.To}
+				}
+				source.record(t, f, c.second, part, move)
+				first = end
+			}
+			testenv.Equal(t, "the total", totalOf(f), c.total)
 		})
 	}
+}
+
+func TestAnotherSourcesEndDoesNotEndWhatIsAskedAgain(t *testing.T) {
+	f := withMinutePrice(t, testenv.SQLite)
+	use := cusByQueue{"m": {10, 10, notANumber, notANumber, 10, 0}, "b": {1, 1, 1, 1, 1, 0}}
+	use.record(t, f, minutesAsked(0, 10), nil)
+	second := ingest.Fetched{Source: liveSources[1], Kind: meter.Used, Span: minutesAsked(0, 10)}
+	second.Answer = cusByQueue{"m": {10, 10}, "b": {1, 1, 1, 1, 1, 0}}.answer(second.Span)
+	testenv.Must(ingest.Record(t.Context(), f.Ledger, second, liveSources))
+	use.record(t, f, minutesAsked(0, 2), nil)
+	testenv.Equal(t, "the total", totalOf(f), "55.00")
 }
 
 // withRandomGaps has queues that come and go, unusable values, and often an outage.

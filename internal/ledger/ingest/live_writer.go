@@ -51,11 +51,10 @@ func (w *answerWriter) putPools(batch *meter.Batch, pools []*catalog.Timeline) (
 	checks := labelChecks{}
 	span, isLive := spanToRead(batch.Span, w.Now)
 	askedAgain := w.askedAgain()
-	atHandFor := func(pool *catalog.Timeline) civil.Span { return batch.Around(pool, span, askedAgain) }
-	facts := w.FactBatch(pools, atHandFor)
+	atHand := batch.Around(span, askedAgain)
+	facts := w.FactBatch(pools, func(*catalog.Timeline) civil.Span { return atHand })
 	for _, pool := range pools {
 		w.room.Reset()
-		atHand := atHandFor(pool)
 		// The process keeps a live answer's facts for the next minute, unless a long hold makes them too many.
 		if isLive && meter.Reach(pool, span).From >= w.Now-maxRecentSeconds {
 			if err := facts.KeepRecent(w.room, pool.StoredAs, meter.Reach(pool, atHand), span.From); err != nil {
