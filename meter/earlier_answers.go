@@ -29,12 +29,8 @@ func (a PoolAnswer) earlierAnswers(stored []Block, origin OriginID) *earlierAnsw
 	}
 	hasNewValue := a.minutesWith(isUsable)
 	earlier.settle(a.batch.Span, hasNewValue, a.again.FillsUntil)
-	// Unusable values fill nothing, so they must not end what is held from a settled minute.
-	for i, hasPoint := range a.minutesWith(isAnyPoint) {
-		minute := a.batch.Span.From.Add(int64(i) * civil.Minute)
-		if hasPoint && !hasNewValue[i] && minute < a.again.FillsUntil && earlier.settled[minute-civil.Minute] {
-			earlier.settled[minute] = true
-		}
+	if a.again.FillsUntil > a.batch.Span.From {
+		earlier.settleUnusable(a.batch.Span, a.minutesWith(isAnyPoint), hasNewValue, a.again.FillsUntil)
 	}
 	return earlier
 }
@@ -56,37 +52,42 @@ func (e *earlierAnswers) settle(span civil.Span, hasNewValue []bool, fillsUntil 
 	}
 }
 
+// settleUnusable adds the minutes after a settled one in which the new answer has only unusable values.
+// Those fill nothing, so they must not end what is held.
+func (e *earlierAnswers) settleUnusable(span civil.Span, hasNewPoint, hasNewValue []bool, fillsUntil civil.Instant) {
+	for i, hasPoint := range hasNewPoint {
+		minute := span.From.Add(int64(i) * civil.Minute)
+		if hasPoint && !hasNewValue[i] && minute < fillsUntil && e.settled[minute-civil.Minute] {
+			e.settled[minute] = true
+		}
+	}
+}
+
 func (e *earlierAnswers) settles(minute civil.Instant) bool { return e != nil && e.settled[minute] }
 
 func (e *earlierAnswers) seriesOf(queue catalog.Name) Series {
 	return Series{Kind: Used, Queue: e.pool.QueueAliases.Current(queue)}
 }
 
-// point finds a value or a mark.
-func (e *earlierAnswers) point(queue catalog.Name, minute civil.Instant) (point Point, found bool) {
-	if e == nil {
-		return Point{}, false
-	}
-	block := civil.Find(e.blocks, minute)
-	if block == nil {
-		return Point{}, false
-	}
-	point, found = block.Find(e.seriesOf(queue), minute)
-	return point, found && point.Origin == e.origin
-}
-
 // holds reports whether one of the queue's values is valid in a minute. Another source cannot end it.
 func (e *earlierAnswers) holds(queue catalog.Name, minute civil.Instant) bool {
 	last := lastPointBefore(e.blocks, e.seriesOf(queue), minute+1)
-	for last != nil && last.CU == Ended && last.Origin != e.origin {
+	for last != nil && last.isForeignEnd(e.origin) {
 		last = lastPointBefore(e.blocks, e.seriesOf(queue), last.At)
 	}
 	return last != nil && last.isValue() && last.Origin == e.origin && minute < heldUntil(e.pool, last.At)
 }
 
 func (e *earlierAnswers) value(queue catalog.Name, minute civil.Instant) (cu catalog.MilliCU, found bool) {
-	point, found := e.point(queue, minute)
-	return point.CU, found && point.isValue()
+	if e == nil {
+		return 0, false
+	}
+	block := civil.Find(e.blocks, minute)
+	if block == nil {
+		return 0, false
+	}
+	point, found := block.Find(e.seriesOf(queue), minute)
+	return point.CU, found && point.isValue() && point.Origin == e.origin
 }
 
 func (e *earlierAnswers) hasValue(queue catalog.Name, minute civil.Instant) bool {

@@ -103,7 +103,7 @@ func (f *gapFiller) fill(series answeredSeries) []Point {
 			f.takeLookbackOffHold()
 		}
 	}
-	// No mark goes further than this. A later answer could not take it back in a minute for which it has no value.
+	// No mark is put more than a minute past the batch: a later answer can replace a mark only with a value.
 	if f.earlier.settles(f.batch.Span.To) {
 		f.giveWayToEarlier(f.batch.Span.To, false)
 	}
@@ -114,9 +114,9 @@ func (f *gapFiller) fill(series answeredSeries) []Point {
 // One that the answer lacked is ended, or it would be held on top of the same use under another name.
 // hasLeft says that the new answer has the pool in that minute, but not the series.
 func (f *gapFiller) giveWayToEarlier(minute civil.Instant, hasLeft bool) {
-	if point, found := f.earlier.point(f.queue, minute); found && point.isValue() {
+	if cu, found := f.earlier.value(f.queue, minute); found {
 		f.bridgeOutage(minute)
-		f.advance(point)
+		f.advance(Point{At: minute, CU: cu, Provenance: f.from})
 		return
 	}
 	if hasLeft && minute == f.validUntil {
